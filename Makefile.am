@@ -1,0 +1,40 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)
+AM_CFLAGS = $(BASE_CFLAGS) $(OPENMP_CFLAGS)
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+check_LTLIBRARIES =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = autogen.sh
+AM_TESTS_ENVIRONMENT =
+
+pkginclude_HEADERS = include/restride/restride.h
+pkgconfig_DATA = restride.pc
+
+# The whole library, with its internal names still visible to the tests and the command.
+noinst_LTLIBRARIES = libinternal.la
+libinternal_la_SOURCES =
+libinternal_la_LIBADD =
+
+lib_LTLIBRARIES = librestride.la
+librestride_la_SOURCES =
+librestride_la_LIBADD = libinternal.la
+librestride_la_LDFLAGS = -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION)
+
+include src/base/local.mk
+include src/layout/local.mk
+include src/memory/local.mk
+include src/plan/local.mk
+include src/run/local.mk
+include src/convert/local.mk
+include src/mlir/local.mk
+include kernels/local.mk
+include examples/local.mk
+include bench/local.mk
+include tests/local.mk

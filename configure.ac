@@ -1,0 +1,32 @@
+AC_PREREQ([2.69])
+AC_INIT([restride],
+        m4_esyscmd_s([sed -n 's/^#define RESTRIDE_VERSION "\(.*\)"/\1/p' include/restride/restride.h]))
+AC_CONFIG_SRCDIR([include/restride/restride.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+dnl current:revision:age. A release that adds to the interface raises current and age together.
+AC_SUBST([RESTRIDE_LIBTOOL_VERSION], [1:0:0])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+AC_CANONICAL_HOST
+LT_INIT
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+RESTRIDE_COMPILER
+RESTRIDE_THREADS
+RESTRIDE_INSTRUCTION_SETS
+RESTRIDE_CONVERSION
+RESTRIDE_MLIR_TOOLS
+RESTRIDE_TEST_TOOLS
+RESTRIDE_BENCHMARK
+
+AC_CONFIG_FILES([Makefile restride.pc])
+AC_OUTPUT
+RESTRIDE_PRINT_SUMMARY

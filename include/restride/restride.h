@@ -1,0 +1,312 @@
+/*
+ * restride: reshape, collapse, copy and convert strided tensors.
+ *
+ * These rules hold for every function:
+ *  - A failure returns a status, sets restride_last_error(), changes neither `*out` nor any
+ *    element, and leaks nothing.
+ *  - `out` is only written, so it may be uninitialised. It may also be `src`: then a view keeps the
+ *    allocation, and a copy releases the old one, which voids earlier borrowers.
+ *  - NULL `options` are the defaults.
+ *  - It may be called from many threads at once, inside an OpenMP region, and after fork().
+ */
+#ifndef RESTRIDE_RESTRIDE_H
+#define RESTRIDE_RESTRIDE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RESTRIDE_VERSION "1.0.0"
+#define RESTRIDE_VERSION_MAJOR 1
+#define RESTRIDE_VERSION_MINOR 0
+#define RESTRIDE_VERSION_PATCH 0
+
+#define RESTRIDE_MAX_RANK 64
+
+#if defined(__GNUC__)
+#define RESTRIDE_API __attribute__((visibility("default")))
+#else
+#define RESTRIDE_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct restride_allocation restride_allocation;
+typedef struct restride_options restride_options;
+typedef struct restride_plan restride_plan;
+typedef struct restride_transform restride_transform;
+
+/*
+ * Element i is at (char *)data + (offset + sum(i[k] * strides[k])) * elem_size.
+ *
+ * Rank 0 is one element. The stride of a dimension of size 1 means nothing, nor do the strides and
+ * `data` of an empty tensor. Assigning the struct moves ownership; nothing is reference counted.
+ */
+typedef struct restride_tensor {
+    void *data;
+    restride_allocation *allocation;    /* set by the library alone; NULL = borrowed */
+    int64_t offset;                     /* in elements */
+    size_t elem_size;                   /* in bytes, any positive number */
+    int rank;                           /* entries past it are never read */
+    int64_t sizes[RESTRIDE_MAX_RANK];   /* outermost first */
+    int64_t strides[RESTRIDE_MAX_RANK]; /* in elements: any sign, any order */
+} restride_tensor;
+
+typedef enum {
+    RESTRIDE_OK = 0,
+    RESTRIDE_ERR_ARGUMENT = 1,   /* NULL, bad rank, negative size, malformed groups or text */
+    RESTRIDE_ERR_SHAPE = 2,      /* sizes, element sizes or element counts disagree */
+    RESTRIDE_ERR_OVERFLOW = 3,   /* a size, stride or address does not fit */
+    RESTRIDE_ERR_NEEDS_COPY = 4, /* no view exists, and the mode forbids a copy */
+    RESTRIDE_ERR_OVERLAP = 5,    /* a broadcast destination, or a part of an overlapping copy */
+    RESTRIDE_ERR_NO_MEMORY = 6,
+    RESTRIDE_ERR_UNSUPPORTED = 7
+} restride_status;
+
+typedef enum {
+    RESTRIDE_COPY_IF_NEEDED = 0, /* a view with any strides, else a copy */
+    RESTRIDE_COPY_NEVER = 1,
+    RESTRIDE_COPY_ALWAYS = 2,
+    RESTRIDE_COPY_UNLESS_DENSE = 3 /* row-major, offset 0: a view folds its offset into `data` */
+} restride_copy_mode;
+
+/* What a copy is once dimensions of size 1 are dropped, and the rest are sorted and merged. */
+typedef enum {
+    RESTRIDE_CONTIGUOUS,       /* empty, or one forward run on both sides */
+    RESTRIDE_INNER_CONTIGUOUS, /* many such runs, each of more than one element */
+    RESTRIDE_GENERAL
+} restride_class;
+
+/* ---- Making tensors ---- */
+
+/* Describes a dense row-major buffer, which stays the caller's. It is written only if the result is
+ * later used as a destination. */
+RESTRIDE_API restride_status restride_wrap(restride_tensor *out, const void *data, size_t elem_size,
+                                           int rank, const int64_t *sizes);
+
+/* A fresh tensor: dense, row-major, 64-byte aligned, offset 0, its elements uninitialised. An empty
+ * one has no allocation, and NULL `data`. */
+RESTRIDE_API restride_status restride_allocate(restride_tensor *out, size_t elem_size, int rank,
+                                               const int64_t *sizes,
+                                               const restride_options *options);
+
+/* Frees and zeroes an owner. Does nothing to a borrower or to NULL, so call it on every result. */
+RESTRIDE_API void restride_release(restride_tensor *tensor);
+
+/* 1 if the elements are consecutive in row-major order, at any offset, or if there are none.
+ * 0 otherwise, and for an invalid tensor. */
+RESTRIDE_API int restride_is_dense(const restride_tensor *tensor);
+
+/* ---- Views: they borrow from `src`, which must outlive them ---- */
+
+/* Keeps `count` indices of dimension `dim`: start, start + step, and so on. All must be in range.
+ * `step` may be negative, but not 0. */
+RESTRIDE_API restride_status restride_slice(restride_tensor *out, const restride_tensor *src,
+                                            int dim, int64_t start, int64_t count, int64_t step);
+
+/* Result dimension k is source dimension order[k]. {1, 0} transposes a matrix. */
+RESTRIDE_API restride_status restride_permute(restride_tensor *out, const restride_tensor *src,
+                                              const int *order);
+
+/* Reverses dimension `dim`. */
+RESTRIDE_API restride_status restride_flip(restride_tensor *out, const restride_tensor *src,
+                                           int dim);
+
+/* Repeats `src` to fill `sizes`, as NumPy does: dimensions are matched from the last, and one of
+ * size 1, or a new leading one, gets stride 0. */
+RESTRIDE_API restride_status restride_broadcast(restride_tensor *out, const restride_tensor *src,
+                                                int rank, const int64_t *sizes);
+
+/* Source dimension k splits into the next group_lengths[k] of `sizes`; in each group one size may
+ * be -1, and is inferred. Rank 0 takes no groups, and expands to sizes that are all 1. */
+RESTRIDE_API restride_status restride_expand(restride_tensor *out, const restride_tensor *src,
+                                             const int *group_lengths, int rank,
+                                             const int64_t *sizes);
+
+/* ---- Reshaping: a view or a fresh tensor, as `mode` says. An empty result is always a view. ----
+ */
+
+/* The same elements in row-major order, with new sizes. One of `sizes` may be -1, and is inferred;
+ * beside a 0 it is ambiguous, and refused. */
+RESTRIDE_API restride_status restride_reshape(restride_tensor *out, const restride_tensor *src,
+                                              int rank, const int64_t *sizes,
+                                              restride_copy_mode mode,
+                                              const restride_options *options);
+
+/* Result dimension k merges the next group_lengths[k] dimensions: [[0], [1, 2, 3]] is {1, 3}. No
+ * group may be empty. Rank 0 takes no groups, and needs source sizes that are all 1. */
+RESTRIDE_API restride_status restride_collapse(restride_tensor *out, const restride_tensor *src,
+                                               int rank, const int *group_lengths,
+                                               restride_copy_mode mode,
+                                               const restride_options *options);
+
+/* ---- Copying ---- */
+
+/*
+ * dst[i] = src[i] for every index, bit for bit, at any alignment. Sizes and element sizes must be
+ * equal.
+ *
+ * It stores to the destination's elements alone. It may load and discard bytes between the source's
+ * elements, but none outside their span, and none on a page that holds no element.
+ *
+ * If the two share memory, the result is as if the source had been read first, which may take a
+ * temporary from the allocator. A destination with stride 0 on a dimension larger than 1 is refused
+ * with RESTRIDE_ERR_OVERLAP. Any other that may overlap itself is written serially, in index order.
+ */
+RESTRIDE_API restride_status restride_copy(const restride_tensor *dst, const restride_tensor *src,
+                                           const restride_options *options);
+
+/* The class of that copy. Only the layouts matter, so `data` may be NULL. */
+RESTRIDE_API restride_status restride_classify(restride_class *out, const restride_tensor *dst,
+                                               const restride_tensor *src);
+
+/* ---- Converting ---- */
+
+typedef enum {
+    RESTRIDE_U8 = 0,
+    RESTRIDE_I8 = 1,
+    RESTRIDE_U16 = 2,
+    RESTRIDE_I16 = 3,
+    RESTRIDE_I32 = 4,
+    RESTRIDE_I64 = 5,
+    RESTRIDE_F16 = 6,
+    RESTRIDE_BF16 = 7,
+    RESTRIDE_F32 = 8,
+    RESTRIDE_F64 = 9
+} restride_type;
+
+typedef enum {
+    RESTRIDE_IDENTITY = 0,
+    RESTRIDE_RELU = 1,
+    RESTRIDE_EXP = 2, /* this one and those below need SLEEF */
+    RESTRIDE_LOG = 3,
+    RESTRIDE_TANH = 4,
+    RESTRIDE_SIGMOID = 5,
+    RESTRIDE_SILU = 6,
+    RESTRIDE_GELU = 7, /* the erf form */
+    RESTRIDE_SIN = 8,
+    RESTRIDE_COS = 9
+} restride_function;
+
+/* A transform is function(x * scale + bias). A new one changes nothing. Many threads may use one at
+ * once, while none sets it. Destroying NULL does nothing. */
+RESTRIDE_API restride_status restride_transform_create(restride_transform **out);
+RESTRIDE_API void restride_transform_destroy(restride_transform *transform);
+
+/* One scale and bias for all elements. Replaces any earlier ones. */
+RESTRIDE_API restride_status restride_transform_set_scale(restride_transform *transform,
+                                                          double scale, double bias);
+
+/* A scale and a bias for each index of dimension `dim`, whose size must be `count`. The arrays are
+ * copied; NULL stands for all 1 or all 0. Replaces any earlier ones. */
+RESTRIDE_API restride_status restride_transform_set_scales(restride_transform *transform, int dim,
+                                                           int64_t count, const double *scales,
+                                                           const double *biases);
+
+RESTRIDE_API restride_status restride_transform_set_function(restride_transform *transform,
+                                                             restride_function function);
+
+/*
+ * dst[i] = (dst_type)transform(src[i]), in one pass, under the rules of restride_copy(). A NULL
+ * transform only converts. It needs no temporary when both sides are the same elements.
+ *
+ * Narrowing a float rounds once, to nearest even, and keeps subnormals, infinities and NaN. Float
+ * to integer rounds to nearest even and saturates, with NaN as 0. Integer to integer saturates.
+ *
+ * Each side's elem_size is its type's size. For an odd pitch it may be 1, with a last dimension of
+ * stride 1 that counts bytes: those of one element, or those of a whole row.
+ */
+RESTRIDE_API restride_status restride_convert(const restride_tensor *dst, restride_type dst_type,
+                                              const restride_tensor *src, restride_type src_type,
+                                              const restride_transform *transform,
+                                              const restride_options *options);
+
+/* ---- Plans: decide once, run many times ---- */
+
+/* A plan is immutable, and many threads may run it at once. It keeps the layouts and offsets, and
+ * its own copy of the options and the transform. It keeps no `data`, which may be NULL here. */
+RESTRIDE_API restride_status restride_plan_copy(restride_plan **out, const restride_tensor *dst,
+                                                const restride_tensor *src,
+                                                const restride_options *options);
+RESTRIDE_API restride_status restride_plan_convert(restride_plan **out, const restride_tensor *dst,
+                                                   restride_type dst_type,
+                                                   const restride_tensor *src,
+                                                   restride_type src_type,
+                                                   const restride_transform *transform,
+                                                   const restride_options *options);
+
+/* Destroying NULL does nothing. */
+RESTRIDE_API void restride_plan_destroy(restride_plan *plan);
+
+/* Equals the planned call on tensors with these `data` pointers. */
+RESTRIDE_API restride_status restride_plan_run(const restride_plan *plan, void *dst_data,
+                                               const void *src_data);
+
+/* Runs part `part` of `parts` on the calling thread, without the heap or OpenMP. Together, in any
+ * order or at once, parts 0 to parts - 1 equal restride_plan_run(); some may have nothing to do. A
+ * copy that would need a temporary fails with RESTRIDE_ERR_OVERLAP in every part. */
+RESTRIDE_API restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data,
+                                                    const void *src_data, int part, int parts);
+
+/* What the planner chose; `plan` must not be NULL. Kernel names are for people, and may change. */
+RESTRIDE_API restride_class restride_plan_class(const restride_plan *plan);
+RESTRIDE_API const char *restride_plan_kernel(const restride_plan *plan);
+RESTRIDE_API const char *restride_plan_isa(const restride_plan *plan);
+
+/* How many parts the work is large enough for, within the options' thread cap. At least 1. */
+RESTRIDE_API int restride_plan_parts(const restride_plan *plan);
+
+/* ---- Options ---- */
+
+/* Returns `bytes` bytes aligned to `alignment`, a power of two, or NULL. */
+typedef void *(*restride_allocate_fn)(void *context, size_t bytes, size_t alignment);
+/* Takes back a block, with the size that it was asked for. */
+typedef void (*restride_free_fn)(void *context, void *block, size_t bytes);
+
+/* Many threads may use one set of options at once, while none sets it. Results and plans do not
+ * refer to it. Destroying NULL does nothing. */
+RESTRIDE_API restride_status restride_options_create(restride_options **out);
+RESTRIDE_API void restride_options_destroy(restride_options *options);
+
+/* At most `threads` threads, and never more than OpenMP offers. With 1 the library never enters
+ * OpenMP. 0, the default, sets no cap. */
+RESTRIDE_API restride_status restride_options_set_threads(restride_options *options, int threads);
+
+/* Caps the instruction set at a name that restride_isa() can return. One that the CPU lacks, or
+ * that RESTRIDE_ISA rules out, is never used. NULL, the default, sets no cap. */
+RESTRIDE_API restride_status restride_options_set_isa(restride_options *options, const char *name);
+
+/* Where fresh results and temporaries come from. `context` must outlive them. `free_block` may be
+ * NULL, for an arena. A NULL `allocate` restores the library's own allocator. */
+RESTRIDE_API restride_status restride_options_set_allocator(restride_options *options,
+                                                            restride_allocate_fn allocate,
+                                                            restride_free_fn free_block,
+                                                            void *context);
+
+/* ---- The block cache: large released results, kept so that the next needs no page faults ---- */
+
+/* Sets the most bytes that it keeps, frees any excess, and returns the old limit. 0 switches it
+ * off. RESTRIDE_CACHE_MIB in the environment sets the first limit. */
+RESTRIDE_API size_t restride_cache_set_limit(size_t bytes);
+
+/* Frees blocks, oldest first, until it holds at most `keep` bytes, and returns what it holds then.
+ * With SIZE_MAX it only asks. */
+RESTRIDE_API size_t restride_cache_trim(size_t keep);
+
+/* ---- The library ---- */
+
+/* Why this thread's last failed call failed. Never NULL; lasts until this thread's next failure. */
+RESTRIDE_API const char *restride_last_error(void);
+
+/* The best instruction set in use: today "portable", "avx2", "avx512" or "neon". */
+RESTRIDE_API const char *restride_isa(void);
+
+/* RESTRIDE_VERSION of the library that is running. */
+RESTRIDE_API const char *restride_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,1 @@
+libinternal_la_SOURCES += kernels/isa.c kernels/isa.h

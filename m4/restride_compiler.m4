@@ -1,0 +1,24 @@
+# RESTRIDE_ADD_FLAG(VARIABLE, FLAG)
+# Appends FLAG to VARIABLE if the C compiler takes it. CFLAGS stays the user's.
+AC_DEFUN([RESTRIDE_ADD_FLAG], [
+AC_MSG_CHECKING([whether $CC takes $2])
+restride_saved_cflags=$CFLAGS
+CFLAGS="$CFLAGS -Werror $2"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int probe;]])],
+                  [AC_MSG_RESULT([yes]); $1="$$1 $2"],
+                  [AC_MSG_RESULT([no])])
+CFLAGS=$restride_saved_cflags
+])
+
+# RESTRIDE_COMPILER
+# Sets BASE_CFLAGS, which every C file gets.
+AC_DEFUN([RESTRIDE_COMPILER], [
+RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-std=c11])
+RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-fvisibility=hidden])
+RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-ffp-contract=off])
+RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wall])
+RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wextra])
+AC_SUBST([BASE_CFLAGS])
+RESTRIDE_SUMMARY([compiler], [$CC $CFLAGS])
+RESTRIDE_SUMMARY([libraries], [shared $enable_shared, static $enable_static])
+])

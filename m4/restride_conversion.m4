@@ -1,0 +1,5 @@
+# RESTRIDE_CONVERSION
+# What conversion and DLPack need.
+AC_DEFUN([RESTRIDE_CONVERSION], [
+AC_SUBST([SLEEF_LIBS])
+])

@@ -1,0 +1,6 @@
+libinternal_la_SOURCES += \
+    src/base/arithmetic.h \
+    src/base/error.c src/base/error.h \
+    src/base/machine.c src/base/machine.h \
+    src/base/options.c src/base/options.h \
+    src/base/version.c

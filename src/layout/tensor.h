@@ -1,0 +1,22 @@
+/* What makes a descriptor valid. */
+#ifndef RSD_LAYOUT_TENSOR_H
+#define RSD_LAYOUT_TENSOR_H
+
+#include <restride/restride.h>
+
+/* Where a tensor's elements lie, in bytes from its `data`. All 0 if it is empty. */
+struct rsd_span {
+    int64_t count; /* of elements */
+    int64_t low;   /* the first byte */
+    int64_t high;  /* one past the last byte */
+};
+
+/* Checks all but `data`. Once it passes, count * elem_size, high - low and the byte offset of every
+ * element fit an int64_t. `name` is what a message calls the tensor. */
+restride_status rsd_check_layout(struct rsd_span *span, const restride_tensor *tensor,
+                                 const char *name);
+
+/* Checks that a span that is not empty has `data`, and does not wrap around the address space. */
+restride_status rsd_check_address(const struct rsd_span *span, const void *data, const char *name);
+
+#endif

@@ -1,0 +1,1 @@
+libinternal_la_SOURCES += src/memory/allocation.c src/memory/allocation.h

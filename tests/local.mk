@@ -1,0 +1,22 @@
+# Test programs link the library's objects directly, and get no Libtool wrapper script, so that an
+# emulator can run them.
+TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+TEST_LDFLAGS = -no-install
+TEST_LIBS = tests/libsupport.la libinternal.la $(CMOCKA_LIBS)
+
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = $(SHELL)
+AM_TESTS_ENVIRONMENT += export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)';
+EXTRA_DIST += tests/support/cases.sh
+
+if HAVE_CMOCKA
+check_LTLIBRARIES += tests/libsupport.la
+tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
+endif
+
+include tests/api/local.mk
+include tests/copy/local.mk
+include tests/convert/local.mk
+include tests/mlir/local.mk
+include tests/package/local.mk

@@ -1,0 +1,22 @@
+/* The memory that every row and every contender shares. */
+#ifndef BENCH_BUFFERS_H
+#define BENCH_BUFFERS_H
+
+#include <stddef.h>
+
+enum buffer {
+    BUFFER_SOURCE, /* seeded, and read as normal numbers by every floating-point type */
+    BUFFER_DESTINATION,
+    BUFFER_EXPECTED,
+    BUFFER_TEMPORARY,
+    BUFFERS
+};
+
+/* No source element consists of this byte, unless it is one byte long. */
+#define POISON 0xd5
+
+/* At least `size` bytes, already touched. Asking for more than before voids the earlier pointer.
+ * Dies if the machine has too little memory. */
+unsigned char *buffer_get(enum buffer buffer, size_t size);
+
+#endif

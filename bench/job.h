@@ -1,0 +1,32 @@
+/* A workload bound to the buffers, and the checked entry of contenders that copy it. */
+#ifndef BENCH_JOB_H
+#define BENCH_JOB_H
+
+#include "bench/contest.h"
+#include "bench/workloads.h"
+
+struct job {
+    restride_tensor dst, src;
+    const restride_options *options;
+    int threads;
+    size_t bytes;
+    size_t checked_bytes; /* the destination, its gaps and a margin */
+    unsigned char *expected;
+};
+
+/* Works out the expected result, which lasts until the next call. */
+void job_prepare(struct job *job, const struct contest *contest, const struct workload *row);
+
+/* Runs the contender once, fails the contest unless that gives the expected result, and enters it
+ * for the job's bytes. */
+void job_enter(struct contest *contest, const struct job *job, struct contender contender);
+
+/* restride_copy(), planning included. */
+struct contender job_restride(struct contest *contest, const struct job *job);
+
+/* Enters memcpy() and the streaming copy of as many bytes, on up to as many threads. Each goes
+ * through `adapt` first, unless that is NULL. */
+void job_enter_limit(struct contest *contest, const struct job *job,
+                     struct contender (*adapt)(struct contender, const struct job *));
+
+#endif

@@ -1,0 +1,88 @@
+/* restride-bench. docs/benchmark.md has the method. */
+#include <stdlib.h>
+
+#include "bench/common.h"
+#include "bench/report.h"
+#include "bench/settings.h"
+#include "bench/suites/suite.h"
+
+static const struct suite *const suites[] = {&copy_suite};
+
+static struct workloads suite_rows[COUNT_OF(suites)];
+static struct contest *contests;
+static size_t contest_count;
+
+static void check_settings(void)
+{
+    restride_options *options;
+
+    list_check(settings.suites, "copy", "suite");
+    require(restride_options_create(&options));
+    require(restride_options_set_isa(options, settings.isa));
+    restride_options_destroy(options);
+}
+
+static void add_contests(const struct suite *suite, struct workloads *rows)
+{
+    suite->list_rows(rows);
+    contests = resize(contests, contest_count + rows->count * (size_t)settings.thread_counts,
+                      sizeof *contests);
+    for (size_t row = 0; row < rows->count; row++)
+        for (int i = 0; i < settings.thread_counts; i++)
+            contests[contest_count++] = (struct contest){
+                .suite = suite, .row = &rows->rows[row], .threads = settings.threads[i]};
+}
+
+static void register_contests(void)
+{
+    char text[2 * WORKLOAD_NAME_SIZE + 32];
+
+    for (struct contest *contest = contests; contest < contests + contest_count; contest++) {
+        snprintf(text, sizeof text, "%s/%s/threads:%d", contest->row->group, contest->row->name,
+                 contest->threads);
+        harness_register(text, contest_run, contest);
+    }
+    harness_add_context("restride_version", restride_version());
+    harness_add_context("restride_isa", restride_isa());
+    harness_add_context("isa_cap", settings.isa ? settings.isa : "none");
+    harness_add_context("pages", settings.small_pages ? "small" : "huge");
+    snprintf(text, sizeof text, "%zu", settings.misalignment);
+    harness_add_context("misalignment", text);
+}
+
+static int report_errors(void)
+{
+    int status = EXIT_SUCCESS;
+
+    fflush(stdout);
+    for (const struct contest *contest = contests; contest < contests + contest_count; contest++) {
+        if (*contest->error) {
+            fprintf(stderr, "restride-bench: %s/%s/threads:%d: %s\n", contest->row->group,
+                    contest->row->name, contest->threads, contest->error);
+            status = EXIT_FAILURE;
+        }
+    }
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    FILE *out;
+
+    settings_parse(argc, argv);
+    check_settings();
+    for (size_t i = 0; i < COUNT_OF(suites); i++)
+        if (list_selects(settings.suites, suites[i]->name))
+            add_contests(suites[i], &suite_rows[i]);
+    register_contests();
+
+    out = harness_prints_text() ? stdout : stderr;
+    if (!harness_run(settings.tables_only && out == stdout))
+        return EXIT_FAILURE;
+    contest_close_last();
+
+    for (size_t i = 0; i < COUNT_OF(suites); i++)
+        for (int k = 0; k < settings.thread_counts; k++)
+            report_print(out, suites[i], settings.threads[k], contests, contest_count);
+    return report_errors();
+}

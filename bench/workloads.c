@@ -1,0 +1,350 @@
+#include "bench/workloads.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "bench/common.h"
+
+enum column {
+    NAME,
+    ELEM_BYTES,
+    SIZES,
+    SRC_STRIDES,
+    REQUIRED_COLUMNS,
+    SRC_OFFSET = REQUIRED_COLUMNS,
+    DST_STRIDES,
+    DST_OFFSET,
+    GROUP,
+    MEAN,
+    COLUMNS
+};
+
+static const char *const column_names[COLUMNS] = {
+    "name",        "elem_bytes", "sizes", "src_strides", "src_offset",
+    "dst_strides", "dst_offset", "group", "mean",
+};
+
+enum { MAX_FIELDS = 64, MAX_ROWS = 10000 };
+
+struct reader {
+    struct workloads *out;
+    size_t line;
+    char *fields[MAX_FIELDS];
+    int field_count;
+    int header_count;       /* 0 until the header is read */
+    int positions[COLUMNS]; /* among the fields, or -1 */
+};
+
+__attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format,
+                                                         ...)
+{
+    char *error = reader->out->error;
+    size_t size = sizeof reader->out->error;
+    size_t used = (size_t)snprintf(error, size, "line %zu: ", reader->line);
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(error + used, size - used, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+/* Drops the spaces and the quotes that a spreadsheet may put around a field. */
+static char *trim(char *field)
+{
+    size_t length;
+
+    field += strspn(field, " \"");
+    length = strlen(field);
+    while (length > 0 && strchr(" \"", field[length - 1]))
+        length--;
+    field[length] = '\0';
+    return field;
+}
+
+/* Empty fields at the end do not count, so a blank line has none. */
+static bool split_fields(struct reader *reader, char *line)
+{
+    reader->field_count = 0;
+    for (int count = 0; line; count++) {
+        if (count == MAX_FIELDS)
+            return refuse(reader, "more than %d fields", MAX_FIELDS);
+        reader->fields[count] = trim(strsep(&line, "\t"));
+        if (*reader->fields[count])
+            reader->field_count = count + 1;
+    }
+    return true;
+}
+
+static const char *field_of(const struct reader *reader, enum column column)
+{
+    int position = reader->positions[column];
+
+    return position >= 0 && position < reader->field_count ? reader->fields[position] : "";
+}
+
+static bool read_header(struct reader *reader)
+{
+    for (int column = 0; column < COLUMNS; column++)
+        reader->positions[column] = -1;
+
+    for (int i = 0; i < reader->field_count; i++) {
+        const char *title = reader->fields[i];
+        int column = 0;
+
+        while (column < COLUMNS && strcasecmp(title, column_names[column]) != 0)
+            column++;
+        if (column == COLUMNS) {
+            /* Ignoring a misspelt layout column would time another copy than was meant. */
+            if (strncasecmp(title, "src", 3) == 0 || strncasecmp(title, "dst", 3) == 0)
+                return refuse(reader,
+                              "unknown column \"%.40s\": a layout has src_strides, src_offset, "
+                              "dst_strides and dst_offset",
+                              title);
+        } else if (reader->positions[column] >= 0) {
+            return refuse(reader, "column %s appears twice", column_names[column]);
+        } else {
+            reader->positions[column] = i;
+        }
+    }
+    for (int column = 0; column < REQUIRED_COLUMNS; column++)
+        if (reader->positions[column] < 0)
+            return refuse(reader,
+                          "the header has no column %s (tabs separate columns, and a comment "
+                          "starts with #)",
+                          column_names[column]);
+    reader->header_count = reader->field_count;
+    return true;
+}
+
+/* Reads integers separated by commas. "-" is the empty list. */
+static bool read_list(struct reader *reader, enum column column, int64_t *values, int *count)
+{
+    const char *field = field_of(reader, column), *next = field;
+    char *end;
+
+    *count = 0;
+    if (strcmp(field, "-") == 0)
+        return true;
+    do {
+        if (*count == RESTRIDE_MAX_RANK)
+            return refuse(reader, "%s has more than %d numbers", column_names[column],
+                          RESTRIDE_MAX_RANK);
+        errno = 0;
+        values[(*count)++] = strtoll(next, &end, 10);
+        if (errno == ERANGE)
+            return refuse(reader, "%s \"%.60s\" overflows 64 bits", column_names[column], field);
+        if (end != next)
+            end += strspn(end, " ");
+        if (end == next || (*end != ',' && *end != '\0'))
+            return refuse(reader, "%s \"%.60s\" must be plain integers, separated by commas",
+                          column_names[column], field);
+        next = end + 1;
+    } while (*end);
+    return true;
+}
+
+static bool read_exactly(struct reader *reader, enum column column, int64_t *values, int wanted)
+{
+    int64_t list[RESTRIDE_MAX_RANK];
+    int count;
+
+    if (!read_list(reader, column, list, &count))
+        return false;
+    if (count != wanted)
+        return refuse(reader, "%s \"%.60s\" has %d numbers, and needs %d", column_names[column],
+                      field_of(reader, column), count, wanted);
+    memcpy(values, list, (size_t)count * sizeof *values);
+    return true;
+}
+
+static bool read_name(struct reader *reader, enum column column, char *name)
+{
+    const char *field = field_of(reader, column);
+
+    if (strlen(field) >= WORKLOAD_NAME_SIZE)
+        return refuse(reader, "%s is longer than %d bytes", column_names[column],
+                      WORKLOAD_NAME_SIZE - 1);
+    for (const char *c = field; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            return refuse(reader, "%s has a control character", column_names[column]);
+    snprintf(name, WORKLOAD_NAME_SIZE, "%s", *field ? field : "other");
+    return true;
+}
+
+static bool read_mean(struct reader *reader, enum mean *mean)
+{
+    const char *field = field_of(reader, MEAN);
+
+    if (!*field || strcasecmp(field, "all") == 0)
+        *mean = MEAN_ALL;
+    else if (strcasecmp(field, "group") == 0)
+        *mean = MEAN_GROUP;
+    else if (strcasecmp(field, "none") == 0)
+        *mean = MEAN_NONE;
+    else
+        return refuse(reader, "mean is \"%.40s\", and must be all, group or none", field);
+    return true;
+}
+
+/* Makes `tensor` dense, with the row's sizes. */
+static bool read_shape(struct reader *reader, restride_tensor *tensor)
+{
+    int64_t elem_bytes = 0, count = 1;
+
+    if (!read_exactly(reader, ELEM_BYTES, &elem_bytes, 1) ||
+        !read_list(reader, SIZES, tensor->sizes, &tensor->rank))
+        return false;
+    if (elem_bytes < 1 || elem_bytes > WORKLOAD_MAX_BYTES)
+        return refuse(reader, "elem_bytes is %" PRId64 ", and must be from 1 to %" PRId64,
+                      elem_bytes, WORKLOAD_MAX_BYTES);
+    tensor->elem_size = (size_t)elem_bytes;
+
+    for (int k = tensor->rank - 1; k >= 0; k--) {
+        if (tensor->sizes[k] < 1)
+            return refuse(reader, "dimension %d has size %" PRId64 ", and needs at least 1", k,
+                          tensor->sizes[k]);
+        tensor->strides[k] = count;
+        if (__builtin_mul_overflow(count, tensor->sizes[k], &count) ||
+            count > WORKLOAD_MAX_BYTES / elem_bytes)
+            return refuse(reader, "sizes %.60s make more than %" PRId64 " GiB",
+                          field_of(reader, SIZES), WORKLOAD_MAX_BYTES >> 30);
+    }
+    return true;
+}
+
+/* How many elements the strides reach below and above the offset. False on overflow. */
+static bool find_reach(const restride_tensor *tensor, int64_t *below, int64_t *above)
+{
+    *below = *above = 0;
+    for (int k = 0; k < tensor->rank; k++) {
+        int64_t step;
+
+        if (__builtin_mul_overflow(tensor->sizes[k] - 1, tensor->strides[k], &step) ||
+            (step < 0 ? __builtin_sub_overflow(*below, step, below)
+                      : __builtin_add_overflow(*above, step, above)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_layout(struct reader *reader, enum column strides, enum column offset,
+                        restride_tensor *tensor)
+{
+    int64_t most = WORKLOAD_MAX_BYTES / (int64_t)tensor->elem_size, below, above;
+
+    if (*field_of(reader, strides) && !read_exactly(reader, strides, tensor->strides, tensor->rank))
+        return false;
+    if (!find_reach(tensor, &below, &above))
+        return refuse(reader, "%s times sizes overflow 64 bits", column_names[strides]);
+
+    tensor->offset = below;
+    if (*field_of(reader, offset) && !read_exactly(reader, offset, &tensor->offset, 1))
+        return false;
+    if (tensor->offset < below)
+        return refuse(reader, "%s is %" PRId64 ", and these strides need at least %" PRId64,
+                      column_names[offset], tensor->offset, below);
+    if (above >= most - tensor->offset)
+        return refuse(reader, "%s and %s span more than %" PRId64 " GiB", column_names[strides],
+                      column_names[offset], WORKLOAD_MAX_BYTES >> 30);
+    return true;
+}
+
+static bool read_row(struct reader *reader)
+{
+    struct workloads *out = reader->out;
+    struct workload row = {.line = reader->line};
+
+    if (reader->field_count > reader->header_count)
+        return refuse(reader, "%d fields, but the header has %d", reader->field_count,
+                      reader->header_count);
+    for (enum column column = NAME; column < REQUIRED_COLUMNS; column++)
+        if (!*field_of(reader, column))
+            return refuse(reader, "%s is missing (tabs separate fields)", column_names[column]);
+    if (!read_name(reader, NAME, row.name) || !read_name(reader, GROUP, row.group) ||
+        !read_mean(reader, &row.mean) || !read_shape(reader, &row.src))
+        return false;
+    row.dst = row.src;
+    if (!read_layout(reader, SRC_STRIDES, SRC_OFFSET, &row.src) ||
+        !read_layout(reader, DST_STRIDES, DST_OFFSET, &row.dst))
+        return false;
+    for (int k = 0; k < row.dst.rank; k++)
+        if (row.dst.strides[k] == 0 && row.dst.sizes[k] > 1)
+            return refuse(reader, "dst_strides has 0 for dimension %d, of size %" PRId64, k,
+                          row.dst.sizes[k]);
+
+    for (size_t i = 0; i < out->count; i++)
+        if (strcmp(out->rows[i].name, row.name) == 0 && strcmp(out->rows[i].group, row.group) == 0)
+            return refuse(reader, "line %zu has the name %s too", out->rows[i].line, row.name);
+    if (out->count == MAX_ROWS)
+        return refuse(reader, "more than %d rows", MAX_ROWS);
+    out->rows = resize(out->rows, out->count + 1, sizeof row);
+    out->rows[out->count++] = row;
+    return true;
+}
+
+static bool read_lines(struct reader *reader, char *next, const char *end)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+
+    if (strncmp(next, byte_order_mark, strlen(byte_order_mark)) == 0)
+        next += strlen(byte_order_mark);
+    do {
+        char *line = next, *line_end = line + strcspn(line, "\r\n");
+
+        reader->line++;
+        if (line_end < end && *line_end == '\0')
+            return refuse(reader, "a NUL byte: save the file as UTF-8 text");
+        next = line_end + (strncmp(line_end, "\r\n", 2) == 0 ? 2 : 1);
+        *line_end = '\0';
+        if (*line == '#')
+            continue;
+        if (!split_fields(reader, line))
+            return false;
+        if (reader->field_count > 0 && !(reader->header_count ? read_row : read_header)(reader))
+            return false;
+    } while (next < end);
+    return reader->out->count > 0 || refuse(reader, "the file ends without a workload");
+}
+
+bool workloads_parse(struct workloads *out, const char *text, size_t size)
+{
+    struct reader reader = {.out = out};
+    char *copy = resize(NULL, size + 1, 1);
+    bool ok;
+
+    *out = (struct workloads){0};
+    memcpy(copy, text, size);
+    copy[size] = '\0';
+    ok = read_lines(&reader, copy, copy + size);
+    free(copy);
+    if (!ok) {
+        free(out->rows);
+        out->rows = NULL;
+        out->count = 0;
+    }
+    return ok;
+}
+
+size_t tensor_bytes(const restride_tensor *tensor)
+{
+    size_t bytes = tensor->elem_size;
+
+    for (int k = 0; k < tensor->rank; k++)
+        bytes *= (size_t)tensor->sizes[k];
+    return bytes;
+}
+
+size_t tensor_extent(const restride_tensor *tensor)
+{
+    int64_t below, above;
+
+    find_reach(tensor, &below, &above);
+    return (size_t)(tensor->offset + above + 1) * tensor->elem_size;
+}

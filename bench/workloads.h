@@ -1,0 +1,43 @@
+/* The reader of workload files. docs/benchmark.md has the format. */
+#ifndef BENCH_WORKLOADS_H
+#define BENCH_WORKLOADS_H
+
+#include <stdbool.h>
+
+#include <restride/restride.h>
+
+/* No buffer, and no copy, may be larger. */
+#define WORKLOAD_MAX_BYTES ((int64_t)1 << 36)
+#define WORKLOAD_NAME_SIZE 64
+
+/* The geometric means that a row counts in. */
+enum mean { MEAN_ALL, MEAN_GROUP, MEAN_NONE };
+
+struct workload {
+    char name[WORKLOAD_NAME_SIZE];
+    char group[WORKLOAD_NAME_SIZE];
+    enum mean mean;
+    size_t line;
+    restride_tensor dst, src; /* not empty, without data, and with no element before the buffer */
+};
+
+struct workloads {
+    struct workload *rows;
+    size_t count;
+    char error[256];
+};
+
+/* Reads at least one row, and the caller frees `rows`. Or returns false, with no rows and an
+ * `error` that names the line. */
+bool workloads_parse(struct workloads *out, const char *text, size_t size);
+
+/* For the tensors of a workload: the bytes of the elements, and those from the start of the buffer
+ * to the end of the highest element. */
+size_t tensor_bytes(const restride_tensor *tensor);
+size_t tensor_extent(const restride_tensor *tensor);
+
+/* bench/data/workloads.tsv */
+extern const unsigned char builtin_workloads[];
+extern const size_t builtin_workloads_size;
+
+#endif

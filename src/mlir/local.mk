@@ -1,0 +1,14 @@
+# A client of librestride's public interface, so that a program has one block cache and one last
+# error. It finds that library beside itself, since mlir-runner and LD_PRELOAD load it by path.
+lib_LTLIBRARIES += librestride-mlir.la
+librestride_mlir_la_SOURCES = \
+    src/mlir/abi.h \
+    src/mlir/hooks.c \
+    src/mlir/memref_copy.c \
+    src/mlir/verbose.h
+librestride_mlir_la_LIBADD = librestride.la
+librestride_mlir_la_LDFLAGS = \
+    -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION) $(ORIGIN_LDFLAGS)
+
+pkginclude_HEADERS += include/restride/mlir.h
+pkgconfig_DATA += restride-mlir.pc

@@ -3,35 +3,153 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "src/base/arithmetic.h"
 #include "src/base/error.h"
+#include "src/memory/cache.h"
+#include "src/memory/checker.h"
 
-enum { ALIGNMENT = 64 };
+enum {
+    ALIGNMENT = 64,
+    /* From here a cached block of huge pages matches the heap, and a new one is far ahead. */
+    SMALLEST_MAPPED = 8 << 20,
+    /* From here malloc() stops reusing memory, and maps small pages for every call. */
+    ALWAYS_MAPPED = 32 << 20,
+};
 
-/* It sits in the block itself, one alignment unit before the data. */
+/* Always a heap block of its own, or the start of one, so a mapping's pages stay untouched. */
 struct restride_allocation {
-    struct rsd_allocator allocator;
+    restride_free_fn free_block; /* NULL if the data follows this header */
+    void *context;
+    void *block;
     size_t size;
 };
+
+/* Stands for every block that nobody frees, so that an arena needs no heap. */
+static restride_allocation never_freed;
+
+static void free_checked(void *context, void *block, size_t size)
+{
+    (void)context, (void)size;
+    free(block);
+}
+
+static void free_mapped(void *context, void *block, size_t size)
+{
+    (void)context;
+    rsd_cache_put((struct rsd_pages){block, size});
+}
+
+/* Gives a block its header, or frees it. */
+static bool adopt(struct rsd_block *out, restride_allocation owner, bool untouched)
+{
+    restride_allocation *const header = owner.free_block ? malloc(sizeof owner) : &never_freed;
+
+    if (!header) {
+        owner.free_block(owner.context, owner.block, owner.size);
+        return false;
+    }
+    if (header != &never_freed)
+        *header = owner;
+    *out = (struct rsd_block){header, owner.block, untouched};
+    return true;
+}
+
+/* Aligned by hand: glibc's aligned_alloc() is slower, and reuses freed blocks badly. */
+static bool allocate_on_heap(struct rsd_block *out, size_t size)
+{
+    restride_allocation *const header = malloc(sizeof *header + ALIGNMENT - 1 + size);
+
+    if (!header)
+        return false;
+    char *const end = (char *)(header + 1);
+    *header = (restride_allocation){0};
+    *out = (struct rsd_block){header, end + -(uintptr_t)end % ALIGNMENT, false};
+    return true;
+}
+
+static bool allocate_mapped(struct rsd_block *out, size_t size)
+{
+    const struct rsd_pages cached = rsd_cache_take(size);
+    const struct rsd_pages pages = cached.start ? cached : rsd_pages_map(size);
+
+    return pages.start &&
+           adopt(out, (restride_allocation){free_mapped, NULL, pages.start, pages.size},
+                 !cached.start);
+}
+
+/* A heap block of the exact size, in which a checker sees overruns, leaks and use after release. */
+static bool allocate_checked(struct rsd_block *out, size_t size, size_t mapped_size)
+{
+    void *block;
+
+    /* AddressSanitizer aborts on a request that it cannot meet, so ask the kernel first. */
+    if (size >= ALWAYS_MAPPED) {
+        const struct rsd_pages probe = rsd_pages_map(mapped_size);
+        if (!probe.start)
+            return false;
+        rsd_pages_unmap(probe);
+    }
+    return posix_memalign(&block, ALIGNMENT, size) == 0 &&
+           adopt(out, (restride_allocation){free_checked, NULL, block, size}, false);
+}
+
+static bool allocate_own(struct rsd_block *out, int64_t bytes)
+{
+    const size_t mapped_size = (size_t)rsd_round_up(bytes, RSD_HUGE_PAGE);
+
+    if (rsd_heap_is_checked())
+        return allocate_checked(out, (size_t)bytes, mapped_size);
+    if (mapped_size >= ALWAYS_MAPPED ||
+        (bytes >= SMALLEST_MAPPED && rsd_pages_are_huge() && rsd_cache_admits(mapped_size)))
+        return allocate_mapped(out, mapped_size);
+    return allocate_on_heap(out, (size_t)bytes);
+}
+
+static restride_status no_memory(int64_t bytes)
+{
+    return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "cannot allocate %" PRId64 " bytes", bytes);
+}
+
+static restride_status allocate_custom(struct rsd_block *out, int64_t bytes,
+                                       const struct rsd_allocator *allocator)
+{
+    const size_t size = (size_t)bytes;
+    void *const block = allocator->allocate(allocator->context, size, ALIGNMENT);
+    const restride_allocation owner = {allocator->free_block, allocator->context, block, size};
+    const int excess = (int)((uintptr_t)block % ALIGNMENT);
+
+    if (excess != 0) {
+        if (owner.free_block)
+            owner.free_block(owner.context, block, size);
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT,
+                        "the allocator was asked for %d-byte alignment, but its block starts %d "
+                        "bytes past it",
+                        ALIGNMENT, excess);
+    }
+    return block && adopt(out, owner, false) ? RESTRIDE_OK : no_memory(bytes);
+}
 
 restride_status rsd_allocate(struct rsd_block *out, int64_t bytes,
                              const struct rsd_allocator *allocator)
 {
-    const size_t size = ((size_t)bytes + 2 * ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    restride_allocation *const allocation =
-        allocator->allocate ? allocator->allocate(allocator->context, size, ALIGNMENT)
-                            : aligned_alloc(ALIGNMENT, size);
-    if (!allocation)
-        return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "cannot allocate %" PRId64 " bytes", bytes);
-    *allocation = (restride_allocation){*allocator, size};
-    *out = (struct rsd_block){allocation, (char *)allocation + ALIGNMENT, false};
-    return RESTRIDE_OK;
+    /* Leaves room to round up and to align. */
+    if (bytes > PTRDIFF_MAX - (ptrdiff_t)2 * RSD_HUGE_PAGE)
+        return no_memory(bytes);
+    if (allocator->allocate)
+        return allocate_custom(out, bytes, allocator);
+    if (allocate_own(out, bytes))
+        return RESTRIDE_OK;
+
+    /* The cache may be what fills the address space. */
+    restride_cache_trim(0);
+    return allocate_own(out, bytes) ? RESTRIDE_OK : no_memory(bytes);
 }
 
 void rsd_free(restride_allocation *allocation)
 {
-    if (!allocation->allocator.allocate)
-        free(allocation);
-    else if (allocation->allocator.free_block)
-        allocation->allocator.free_block(allocation->allocator.context, allocation,
-                                         allocation->size);
+    if (allocation == &never_freed)
+        return;
+    if (allocation->free_block)
+        allocation->free_block(allocation->context, allocation->block, allocation->size);
+    free(allocation);
 }

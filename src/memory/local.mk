@@ -1,1 +1,5 @@
-libinternal_la_SOURCES += src/memory/allocation.c src/memory/allocation.h
+libinternal_la_SOURCES += \
+    src/memory/allocation.c src/memory/allocation.h \
+    src/memory/cache.c src/memory/cache.h \
+    src/memory/checker.c src/memory/checker.h \
+    src/memory/pages.c src/memory/pages.h

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/support/support.h"
+#include "tests/api/helpers.h"
 
 enum { ROWS = 2000, MOST_ELEMENTS = 65536 };
 enum { SIZES, STRIDES, NEW_SHAPE, OUTCOME, RESULT_SIZES, RESULT_STRIDES, COLUMNS };
@@ -78,9 +78,8 @@ static const char *fault_in(uint32_t *buffer, char *const *columns, restride_cop
     for (int k = 0; k < rank && !copies && count > 0; k++)
         if (sizes[k] > 1 && out.strides[k] != strides[k])
             return "wrong strides";
-    for (int64_t flat = 0; flat < count; flat++)
-        if (memcmp(element_at(&out, flat), element_at(&src, flat), src.elem_size) != 0)
-            return "wrong values";
+    if (!same_elements(&out, &src))
+        return "wrong values";
     restride_release(&out);
     return NULL;
 }
@@ -112,27 +111,23 @@ static void check_table(restride_copy_mode mode)
     assert_int_equal(rows, ROWS);
 }
 
-static void copy_if_needed(void **state)
+TEST(copy_if_needed)
 {
-    (void)state;
     check_table(RESTRIDE_COPY_IF_NEEDED);
 }
 
-static void copy_never(void **state)
+TEST(copy_never)
 {
-    (void)state;
     check_table(RESTRIDE_COPY_NEVER);
 }
 
-static void copy_always(void **state)
+TEST(copy_always)
 {
-    (void)state;
     check_table(RESTRIDE_COPY_ALWAYS);
 }
 
-static void copy_unless_dense(void **state)
+TEST(copy_unless_dense)
 {
-    (void)state;
     check_table(RESTRIDE_COPY_UNLESS_DENSE);
 }
 

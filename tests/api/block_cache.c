@@ -1,0 +1,188 @@
+/* The library's own mappings, and their reuse. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "src/memory/pages.h"
+#include "tests/api/helpers.h"
+
+#define held() restride_cache_trim(SIZE_MAX)
+
+static void start_with_limit(size_t limit)
+{
+    need_block_cache();
+    restride_cache_trim(0);
+    restride_cache_set_limit(limit);
+}
+
+/* Returns where the block was. */
+static void *allocate_and_release(size_t bytes)
+{
+    restride_tensor tensor = allocate_bytes(bytes);
+    void *const data = tensor.data;
+
+    restride_release(&tensor);
+    return data;
+}
+
+/* What becomes of a mapping that gets the library's advice. Emulators ignore it. */
+static struct mapping probe_advice(void)
+{
+    struct mapping mapping = {0};
+#if defined(MADV_HUGEPAGE) && defined(MADV_FREE)
+    struct guarded probe = guarded_map(4 * MIB, false);
+
+    madvise(probe.bytes, 4 * MIB, MADV_HUGEPAGE);
+    memset(probe.bytes, 1, 4 * MIB);
+    madvise(probe.bytes, 4 * MIB, MADV_FREE);
+    mapping = mapping_at(probe.bytes);
+    guarded_unmap(&probe);
+#endif
+    return mapping;
+}
+
+TEST(a_released_block_is_reused)
+{
+    start_with_limit(256 * MIB);
+    const void *const first = allocate_and_release(40 * MIB + 1);
+    assert_int_equal((uintptr_t)first % (2 * MIB), 0);
+    assert_int_equal(held(), 42 * MIB);
+
+    restride_tensor again = allocate_bytes(41 * MIB), other = allocate_bytes(41 * MIB);
+    assert_ptr_equal(again.data, first);
+    assert_ptr_not_equal(other.data, first);
+    assert_int_equal(held(), 0);
+    restride_release(&again);
+    restride_release(&other);
+    assert_int_equal(held(), 84 * MIB);
+}
+
+TEST(the_best_fit_is_taken_unless_it_is_far_too_large)
+{
+    start_with_limit(512 * MIB);
+    const void *const small = allocate_and_release(40 * MIB);
+    const void *const medium = allocate_and_release(48 * MIB);
+    const void *const large = allocate_and_release(128 * MIB);
+
+    assert_ptr_equal(allocate_and_release(36 * MIB), small);
+    assert_ptr_equal(allocate_and_release(42 * MIB), medium);
+    assert_ptr_not_equal(allocate_and_release(64 * MIB), large);
+    assert_int_equal(held(), (40 + 48 + 128 + 64) * MIB);
+}
+
+TEST(the_oldest_blocks_go_first)
+{
+    start_with_limit(120 * MIB);
+    allocate_and_release(32 * MIB);
+    allocate_and_release(34 * MIB);
+    allocate_and_release(36 * MIB);
+    allocate_and_release(38 * MIB);
+    assert_int_equal(held(), (34 + 36 + 38) * MIB);
+    allocate_and_release(122 * MIB);
+    assert_int_equal(held(), (34 + 36 + 38) * MIB);
+
+    assert_int_equal(restride_cache_trim(100 * MIB), (36 + 38) * MIB);
+    assert_int_equal(restride_cache_set_limit(40 * MIB), 120 * MIB);
+    assert_int_equal(held(), 38 * MIB);
+    assert_int_equal(restride_cache_trim(0), 0);
+}
+
+TEST(a_limit_of_0_switches_it_off)
+{
+    start_with_limit(0);
+    const void *const data = allocate_and_release(32 * MIB);
+    assert_int_equal(held(), 0);
+    assert_false(mapping_at(data).exists);
+}
+
+TEST(small_results_stay_on_the_heap)
+{
+    start_with_limit(256 * MIB);
+    allocate_and_release(MIB);
+    assert_int_equal(held(), 0);
+    allocate_and_release(8 * MIB);
+    assert_int_equal(held(), rsd_pages_are_huge() ? 8 * MIB : 0);
+}
+
+TEST(the_number_of_blocks_is_bounded_too)
+{
+    static restride_tensor tensors[70];
+
+    start_with_limit(SIZE_MAX);
+    if (sizeof(void *) < 8)
+        skip_because("the blocks need 64-bit addresses");
+    for (size_t k = 0; k < COUNT_OF(tensors); k++)
+        tensors[k] = allocate_bytes(32 * MIB);
+    for (size_t k = 0; k < COUNT_OF(tensors); k++)
+        restride_release(&tensors[k]);
+    assert_int_equal(held(), 32 * MIB * 64);
+}
+
+TEST(a_new_block_is_untouched_and_advised)
+{
+    start_with_limit(0);
+    if (!probe_advice().advised_huge)
+        skip_because("huge-page advice has no effect here");
+
+    restride_tensor tensor = allocate_bytes(32 * MIB);
+    assert_true(mapping_at(tensor.data).advised_huge);
+    assert_int_equal(mapping_at(tensor.data).resident, 0);
+    restride_release(&tensor);
+}
+
+TEST(the_kernel_can_reclaim_a_kept_block_until_it_is_written)
+{
+    start_with_limit(256 * MIB);
+    if (!probe_advice().reclaimable)
+        skip_because("MADV_FREE has no effect here");
+
+    restride_tensor tensor = allocate_bytes(32 * MIB);
+    const void *const data = memset(tensor.data, 1, 32 * MIB);
+    restride_release(&tensor);
+    assert_in_range(mapping_at(data).reclaimable, 30 * MIB, 32 * MIB);
+
+    tensor = allocate_bytes(32 * MIB);
+    assert_ptr_equal(memset(tensor.data, 2, 32 * MIB), data);
+    assert_int_equal(mapping_at(data).reclaimable, 0);
+    restride_release(&tensor);
+}
+
+TEST(huge_page_advice_stays_off_the_heap)
+{
+    const size_t limits[] = {0, 256 * MIB};
+    const restride_tensor src = over_counting(0, 2, DIMS(1024, 1024), DIMS(0, 1));
+
+    for (size_t k = 0; k < COUNT_OF(limits); k++) {
+        void *blocks[16];
+        restride_tensor out;
+
+        restride_cache_set_limit(limits[k]);
+        /* After the first round, glibc serves this size from the heap. */
+        for (int round = 0; round < 3; round++) {
+            assert_ok(restride_reshape(&out, &src, 1, DIMS(-1), RESTRIDE_COPY_IF_NEEDED, NULL));
+            restride_release(&out);
+        }
+        for (size_t b = 0; b < COUNT_OF(blocks); b++)
+            assert_non_null(blocks[b] = calloc(1, (size_t)16 << b));
+        for (size_t b = 0; b < COUNT_OF(blocks); b++) {
+            assert_false(mapping_at(blocks[b]).advised_huge);
+            free(blocks[b]);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_released_block_is_reused),
+        cmocka_unit_test(the_best_fit_is_taken_unless_it_is_far_too_large),
+        cmocka_unit_test(the_oldest_blocks_go_first),
+        cmocka_unit_test(a_limit_of_0_switches_it_off),
+        cmocka_unit_test(small_results_stay_on_the_heap),
+        cmocka_unit_test(the_number_of_blocks_is_bounded_too),
+        cmocka_unit_test(a_new_block_is_untouched_and_advised),
+        cmocka_unit_test(the_kernel_can_reclaim_a_kept_block_until_it_is_written),
+        cmocka_unit_test(huge_page_advice_stays_off_the_heap),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -5,6 +5,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "bench/common.h"
 #include "bench/settings.h"
 
@@ -81,4 +85,12 @@ unsigned char *buffer_get(enum buffer buffer, size_t size)
             memset(mapping->start, POISON, mapping->usable);
     }
     return mapping->start;
+}
+
+void forget_released_memory(void)
+{
+    restride_cache_trim(0);
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

@@ -8,6 +8,7 @@ enum buffer {
     BUFFER_SOURCE, /* seeded, and read as normal numbers by every floating-point type */
     BUFFER_DESTINATION,
     BUFFER_EXPECTED,
+    BUFFER_VALUES, /* a source that a suite fills for itself */
     BUFFER_TEMPORARY,
     BUFFERS
 };
@@ -18,5 +19,8 @@ enum buffer {
 /* At least `size` bytes, already touched. Asking for more than before voids the earlier pointer.
  * Dies if the machine has too little memory. */
 unsigned char *buffer_get(enum buffer buffer, size_t size);
+
+/* Gives back to the system what restride and malloc() keep for reuse. */
+void forget_released_memory(void);
 
 #endif

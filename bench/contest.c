@@ -135,12 +135,25 @@ static void add_sample(struct entry *entry, double seconds)
     entry->spent += seconds;
 }
 
+/* OpenMP's idle threads spin for some milliseconds, on the cores that another pool needs. */
+static void let_openmp_sleep(struct entry *entry)
+{
+    const struct timespec pause = {.tv_nsec = 10 * 1000L * 1000L};
+
+    nanosleep(&pause, NULL);
+    entry->spent += (double)pause.tv_nsec * 1e-9;
+}
+
 /* The first batch only replaces what the last contender left in the caches. Returns the time that
  * SAMPLES_PER_TURN batches take. */
 static double take_turn(struct entry *entry)
 {
-    double first = time_runs(&entry->contender, entry->batch), before = entry->spent;
+    double first, before;
 
+    if (entry->contender.own_threads)
+        let_openmp_sleep(entry);
+    before = entry->spent;
+    first = time_runs(&entry->contender, entry->batch);
     if (first >= SLOW_SECONDS) {
         add_sample(entry, first);
         return first * SAMPLES_PER_TURN;

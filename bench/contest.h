@@ -25,6 +25,7 @@ struct contender {
     void (*reset)(void);            /* optional: untimed, before every run */
     void (*destroy)(void *context); /* optional */
     void *context;
+    bool own_threads; /* it has a pool that is not OpenMP's */
 };
 
 /* A contender and its measurements. */

@@ -1,5 +1,6 @@
 #include "bench/job.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,40 +16,70 @@ static size_t larger(size_t a, size_t b)
     return a > b ? a : b;
 }
 
-void job_prepare(struct job *job, const struct contest *contest, const struct workload *row)
+void job_bind(struct job *job, const struct contest *contest, const struct workload *row)
 {
-    restride_tensor expected = row->dst;
-
     *job = (struct job){
         .dst = row->dst,
         .src = row->src,
         .options = contest->options,
         .threads = contest->threads,
-        .bytes = tensor_bytes(&row->src),
+        .bytes = tensor_bytes(&row->dst),
         .checked_bytes = tensor_extent(&row->dst) + MARGIN,
     };
     /* A layout that repeats elements spans less than the plain copies need. */
     job->src.data = buffer_get(BUFFER_SOURCE, larger(tensor_extent(&row->src), job->bytes));
     job->dst.data = buffer_get(BUFFER_DESTINATION, larger(job->checked_bytes, job->bytes));
-    expected.data = job->expected = buffer_get(BUFFER_EXPECTED, job->checked_bytes);
+    job->expected = buffer_get(BUFFER_EXPECTED, job->checked_bytes);
     memset(job->expected, POISON, job->checked_bytes);
+}
+
+void job_prepare(struct job *job, const struct contest *contest, const struct workload *row)
+{
+    restride_tensor expected = row->dst;
+
+    job_bind(job, contest, row);
+    expected.data = job->expected;
     reference_copy(&expected, &job->src);
+}
+
+static void check_bytes(struct contest *contest, const struct job *job, const char *name, size_t at)
+{
+    const unsigned char *result = job->dst.data;
+
+    if (memcmp(result + at, job->expected + at, job->checked_bytes - at) == 0)
+        return;
+    while (result[at] == job->expected[at])
+        at++;
+    contest_fail(contest, "%s is wrong: byte %zu of the destination is 0x%02x, not 0x%02x", name,
+                 at, result[at], job->expected[at]);
+}
+
+static void check_floats(struct contest *contest, const struct job *job, const char *name)
+{
+    size_t size = tensor_bytes(&job->dst);
+
+    for (size_t at = 0; at < size; at += sizeof(float)) {
+        float result, expected;
+
+        memcpy(&result, (const char *)job->dst.data + at, sizeof result);
+        memcpy(&expected, job->expected + at, sizeof expected);
+        if (!(fabsf(result - expected) <= job->tolerance * (1 + fabsf(expected)))) {
+            contest_fail(contest, "%s is wrong: element %zu is %.9g, not %.9g", name,
+                         at / sizeof result, result, expected);
+            return;
+        }
+    }
+    check_bytes(contest, job, name, size);
 }
 
 void job_enter(struct contest *contest, const struct job *job, struct contender contender)
 {
-    unsigned char *result = job->dst.data;
-
-    memset(result, POISON, job->checked_bytes);
+    memset(job->dst.data, POISON, job->checked_bytes);
     contender.run(contender.context);
-    if (memcmp(result, job->expected, job->checked_bytes) != 0) {
-        size_t at = 0;
-
-        while (result[at] == job->expected[at])
-            at++;
-        contest_fail(contest, "%s is wrong: byte %zu of the destination is 0x%02x, not 0x%02x",
-                     contender.name, at, result[at], job->expected[at]);
-    }
+    if (job->tolerance > 0)
+        check_floats(contest, job, contender.name);
+    else
+        check_bytes(contest, job, contender.name, 0);
     contender.bytes = job->bytes;
     contest_enter(contest, contender);
 }
@@ -60,9 +91,8 @@ static void run_restride(void *context)
     require(restride_copy(&job->dst, &job->src, job->options));
 }
 
-struct contender job_restride(struct contest *contest, const struct job *job)
+struct contender job_restride(const struct job *job)
 {
-    (void)contest;
     return (struct contender){.name = "restride",
                               .role = ROLE_OURS,
                               .run = run_restride,

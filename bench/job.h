@@ -9,12 +9,15 @@ struct job {
     restride_tensor dst, src;
     const restride_options *options;
     int threads;
-    size_t bytes;
+    size_t bytes;         /* of the result */
     size_t checked_bytes; /* the destination, its gaps and a margin */
     unsigned char *expected;
+    float tolerance; /* unless 0, the result is f32, and this close: relative, or absolute near 0 */
 };
 
-/* Works out the expected result, which lasts until the next call. */
+/* Binds the row, and fills the expected result with poison. */
+void job_bind(struct job *job, const struct contest *contest, const struct workload *row);
+/* Likewise, and works out the result of a copy. It lasts until the next call. */
 void job_prepare(struct job *job, const struct contest *contest, const struct workload *row);
 
 /* Runs the contender once, fails the contest unless that gives the expected result, and enters it
@@ -22,7 +25,7 @@ void job_prepare(struct job *job, const struct contest *contest, const struct wo
 void job_enter(struct contest *contest, const struct job *job, struct contender contender);
 
 /* restride_copy(), planning included. */
-struct contender job_restride(struct contest *contest, const struct job *job);
+struct contender job_restride(const struct job *job);
 
 /* Enters memcpy() and the streaming copy of as many bytes, on up to as many threads. Each goes
  * through `adapt` first, unless that is NULL. */

@@ -1,5 +1,14 @@
 BENCH_DATA_FILES = bench/data/workloads.tsv bench/data/sweep.tsv bench/data/cliffs.tsv
-EXTRA_DIST += $(BENCH_DATA_FILES) bench/make_cliffs.py
+EXTRA_DIST += $(BENCH_DATA_FILES) bench/chart.py bench/make_cliffs.py bench/peers.py \
+	bench/python_peers/__init__.py \
+	bench/python_peers/jobs.py \
+	bench/python_peers/results.py \
+	bench/python_peers/timing.py \
+	bench/python_peers/with_jax.py \
+	bench/python_peers/with_numpy.py \
+	bench/python_peers/with_restride.py \
+	bench/python_peers/with_torch.py \
+	docs/benchmark.md
 
 if HAVE_BENCHMARK
 bin_PROGRAMS += bench/restride-bench
@@ -14,15 +23,42 @@ bench_restride_bench_SOURCES = \
 	bench/job.c bench/job.h \
 	bench/limit.c bench/limit.h \
 	bench/main.c \
+	bench/peers/peers.c bench/peers/peers.h \
+	bench/peers/shapes.c bench/peers/shapes.h \
 	bench/reference.c bench/reference.h \
 	bench/report.c bench/report.h \
 	bench/settings.c bench/settings.h \
 	bench/suites/copy.c \
+	bench/suites/fresh.c \
+	bench/suites/read.c \
+	bench/suites/scale.c \
 	bench/suites/suite.h \
 	bench/workloads.c bench/workloads.h
 nodist_bench_restride_bench_SOURCES = bench/builtin_workloads.c
-bench_restride_bench_CXXFLAGS = $(BENCHMARK_CFLAGS) $(OPENMP_CFLAGS)
+bench_restride_bench_CXXFLAGS = $(BENCHMARK_CFLAGS) $(HPTT_CXXFLAGS) $(OPENMP_CFLAGS)
 bench_restride_bench_LDADD = librestride.la $(BENCHMARK_LIBS) -lm
+
+if HAVE_EIGEN
+# Its own library, so that its flags go nowhere else. It links after our objects, whose copies of
+# shared inline functions win and run on any CPU.
+noinst_LTLIBRARIES += bench/libeigen.la
+bench_libeigen_la_SOURCES = bench/peers/eigen.cc
+bench_libeigen_la_CXXFLAGS = $(EIGEN_CXXFLAGS) $(AVX2_CFLAGS) -DNDEBUG
+bench_libeigen_la_LIBTOOLFLAGS = --tag=disable-shared
+bench_restride_bench_LDADD += bench/libeigen.la
+endif
+if HAVE_HPTT
+bench_restride_bench_SOURCES += bench/peers/hptt.cc
+bench_restride_bench_LDADD += $(HPTT_LIBS)
+endif
+if HAVE_ONEDNN
+bench_restride_bench_SOURCES += bench/peers/onednn.cc
+bench_restride_bench_LDADD += -ldnnl
+endif
+if HAVE_STOCK_MLIR
+bench_restride_bench_SOURCES += bench/peers/mlir.c
+bench_restride_bench_LDADD += librestride-mlir.la $(DLOPEN_LIBS)
+endif
 endif
 
 CLEANFILES += bench/builtin_workloads.c
@@ -34,3 +70,5 @@ bench/builtin_workloads.c: bench/data/workloads.tsv
 	  echo '};'; \
 	  echo 'const size_t builtin_workloads_size = sizeof builtin_workloads;'; \
 	} >$@.tmp && mv $@.tmp $@
+
+include tests/bench/local.mk

@@ -2,11 +2,12 @@
 #include <stdlib.h>
 
 #include "bench/common.h"
+#include "bench/peers/peers.h"
 #include "bench/report.h"
 #include "bench/settings.h"
 #include "bench/suites/suite.h"
 
-static const struct suite *const suites[] = {&copy_suite};
+static const struct suite *const suites[] = {&copy_suite, &fresh_suite, &read_suite, &scale_suite};
 
 static struct workloads suite_rows[COUNT_OF(suites)];
 static struct contest *contests;
@@ -16,7 +17,9 @@ static void check_settings(void)
 {
     restride_options *options;
 
-    list_check(settings.suites, "copy", "suite");
+    list_check(settings.suites, "copy,fresh,read,scale", "suite");
+    if (settings.peers)
+        peers_check(settings.peers);
     require(restride_options_create(&options));
     require(restride_options_set_isa(options, settings.isa));
     restride_options_destroy(options);
@@ -74,6 +77,11 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(suites); i++)
         if (list_selects(settings.suites, suites[i]->name))
             add_contests(suites[i], &suite_rows[i]);
+    if (settings.print_workloads) {
+        for (size_t i = 0; i < COUNT_OF(suites); i++)
+            workloads_print(stdout, &suite_rows[i], i == 0);
+        return EXIT_SUCCESS;
+    }
     register_contests();
 
     out = harness_prints_text() ? stdout : stderr;

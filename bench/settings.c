@@ -28,6 +28,7 @@ static void print_help(void)
          "  --misalign BYTES      start both buffers this far past a page boundary\n"
          "  --table               print only the final tables\n"
          "  --summary             print only their means and worst rows\n"
+         "  --print-workloads     print the rows as they were read, and time nothing\n"
          "  --version\n"
          "\n"
          "Google Benchmark's flags work too, among them:\n"
@@ -89,17 +90,12 @@ static void parse_threads(char *list)
 static void parse_options(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"workloads", required_argument, NULL, 'w'},
-        {"suites", required_argument, NULL, 's'},
-        {"peers", optional_argument, NULL, 'p'},
-        {"threads", required_argument, NULL, 't'},
-        {"isa", required_argument, NULL, 'i'},
-        {"small-pages", no_argument, NULL, '4'},
-        {"misalign", required_argument, NULL, 'm'},
-        {"table", no_argument, NULL, 'T'},
-        {"summary", no_argument, NULL, 'S'},
-        {"version", no_argument, NULL, 'V'},
-        {NULL, 0, NULL, 0},
+        {"workloads", required_argument, NULL, 'w'}, {"suites", required_argument, NULL, 's'},
+        {"peers", optional_argument, NULL, 'p'},     {"threads", required_argument, NULL, 't'},
+        {"isa", required_argument, NULL, 'i'},       {"small-pages", no_argument, NULL, '4'},
+        {"misalign", required_argument, NULL, 'm'},  {"table", no_argument, NULL, 'T'},
+        {"summary", no_argument, NULL, 'S'},         {"print-workloads", no_argument, NULL, 'P'},
+        {"version", no_argument, NULL, 'V'},         {NULL, 0, NULL, 0},
     };
     int option;
 
@@ -131,6 +127,9 @@ static void parse_options(int argc, char **argv)
             break;
         case 'S':
             settings.tables_only = settings.means_only = true;
+            break;
+        case 'P':
+            settings.print_workloads = true;
             break;
         case 'V':
             printf("restride-bench %s\n", restride_version());

@@ -17,6 +17,7 @@ struct settings {
     size_t misalignment;
     bool small_pages;
     bool tables_only, means_only;
+    bool print_workloads;
 };
 
 extern struct settings settings;

@@ -30,6 +30,8 @@ static const char *const column_names[COLUMNS] = {
     "dst_strides", "dst_offset", "group", "mean",
 };
 
+static const char *const mean_names[] = {"all", "group", "none"};
+
 enum { MAX_FIELDS = 64, MAX_ROWS = 10000 };
 
 struct reader {
@@ -171,6 +173,8 @@ static bool read_name(struct reader *reader, enum column column, char *name)
     if (strlen(field) >= WORKLOAD_NAME_SIZE)
         return refuse(reader, "%s is longer than %d bytes", column_names[column],
                       WORKLOAD_NAME_SIZE - 1);
+    if (*field == '#')
+        return refuse(reader, "%s starts with #, as only a comment may", column_names[column]);
     for (const char *c = field; *c; c++)
         if (iscntrl((unsigned char)*c))
             return refuse(reader, "%s has a control character", column_names[column]);
@@ -182,15 +186,10 @@ static bool read_mean(struct reader *reader, enum mean *mean)
 {
     const char *field = field_of(reader, MEAN);
 
-    if (!*field || strcasecmp(field, "all") == 0)
-        *mean = MEAN_ALL;
-    else if (strcasecmp(field, "group") == 0)
-        *mean = MEAN_GROUP;
-    else if (strcasecmp(field, "none") == 0)
-        *mean = MEAN_NONE;
-    else
-        return refuse(reader, "mean is \"%.40s\", and must be all, group or none", field);
-    return true;
+    for (*mean = MEAN_ALL; *mean <= MEAN_NONE; ++*mean)
+        if (!*field || strcasecmp(field, mean_names[*mean]) == 0)
+            return true;
+    return refuse(reader, "mean is \"%.40s\", and must be all, group or none", field);
 }
 
 /* Makes `tensor` dense, with the row's sizes. */
@@ -303,7 +302,7 @@ static bool read_lines(struct reader *reader, char *next, const char *end)
             return refuse(reader, "a NUL byte: save the file as UTF-8 text");
         next = line_end + (strncmp(line_end, "\r\n", 2) == 0 ? 2 : 1);
         *line_end = '\0';
-        if (*line == '#')
+        if (line[strspn(line, " \"")] == '#')
             continue;
         if (!split_fields(reader, line))
             return false;
@@ -330,6 +329,44 @@ bool workloads_parse(struct workloads *out, const char *text, size_t size)
         out->count = 0;
     }
     return ok;
+}
+
+void workloads_add(struct workloads *out, const char *format, ...)
+{
+    char header[] = "name\tgroup\telem_bytes\tsizes\tsrc_strides", line[256];
+    struct reader reader = {.out = out};
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    if (!split_fields(&reader, header) || !read_header(&reader) || !split_fields(&reader, line) ||
+        !read_row(&reader))
+        die("a built-in row: %s", out->error);
+}
+
+static void print_list(FILE *out, const int64_t *values, int count)
+{
+    fputs(count ? "\t" : "\t-", out);
+    for (int k = 0; k < count; k++)
+        fprintf(out, "%s%" PRId64, k ? "," : "", values[k]);
+}
+
+void workloads_print(FILE *out, const struct workloads *workloads, bool header)
+{
+    for (int column = 0; header && column < COLUMNS; column++)
+        fprintf(out, "%s%c", column_names[column], column + 1 < COLUMNS ? '\t' : '\n');
+    for (size_t i = 0; i < workloads->count; i++) {
+        const struct workload *row = &workloads->rows[i];
+
+        fprintf(out, "%s\t%zu", row->name, row->src.elem_size);
+        print_list(out, row->src.sizes, row->src.rank);
+        print_list(out, row->src.strides, row->src.rank);
+        print_list(out, &row->src.offset, 1);
+        print_list(out, row->dst.strides, row->dst.rank);
+        print_list(out, &row->dst.offset, 1);
+        fprintf(out, "\t%s\t%s\n", row->group, mean_names[row->mean]);
+    }
 }
 
 size_t tensor_bytes(const restride_tensor *tensor)

@@ -3,6 +3,7 @@
 #define BENCH_WORKLOADS_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include <restride/restride.h>
 
@@ -30,6 +31,13 @@ struct workloads {
 /* Reads at least one row, and the caller frees `rows`. Or returns false, with no rows and an
  * `error` that names the line. */
 bool workloads_parse(struct workloads *out, const char *text, size_t size);
+
+/* Adds a row of our own, in the form of a file's: the first five columns of workloads.tsv. */
+__attribute__((format(printf, 2, 3))) void workloads_add(struct workloads *out, const char *format,
+                                                         ...);
+
+/* Writes the rows as a file with every column, after the header if that is asked for. */
+void workloads_print(FILE *out, const struct workloads *workloads, bool header);
 
 /* For the tensors of a workload: the bytes of the elements, and those from the start of the buffer
  * to the end of the highest element. */

@@ -12,6 +12,65 @@ CXXFLAGS=$restride_saved_cxxflags
 LIBS=$restride_saved_libs
 ])
 
+# RESTRIDE_PEER(NAME, LABEL, COMMANDS)
+# COMMANDS set restride_found to yes or no. HAVE_NAME is both a macro and an Automake conditional.
+AC_DEFUN([RESTRIDE_PEER], [
+restride_found=no
+AS_IF([test "$restride_benchmark" = yes && test "x$with_peers" != xno], [
+  AC_MSG_CHECKING([for $2])
+  $3
+  AC_MSG_RESULT([$restride_found])])
+AS_IF([test "$restride_found" = yes], [
+  AC_DEFINE([HAVE_$1], [1], [Define to compare with $2 in restride-bench.])
+  restride_peers="${restride_peers:+$restride_peers, }$2"])
+AM_CONDITIONAL([HAVE_$1], [test "$restride_found" = yes])
+])
+
+# RESTRIDE_PEERS
+# The libraries that restride-bench compares with.
+AC_DEFUN([RESTRIDE_PEERS], [
+AC_ARG_WITH([peers], [AS_HELP_STRING([--without-peers],
+            [build restride-bench without Eigen, oneDNN, HPTT and MLIR])])
+AC_ARG_WITH([hptt], [AS_HELP_STRING([--with-hptt=DIR],
+            [compare with the build of HPTT in DIR/include and DIR/lib])], [], [with_hptt=no])
+
+RESTRIDE_PEER([EIGEN], [Eigen], [
+  PKG_CHECK_EXISTS([eigen3 >= 3.4], [
+    restride_found=yes
+    EIGEN_CXXFLAGS=`$PKG_CONFIG --cflags eigen3 | sed 's/^-I/-isystem /'`])])
+AC_SUBST([EIGEN_CXXFLAGS])
+
+dnl With another threading runtime we could not give it our thread count.
+RESTRIDE_PEER([ONEDNN], [oneDNN], [
+  RESTRIDE_CXX_LINKS([restride_found], [], [-ldnnl], [#include <dnnl.h>],
+    [static_assert(DNNL_VERSION_MAJOR >= 2 && DNNL_CPU_RUNTIME == DNNL_RUNTIME_OMP, "");
+     dnnl_version();])
+  test -n "$OPENMP_CFLAGS" || restride_found=no])
+
+RESTRIDE_PEER([HPTT], [HPTT], [
+  AS_IF([test "x$with_hptt" != xno], [
+    HPTT_CXXFLAGS="-isystem $with_hptt/include"
+    RESTRIDE_CXX_LINKS([restride_found], [$HPTT_CXXFLAGS $OPENMP_CFLAGS], [-L$with_hptt/lib -lhptt],
+      [#include <hptt.h>], [sTensorTranspose(0, 0, 0, 0, 0, 0, 0, 0, 0, 0);])
+    HPTT_LIBS="-L$with_hptt/lib -R$with_hptt/lib -lhptt"
+    AS_IF([test "$restride_found" = no],
+          [AC_MSG_ERROR([cannot link HPTT from $with_hptt/include and $with_hptt/lib])])])])
+AC_SUBST([HPTT_CXXFLAGS])
+AC_SUBST([HPTT_LIBS])
+
+RESTRIDE_PEER([STOCK_MLIR], [MLIR], [
+  AS_IF([test -n "$MLIR_LIBDIR"], [
+    AC_DEFINE_UNQUOTED([STOCK_MLIR_RUNTIME], ["$MLIR_LIBDIR/libmlir_c_runner_utils.so"],
+                       [The library that has MLIR's own memrefCopy.])
+    for DLOPEN_LIBS in "" -ldl; do
+      RESTRIDE_CXX_LINKS([restride_found], [], [$DLOPEN_LIBS], [#include <dlfcn.h>], [dlopen(0, 0);])
+      test "$restride_found" = yes && break
+    done])])
+AC_SUBST([DLOPEN_LIBS])
+
+RESTRIDE_SUMMARY([benchmark peers], [${restride_peers:-none}])
+])
+
 # RESTRIDE_BENCHMARK
 # Google Benchmark and the optional peers. The library builds and installs without them.
 AC_DEFUN([RESTRIDE_BENCHMARK], [
@@ -26,6 +85,7 @@ AS_IF([test "x$enable_benchmark" != xno], [
     AS_IF([test "x$enable_benchmark" = xyes], [AC_MSG_ERROR([restride-bench: $restride_benchmark])])])])
 AM_CONDITIONAL([HAVE_BENCHMARK], [test "$restride_benchmark" = yes])
 RESTRIDE_SUMMARY([restride-bench], [$restride_benchmark])
+RESTRIDE_PEERS
 
 dnl Google Benchmark wants a unit from 1.8, and refuses one before.
 PKG_CHECK_EXISTS([benchmark >= 1.8], [restride_time_unit=s], [restride_time_unit=])

@@ -6,6 +6,7 @@
 
 #include "bench/common.h"
 #include "bench/job.h"
+#include "bench/peers/peers.h"
 #include "bench/settings.h"
 #include "bench/suites/suite.h"
 
@@ -40,8 +41,9 @@ static void enter(struct contest *contest)
     struct job job;
 
     job_prepare(&job, contest, contest->row);
-    job_enter(contest, &job, job_restride(contest, &job));
+    job_enter(contest, &job, job_restride(&job));
     job_enter_limit(contest, &job, NULL);
+    peers_enter_copy(contest, &job);
 }
 
 const struct suite copy_suite = {

@@ -1,0 +1,90 @@
+/* Stream: runs out of the stage, past the cache. Include it after a vec.h that has vec_stream(). */
+
+INLINE void copy_partial_line(char *to, const char *from, size_t size)
+{
+#ifdef VEC_HAS_MASKS
+    vec_copy_masked(to, from, size, RSD_LINE);
+#else
+    memcpy(to, from, size);
+#endif
+}
+
+INLINE void write_out(struct rsd_carry *carry)
+{
+    if (carry->end) {
+        const size_t held = (uintptr_t)carry->end % RSD_LINE;
+        copy_partial_line(carry->end - held, carry->line, held);
+        carry->end = NULL;
+    }
+}
+
+/* Streams a line whose first `held` bytes are the carry's, and whose others are those of `rest`. */
+INLINE void stream_joined(char *line, const struct rsd_carry *carry, size_t held, const char *rest)
+{
+    static const int64_t ones_then_zeros[2 * RSD_LINE / 8] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    vec joined[RSD_LINE / VEC_BYTES];
+
+    UNROLLED
+    for (size_t at = 0; at < RSD_LINE; at += VEC_BYTES) {
+        const vec is_held = vec_load((const char *)ones_then_zeros + RSD_LINE - held + at);
+        joined[at / VEC_BYTES] =
+            (vec_load(carry->line + at) & is_held) | (vec_load(rest + at) & ~is_held);
+    }
+    vec_stream_line(line, joined);
+}
+
+INLINE void stream_run(char *to, const char *from, size_t size, struct rsd_carry *carry)
+{
+    const size_t held = (uintptr_t)to % RSD_LINE;
+    char *const end = to + size;
+
+    if (held) {
+        if (carry->end == to) {
+            stream_joined(to - held, carry, held, from - held);
+            carry->end = NULL;
+        } else {
+            copy_partial_line(to, from, RSD_LINE - held);
+        }
+        to += RSD_LINE - held;
+        from += RSD_LINE - held;
+    }
+    for (; end - to >= RSD_LINE; to += RSD_LINE, from += RSD_LINE) {
+        vec line[RSD_LINE / VEC_BYTES];
+        UNROLLED
+        for (size_t at = 0; at < RSD_LINE; at += VEC_BYTES)
+            line[at / VEC_BYTES] = vec_load(from + at);
+        vec_stream_line(to, line);
+    }
+    if (to < end) {
+        write_out(carry);
+        UNROLLED
+        for (size_t at = 0; at < RSD_LINE; at += VEC_BYTES)
+            vec_store(carry->line + at, vec_load(from + at));
+        carry->end = end;
+    }
+}
+
+static void stream(char *dst, const char *src, const struct rsd_offset *runs, int count,
+                   size_t size, struct rsd_carry *carries)
+{
+    if (size < RSD_LINE) {
+        for (int i = 0; i < count; i++)
+            copy_partial_line(dst + runs[i].dst, src + runs[i].src, size);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        stream_run(dst + runs[i].dst, src + runs[i].src, size, &carries[i]);
+}
+
+static void finish_stream(struct rsd_carry *carries, int count)
+{
+    for (int i = 0; i < count; i++)
+        write_out(&carries[i]);
+    vec_stream_fence();
+}
+
+static void install_stream(struct rsd_kernels *kernels)
+{
+    kernels->stream = stream;
+    kernels->finish_stream = finish_stream;
+}

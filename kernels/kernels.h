@@ -1,0 +1,127 @@
+/* The copy kernels of one instruction set. docs/kernels.md says what a kernel may assume. */
+#ifndef RSD_KERNELS_KERNELS_H
+#define RSD_KERNELS_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kernels/isa.h"
+
+enum {
+    RSD_LINE = 64,     /* a cache line, and the widest vector */
+    RSD_LANE = 16,     /* what every instruction set can shuffle bytes within */
+    RSD_NO_BYTE = 0x80 /* in a window's indices: this byte comes from another window */
+};
+
+/* A place on both sides, in bytes. */
+struct rsd_offset {
+    int64_t src, dst;
+};
+
+/* Some source bytes, and where each goes in an output vector. */
+struct rsd_window {
+    uint8_t indices[RSD_LINE];           /* for each output byte, its place in the window */
+    int64_t starts[RSD_LINE / RSD_LANE]; /* each lane of the output has its own window */
+    uint64_t loaded;                     /* for a masked shuffler, the window's bytes in use */
+};
+
+/* One period of a shuffle: each output vector is put together from the next few windows. */
+enum { RSD_MAX_VECTORS = 8, RSD_MAX_WINDOWS = 64 };
+struct rsd_pattern {
+    int vector_count;
+    struct rsd_pattern_vector {
+        int64_t dst;
+        uint64_t stored; /* for a masked shuffler, the bytes that are elements */
+        int window_count;
+    } vectors[RSD_MAX_VECTORS];
+    struct rsd_window windows[RSD_MAX_WINDOWS];
+};
+
+/* The work of one kernel call: a cell, or a period of `pattern`, at every rows[i] + columns[j]. */
+struct rsd_grid {
+    const struct rsd_offset *rows, *columns;
+    int row_count, column_count;
+    size_t cell;
+    const struct rsd_pattern *pattern;
+};
+
+typedef void rsd_kernel(char *dst, const char *src, const struct rsd_grid *grid);
+
+/* Costs are rough quarter cycles on data in L1. Only their ratios matter. */
+
+/*
+ * Copies a grid in blocks of `rows` by `columns` cells, which divide its counts. Within a block,
+ * the rows' cells are adjacent in the destination, and the columns' in the source.
+ */
+struct rsd_transposer {
+    rsd_kernel *run;
+    uint8_t cell, rows, columns;
+    enum {
+        RSD_PACKED_NEITHER,
+        RSD_PACKED_SRC, /* a block must be one run of the source */
+        RSD_PACKED_DST
+    } packed;
+    int cost; /* of a block */
+};
+
+/* Runs a pattern. It reads whole windows and writes whole vectors, unless it is masked. */
+struct rsd_shuffler {
+    rsd_kernel *run;
+    uint8_t vector, lane, window; /* their sizes in bytes */
+    uint8_t granule;              /* it moves aligned groups of this many bytes */
+    bool masked;
+    int window_cost, vector_cost;
+};
+
+/* The start of a cache line that a run left unfinished. The next run may finish it. */
+struct rsd_carry {
+    char line[RSD_LINE];
+    char *end; /* just past the last byte held; NULL if none is */
+};
+
+/*
+ * Copies `size` bytes for each of `runs`, with whole lines bypassing the cache. carries[i] holds
+ * back the tail of run i. It may read RSD_LINE bytes on either side of each source run.
+ */
+typedef void rsd_streamer(char *dst, const char *src, const struct rsd_offset *runs, int count,
+                          size_t size, struct rsd_carry *carries);
+
+/* Writes out what the carries hold, and orders all streamed stores before later ones. */
+typedef void rsd_stream_finisher(struct rsd_carry *carries, int count);
+
+enum { RSD_MAX_TRANSPOSED_CELL = 16, RSD_MAX_TRANSPOSERS = 32, RSD_MAX_SHUFFLERS = 12 };
+
+struct rsd_kernels {
+    rsd_kernel *move; /* any grid of cells of any size */
+    int move_width;   /* the most bytes that it moves at once */
+
+    struct rsd_transposers {
+        int count;
+        const struct rsd_transposer *list[RSD_MAX_TRANSPOSERS];
+    } transposers[RSD_MAX_TRANSPOSED_CELL + 1]; /* by cell size */
+
+    int shuffler_count;
+    const struct rsd_shuffler *shufflers[RSD_MAX_SHUFFLERS];
+
+    rsd_streamer *stream; /* NULL where no store bypasses the cache */
+    rsd_stream_finisher *finish_stream;
+};
+
+/* `isa` must be one that rsd_detect_isas() reports. */
+const struct rsd_kernels *rsd_kernels(enum rsd_isa isa);
+
+/* Each instruction set installs its kernels over those of the one below. An entry replaces one of
+ * the same shape; narrower ones stay, for short axes. */
+void rsd_install_portable(struct rsd_kernels *kernels);
+void rsd_install_neon(struct rsd_kernels *kernels);
+void rsd_install_avx2(struct rsd_kernels *kernels);
+void rsd_install_avx512(struct rsd_kernels *kernels);
+void rsd_install_vbmi(struct rsd_kernels *kernels);
+
+void rsd_add_transposers(struct rsd_kernels *kernels, const struct rsd_transposer *transposers,
+                         size_t count);
+void rsd_add_shufflers(struct rsd_kernels *kernels, const struct rsd_shuffler *shufflers,
+                       size_t count);
+
+#endif

@@ -254,7 +254,7 @@ RESTRIDE_API restride_class restride_plan_class(const restride_plan *plan);
 RESTRIDE_API const char *restride_plan_kernel(const restride_plan *plan);
 RESTRIDE_API const char *restride_plan_isa(const restride_plan *plan);
 
-/* How many parts the work is large enough for, within the options' thread cap. At least 1. */
+/* How many threads the work is large enough to gain from, whatever the options' cap. At least 1. */
 RESTRIDE_API int restride_plan_parts(const restride_plan *plan);
 
 /* ---- Options ---- */

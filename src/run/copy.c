@@ -1,27 +1,32 @@
-#include <string.h>
-
+/* Copies that are planned and run in one call. */
 #include "src/base/error.h"
-#include "src/layout/tensor.h"
+#include "src/run/execute.h"
 
-static char *element(const restride_tensor *tensor, int64_t flat)
+restride_status rsd_copy_filtered(const restride_tensor *dst, const restride_tensor *src,
+                                  const struct rsd_filter *filter, const restride_options *options)
 {
-    int64_t offset = tensor->offset;
-    for (int k = tensor->rank - 1; k >= 0; k--) {
-        offset += flat % tensor->sizes[k] * tensor->strides[k];
-        flat /= tensor->sizes[k];
-    }
-    return (char *)tensor->data + offset * (int64_t)tensor->elem_size;
+    struct rsd_transfer transfer;
+    struct rsd_schedule schedule;
+
+    options = rsd_options(options);
+    RSD_TRY(rsd_describe(&transfer, dst, src, filter));
+    rsd_plan_schedule(&schedule, &transfer, options);
+    return rsd_execute(&(struct rsd_job){&transfer, &schedule, dst->data, src->data}, options);
 }
 
 restride_status restride_copy(const restride_tensor *dst, const restride_tensor *src,
                               const restride_options *options)
 {
-    struct rsd_span to, from;
+    return rsd_copy_filtered(dst, src, NULL, options);
+}
 
-    (void)options;
-    RSD_TRY(rsd_check_layout(&to, dst, "the destination"));
-    RSD_TRY(rsd_check_layout(&from, src, "the source"));
-    for (int64_t flat = 0; flat < from.count; flat++)
-        memmove(element(dst, flat), element(src, flat), src->elem_size);
+restride_status restride_classify(restride_class *out, const restride_tensor *dst,
+                                  const restride_tensor *src)
+{
+    struct rsd_transfer transfer;
+
+    RSD_REQUIRE(out);
+    RSD_TRY(rsd_describe(&transfer, dst, src, NULL));
+    *out = transfer.copy_class;
     return RESTRIDE_OK;
 }

@@ -1,0 +1,126 @@
+#include "src/plan/nest.h"
+
+#include "src/base/arithmetic.h"
+
+void rsd_nest_of(struct rsd_nest *nest, struct rsd_axis element, const restride_tensor *dst,
+                 const restride_tensor *src)
+{
+    const int64_t src_size = (int64_t)src->elem_size, dst_size = (int64_t)dst->elem_size;
+    int count = 1;
+
+    nest->origin = (struct rsd_offset){src->offset * src_size, dst->offset * dst_size};
+    nest->axes[0] = element;
+    for (int k = src->rank - 1; k >= 0; k--)
+        if (src->sizes[k] > 1)
+            nest->axes[count++] = (struct rsd_axis){src->sizes[k], src->strides[k] * src_size,
+                                                    dst->strides[k] * dst_size};
+    nest->count = count;
+}
+
+void rsd_nest_assign(struct rsd_nest *to, const struct rsd_nest *from)
+{
+    to->count = from->count;
+    to->origin = from->origin;
+    for (int k = 0; k < from->count; k++)
+        to->axes[k] = from->axes[k];
+}
+
+void rsd_nest_sort(struct rsd_nest *nest)
+{
+    for (int k = 2; k < nest->count; k++) {
+        const struct rsd_axis axis = nest->axes[k];
+        int at = k;
+        for (; at > 1 && rsd_abs(nest->axes[at - 1].dst) > rsd_abs(axis.dst); at--)
+            nest->axes[at] = nest->axes[at - 1];
+        nest->axes[at] = axis;
+    }
+}
+
+void rsd_nest_ascend(struct rsd_nest *nest)
+{
+    for (struct rsd_axis *axis = nest->axes + 1; axis < nest->axes + nest->count; axis++) {
+        if (axis->dst < 0) {
+            nest->origin.src += (axis->extent - 1) * axis->src;
+            nest->origin.dst += (axis->extent - 1) * axis->dst;
+            axis->src = -axis->src;
+            axis->dst = -axis->dst;
+        }
+    }
+}
+
+static bool continues(const struct rsd_axis *inner, const struct rsd_axis *outer)
+{
+    int64_t src, dst;
+    return rsd_multiply(&src, inner->extent, inner->src) && src == outer->src &&
+           rsd_multiply(&dst, inner->extent, inner->dst) && dst == outer->dst;
+}
+
+void rsd_nest_merge(struct rsd_nest *nest)
+{
+    int last = 0;
+
+    for (int k = 1; k < nest->count; k++) {
+        if (continues(&nest->axes[last], &nest->axes[k]))
+            nest->axes[last].extent *= nest->axes[k].extent;
+        else
+            nest->axes[++last] = nest->axes[k];
+    }
+    nest->count = last + 1;
+}
+
+bool rsd_nest_is_injective(const struct rsd_nest *nest)
+{
+    int64_t span = rsd_cell_bytes(nest, RSD_DST);
+
+    for (int k = 1; k < nest->count; k++) {
+        const int64_t stride = rsd_abs(nest->axes[k].dst);
+        if (stride < span)
+            return false;
+        span += (nest->axes[k].extent - 1) * stride;
+    }
+    return true;
+}
+
+int64_t rsd_nest_make_dense(struct rsd_nest *nest, enum rsd_side side, int64_t unit)
+{
+    int64_t size = unit;
+
+    *(side == RSD_SRC ? &nest->origin.src : &nest->origin.dst) = 0;
+    for (struct rsd_axis *axis = nest->axes; axis < nest->axes + nest->count; axis++) {
+        *(side == RSD_SRC ? &axis->src : &axis->dst) = size;
+        size *= axis->extent;
+    }
+    return size;
+}
+
+/* Stride 0 wraps round to the largest key. */
+static uint64_t slowness(const struct rsd_nest *nest, int k, enum rsd_side side)
+{
+    return (uint64_t)rsd_abs(rsd_stride(&nest->axes[k], side)) - 1;
+}
+
+void rsd_nest_order(uint8_t *order, const struct rsd_nest *nest, enum rsd_side side)
+{
+    for (int k = 0; k < nest->count; k++) {
+        int at = k;
+        for (; at > 1 && slowness(nest, order[at - 1], side) > slowness(nest, k, side); at--)
+            order[at] = order[at - 1];
+        order[at] = (uint8_t)k;
+    }
+}
+
+int rsd_tabulate(struct rsd_offset *table, int count, struct rsd_axis axis)
+{
+    const int total = count * (int)axis.extent;
+
+    /* Each entry comes from the first ones, so that no load waits for the store before it. */
+    for (int i = 0; i < count; i++) {
+        struct rsd_offset entry = table[i];
+        for (int at = i + count; at < total; at += count) {
+            entry.src += axis.src;
+            entry.dst += axis.dst;
+            table[at] = entry;
+        }
+    }
+    return total;
+}

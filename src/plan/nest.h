@@ -1,0 +1,67 @@
+/* A copy as a nest of loops over bytes, free of the order and the splits that it was spelled in. */
+#ifndef RSD_PLAN_NEST_H
+#define RSD_PLAN_NEST_H
+
+#include <restride/restride.h>
+
+#include "kernels/kernels.h"
+
+/* A count that fits 63 bits has at most 62 factors. The cell and its unfolding take one each. */
+enum { RSD_MAX_AXES = 64 };
+
+/* Strides are in bytes. */
+struct rsd_axis {
+    int64_t extent, src, dst;
+};
+
+/*
+ * Axes are listed from the innermost. axes[0] is the *cell*, the run that is contiguous on both
+ * sides. It counts *units*: bytes in a copy, and elements in a conversion. Only it may have
+ * extent 1.
+ */
+struct rsd_nest {
+    int count;
+    struct rsd_offset origin; /* from `data` to index 0 of every axis */
+    struct rsd_axis axes[RSD_MAX_AXES];
+};
+
+enum rsd_side { RSD_SRC, RSD_DST };
+
+static inline int64_t rsd_stride(const struct rsd_axis *axis, enum rsd_side side)
+{
+    return side == RSD_SRC ? axis->src : axis->dst;
+}
+
+static inline int64_t rsd_cell_bytes(const struct rsd_nest *nest, enum rsd_side side)
+{
+    return nest->axes[0].extent * rsd_stride(&nest->axes[0], side);
+}
+
+/* The loops in index order. The tensors are valid, not empty, and have equal sizes. */
+void rsd_nest_of(struct rsd_nest *nest, struct rsd_axis element, const restride_tensor *dst,
+                 const restride_tensor *src);
+
+void rsd_nest_assign(struct rsd_nest *to, const struct rsd_nest *from);
+
+/* Sorts the axes by the magnitude of their destination strides. */
+void rsd_nest_sort(struct rsd_nest *nest);
+
+/* Walks backwards along each axis that descends in the destination. */
+void rsd_nest_ascend(struct rsd_nest *nest);
+
+/* Joins neighbours that form one loop on both sides. The order of the stores stays the same. */
+void rsd_nest_merge(struct rsd_nest *nest);
+
+/* Whether a sorted nest certainly stores to no byte twice. */
+bool rsd_nest_is_injective(const struct rsd_nest *nest);
+
+/* Makes one side a dense buffer at offset 0, with `unit` bytes for each unit. Returns its size. */
+int64_t rsd_nest_make_dense(struct rsd_nest *nest, enum rsd_side side, int64_t unit);
+
+/* Lists the axes from the fastest to the slowest on one side: the cell first, broadcasts last. */
+void rsd_nest_order(uint8_t *order, const struct rsd_nest *nest, enum rsd_side side);
+
+/* Repeats the `count` entries of `table` for each index of `axis`, and returns the new count. */
+int rsd_tabulate(struct rsd_offset *table, int count, struct rsd_axis axis);
+
+#endif

@@ -1,0 +1,17 @@
+/* Whether the two sides of a transfer share memory, given their addresses. */
+#ifndef RSD_PLAN_OVERLAP_H
+#define RSD_PLAN_OVERLAP_H
+
+#include "src/plan/transfer.h"
+
+enum rsd_overlap {
+    RSD_APART,
+    RSD_IN_PLACE, /* each element is its own source, and nobody else's */
+    RSD_SHIFTED,  /* one run of bytes, which memmove() can do */
+    RSD_TANGLED   /* anything else, and whatever cannot be decided cheaply */
+};
+
+enum rsd_overlap rsd_find_overlap(const struct rsd_transfer *transfer, const void *dst_data,
+                                  const void *src_data);
+
+#endif

@@ -1,0 +1,284 @@
+#include "src/plan/schedule.h"
+
+#include <limits.h>
+
+#include "src/base/arithmetic.h"
+#include "src/plan/box.h"
+#include "src/plan/pattern.h"
+
+/* Run lengths in bytes. They follow from DRAM and the prefetchers, not from the caches' sizes. */
+enum {
+    DST_RUN = 256,  /* scattered stores reach the speed of sequential ones from here */
+    SRC_RUN = 1024, /* and so do scattered loads, if they are prefetched */
+    FILTER_RUN = 32 /* elements: fewer are not worth a call to a filter */
+};
+
+/* No address space is larger. Within it, the planner's products cannot overflow. */
+#define LARGEST_SPAN (INT64_C(1) << 56)
+
+struct thresholds {
+    int64_t thread;      /* the bytes that pay for waking a thread */
+    int64_t prefetch;    /* from here the two sides do not stay in L2 */
+    int64_t stream;      /* from here a reader would not find the result in the cache anyway */
+    int64_t least_panel; /* enough to hide the driver's work */
+    int64_t most_panel;  /* leaves L1 room for the source lines that pass through */
+    int64_t least_tile;
+};
+
+static struct thresholds thresholds_for(const struct rsd_caches *caches)
+{
+    return (struct thresholds){
+        .thread = caches->l2 / 2,
+        .prefetch = caches->l2,
+        .stream = caches->last_level / 2,
+        .least_panel = caches->l1 / 8,
+        .most_panel = rsd_min(caches->l1 / 2, RSD_STAGE_BYTES * 4 / 5),
+        .least_tile = caches->l1,
+    };
+}
+
+/* What the steps below share. */
+struct planner {
+    struct rsd_schedule *schedule;
+    const struct rsd_nest *nest;
+    struct thresholds thresholds;
+    bool filtered;
+    int64_t units;
+    int dense_axes; /* the inner axes that are contiguous in the destination */
+    int64_t dense_units;
+    int run_axes; /* those that a run of the stage may span */
+};
+
+/* Windows that overlap, as im2col's do, fold into odd cells. Unfolded they are a transpose. */
+static void unfold_overlapping_cell(struct rsd_nest *nest)
+{
+    const int64_t cell = rsd_cell_bytes(nest, RSD_SRC);
+    const struct rsd_axis unit = nest->axes[0];
+
+    for (int k = 1; k < nest->count && cell < RSD_MAX_TRANSPOSED_CELL; k++) {
+        const int64_t step = rsd_abs(nest->axes[k].src);
+        if (step == 0 || step >= cell || cell % step != 0 || step % unit.src != 0)
+            continue;
+        for (int i = nest->count++; i > 1; i--)
+            nest->axes[i] = nest->axes[i - 1];
+        nest->axes[0].extent = step / unit.src;
+        nest->axes[1] = (struct rsd_axis){cell / step, step, rsd_cell_bytes(nest, RSD_DST)};
+        return;
+    }
+}
+
+static void find_runs(struct planner *planner)
+{
+    const struct rsd_nest *const nest = planner->nest;
+    int64_t units = 1;
+    int k = 0;
+
+    for (; k < nest->count && nest->axes[k].dst == units * nest->axes[0].dst; k++)
+        units *= nest->axes[k].extent;
+    planner->dense_axes = k;
+    planner->dense_units = units;
+    planner->run_axes = planner->filtered && units < FILTER_RUN ? nest->count : k;
+}
+
+static enum rsd_route choose_route(const struct planner *planner)
+{
+    const int64_t unit = planner->nest->axes[0].dst;
+
+    if (planner->schedule->gather.kernels->stream && planner->run_axes == planner->dense_axes &&
+        planner->units * unit >= planner->thresholds.stream &&
+        planner->dense_units * unit >= 2 * DST_RUN)
+        return RSD_STREAMED;
+    return planner->filtered ? RSD_STAGED : RSD_DIRECT;
+}
+
+/* Grows the panel to a line of each source run, and then to long destination runs. */
+static void grow_panel(const struct planner *planner, int64_t max_bytes)
+{
+    struct rsd_schedule *const s = planner->schedule;
+    const struct rsd_nest *const nest = planner->nest;
+    const struct rsd_axis unit = nest->axes[0];
+    const int64_t max_volume = max_bytes / unit.src;
+    const int64_t least_bytes =
+        s->route == RSD_DIRECT ? max_bytes : rsd_min(planner->thresholds.least_panel, max_bytes);
+    const int64_t least_volume = least_bytes / rsd_max(unit.src, unit.dst);
+    int64_t run = DST_RUN / rsd_min(unit.src, unit.dst);
+
+    rsd_grow_box(s->panel, nest, RSD_SRC, s->gather.src_order, RSD_LINE, max_volume);
+    rsd_grow_box(s->panel, nest, RSD_DST, s->dst_order, run * unit.dst, max_volume);
+    while (rsd_volume(s->panel, 0, nest->count) * 4 < least_volume * 3 && run < least_volume) {
+        run *= 2;
+        rsd_grow_box(s->panel, nest, RSD_DST, s->dst_order, run * unit.dst, max_volume);
+    }
+}
+
+/* Points the gather's strides at the stage. Returns whether the driver has room for the panel. */
+static bool lay_out_stage(const struct planner *planner)
+{
+    struct rsd_schedule *const s = planner->schedule;
+    const struct rsd_nest *const nest = planner->nest;
+
+    s->run_axes = 1;
+    while (s->run_axes < planner->run_axes &&
+           s->panel[s->run_axes - 1] == nest->axes[s->run_axes - 1].extent)
+        s->run_axes++;
+    s->dense_axes = (int)rsd_min(s->run_axes, planner->dense_axes);
+    if (s->route == RSD_DIRECT)
+        return true;
+
+    int64_t size = nest->axes[0].src;
+    for (int k = 0; k < nest->count; k++) {
+        if (k == s->run_axes) {
+            /* Runs a large power of two apart would compete for a few sets of L1. */
+            size = rsd_round_up(size, RSD_LINE);
+            size += size % (INT64_C(8) * RSD_LINE) == 0 ? RSD_LINE : 0;
+        }
+        s->gather.nest.axes[k].dst = size;
+        size *= s->panel[k];
+    }
+    return size <= RSD_STAGE_BYTES &&
+           rsd_volume(s->panel, s->run_axes, nest->count) <= RSD_PANEL_RUNS &&
+           rsd_volume(s->panel, s->dense_axes, s->run_axes) <= RSD_RUN_PIECES &&
+           (!planner->filtered ||
+            rsd_volume(s->panel, 0, s->run_axes) * nest->axes[0].dst <= RSD_FILTERED_BYTES);
+}
+
+/* Finds the largest panel that fits the driver, and its method. A shuffle's panel is made of whole
+ * periods, so that may fail. */
+static bool plan_panel(const struct planner *planner, const struct rsd_shuffle *shuffle)
+{
+    struct rsd_schedule *const s = planner->schedule;
+    const struct rsd_period period = shuffle ? shuffle->period : (struct rsd_period){0, 1};
+
+    for (int64_t max_bytes = planner->thresholds.most_panel;; max_bytes /= 2) {
+        for (int k = 0; k < planner->nest->count; k++)
+            s->panel[k] = rsd_period_extent(planner->nest, period, k);
+        grow_panel(planner, max_bytes);
+        if (lay_out_stage(planner)) {
+            s->method =
+                shuffle ? rsd_shuffle_method(shuffle) : rsd_choose_method(&s->gather, s->panel);
+            if (rsd_grid_entries(&s->method, &s->gather, s->panel) <= RSD_GRID_ENTRIES)
+                return true;
+        }
+        if (max_bytes == 0)
+            return false;
+    }
+}
+
+/* Replaces the panel and its method with a shuffle's, if that is cheaper. */
+static void try_shuffle(const struct planner *planner)
+{
+    struct rsd_schedule *const s = planner->schedule;
+    const int64_t unit = planner->nest->axes[0].src;
+    const int axis_count = s->route == RSD_DIRECT ? planner->nest->count : planner->run_axes;
+
+    /* The period is one run, whatever the present panel is. */
+    struct rsd_gather gather;
+    rsd_nest_assign(&gather.nest, planner->nest);
+    for (int k = 0; k < planner->nest->count; k++)
+        gather.src_order[k] = s->gather.src_order[k];
+    gather.kernels = s->gather.kernels;
+    if (s->route != RSD_DIRECT)
+        rsd_nest_make_dense(&gather.nest, RSD_DST, unit);
+
+    const struct rsd_shuffle shuffle =
+        rsd_choose_shuffle(&gather, axis_count, planner->units * unit);
+    if (shuffle.shuffler && shuffle.cost < s->method.cost &&
+        rsd_build_pattern(&s->pattern, &shuffle, &gather) && !plan_panel(planner, &shuffle))
+        plan_panel(planner, NULL);
+}
+
+static void plan_tiles(const struct planner *planner)
+{
+    struct rsd_schedule *const s = planner->schedule;
+    const struct rsd_nest *const nest = planner->nest;
+    const struct rsd_axis unit = nest->axes[0];
+    const int64_t run = rsd_volume(s->panel, 0, s->run_axes);
+    int listed = 0;
+
+    /* Each destination run of the sweep needs a carry. */
+    for (int k = 0; k < nest->count; k++)
+        s->tile[k] = s->panel[k];
+    rsd_grow_box(s->tile, nest, RSD_SRC, s->gather.src_order, SRC_RUN, run * RSD_CARRIES);
+
+    s->sweep = 0;
+    for (int i = 0; i < nest->count; i++) {
+        const int k = s->gather.src_order[i];
+        if (k >= s->run_axes && s->tile[k] > s->panel[k]) {
+            s->sweep |= UINT64_C(1) << k;
+            s->panel_order[listed++] = (uint8_t)k;
+        }
+    }
+    for (int k = 0; k < nest->count; k++)
+        if (!(s->sweep >> k & 1))
+            s->panel_order[listed++] = (uint8_t)k;
+
+    const int64_t least_bytes = planner->thresholds.least_tile;
+    rsd_grow_box(s->tile, nest, RSD_DST, s->dst_order, least_bytes, least_bytes / unit.dst);
+
+    s->tile_count = 1;
+    for (int k = 0; k < nest->count; k++)
+        s->tile_count *= rsd_divide_up(nest->axes[k].extent, s->tile[k]);
+}
+
+static bool needs_no_tiles(const struct rsd_transfer *transfer, int64_t units, int parts)
+{
+    if (transfer->ordered || transfer->src.high - transfer->src.low > LARGEST_SPAN ||
+        transfer->dst.high - transfer->dst.low > LARGEST_SPAN)
+        return true;
+    if (transfer->filter)
+        return transfer->nest.count == 1 && parts == 1;
+    return parts == 1 && units <= RSD_FEW_CELLS * transfer->nest.axes[0].extent;
+}
+
+void rsd_plan_schedule(struct rsd_schedule *s, const struct rsd_transfer *transfer,
+                       const restride_options *options)
+{
+    struct planner planner = {
+        .schedule = s,
+        .nest = &s->nest,
+        .thresholds = thresholds_for(options->caches ? options->caches : &rsd_machine()->caches),
+        .filtered = transfer->filter != NULL,
+        .units = 1,
+    };
+
+    s->route = RSD_LOOPS;
+    s->isa = rsd_options_isa(options);
+    s->parts = 1;
+    if (transfer->src.count == 0)
+        return;
+
+    const struct rsd_axis unit = transfer->nest.axes[0];
+    for (int k = 0; k < transfer->nest.count; k++)
+        planner.units *= transfer->nest.axes[k].extent;
+    const int64_t bytes = rsd_min(planner.units, LARGEST_SPAN) * rsd_max(unit.src, unit.dst);
+    const int parts = (int)rsd_max(1, rsd_min(bytes / planner.thresholds.thread, INT_MAX));
+    if (needs_no_tiles(transfer, planner.units, parts))
+        return;
+
+    rsd_nest_assign(&s->nest, &transfer->nest);
+    unfold_overlapping_cell(&s->nest);
+    rsd_nest_assign(&s->gather.nest, &s->nest);
+    rsd_nest_order(s->gather.src_order, &s->nest, RSD_SRC);
+    rsd_nest_order(s->dst_order, &s->nest, RSD_DST);
+    s->gather.kernels = rsd_kernels(s->isa);
+
+    find_runs(&planner);
+    s->route = choose_route(&planner);
+    plan_panel(&planner, NULL);
+    try_shuffle(&planner);
+    plan_tiles(&planner);
+    s->parts = (int)rsd_min(parts, s->tile_count);
+    s->prefetches[RSD_SRC] = bytes >= planner.thresholds.prefetch;
+    s->prefetches[RSD_DST] = bytes >= planner.thresholds.prefetch && s->route != RSD_STREAMED;
+}
+
+const char *rsd_schedule_name(const struct rsd_schedule *schedule)
+{
+    static const char *const names[][RSD_SHUFFLE + 1] = {
+        [RSD_DIRECT] = {"move", "transpose", "shuffle"},
+        [RSD_STAGED] = {"move-staged", "transpose-staged", "shuffle-staged"},
+        [RSD_STREAMED] = {"move-streamed", "transpose-streamed", "shuffle-streamed"},
+    };
+
+    return schedule->route == RSD_LOOPS ? "loops" : names[schedule->route][schedule->method.family];
+}

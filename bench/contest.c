@@ -251,7 +251,7 @@ static void set_counters(struct harness_state *state, const struct contest *cont
                         entry_speed(&contest->entries[0], true) / baseline);
     if (contest->peak_bytes >= 0)
         harness_set_counter(state, "peak_bytes", contest->peak_bytes);
-    if (contest->kernel)
+    if (*contest->kernel)
         harness_set_label(state, contest->kernel);
 }
 

@@ -42,7 +42,7 @@ struct contest {
     const struct workload *row;
     int threads;
     restride_options *options; /* with the thread and instruction-set caps, while it is open */
-    const char *kernel;        /* optional */
+    char kernel[32];           /* may be empty */
     double peak_bytes;         /* the extra memory of our run, or negative if not measured */
     char error[256];           /* empty unless a result was wrong */
     struct entry *entries;

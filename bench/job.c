@@ -91,8 +91,14 @@ static void run_restride(void *context)
     require(restride_copy(&job->dst, &job->src, job->options));
 }
 
-struct contender job_restride(const struct job *job)
+struct contender job_restride(struct contest *contest, const struct job *job)
 {
+    restride_plan *plan;
+
+    require(restride_plan_copy(&plan, &job->dst, &job->src, job->options));
+    if (!*contest->kernel)
+        snprintf(contest->kernel, sizeof contest->kernel, "%s", restride_plan_kernel(plan));
+    restride_plan_destroy(plan);
     return (struct contender){.name = "restride",
                               .role = ROLE_OURS,
                               .run = run_restride,

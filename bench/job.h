@@ -24,8 +24,8 @@ void job_prepare(struct job *job, const struct contest *contest, const struct wo
  * for the job's bytes. */
 void job_enter(struct contest *contest, const struct job *job, struct contender contender);
 
-/* restride_copy(), planning included. */
-struct contender job_restride(const struct job *job);
+/* restride_copy(), planning included. The contest's first such call names its kernel. */
+struct contender job_restride(struct contest *contest, const struct job *job);
 
 /* Enters memcpy() and the streaming copy of as many bytes, on up to as many threads. Each goes
  * through `adapt` first, unless that is NULL. */

@@ -100,7 +100,7 @@ static void print_row(const struct table *table, const struct contest *row)
         print_cell(table, table->columns[i]->name, contest_speed(row, table->columns[i]->name));
     if (table->has_peers)
         print_cell(table, "vs peer", peer > 0 ? ours / peer : 0);
-    if (row->kernel)
+    if (*row->kernel)
         fprintf(table->out, "  %s", row->kernel);
     if (row->peak_bytes >= 0)
         fprintf(table->out, "  peak extra memory %.0f KiB", row->peak_bytes / 1024);

@@ -78,9 +78,7 @@ static int all_threads(void)
 
 static void parse_threads(char *list)
 {
-    while (list) {
-        const char *item = strsep(&list, ",");
-
+    for (const char *item; (item = strsep(&list, ","));) {
         add_thread_count(strcmp(item, "all") == 0
                              ? all_threads()
                              : (int)parse_number("--threads", item, 1, MAX_THREADS));

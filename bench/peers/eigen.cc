@@ -28,12 +28,14 @@ void enter_tensor(contest *contest, const job *job, const shape &shape, const co
     Eigen::DSizes<Index, Rank> origin, whole, sizes, order, dst_sizes;
 
     for (int k = 0; k < Rank; k++) {
-        whole[k] = k < padding ? 1 : corner.whole[k - padding];
-        sizes[k] = k < padding ? 1 : corner.sizes[k - padding];
-        order[k] = k < padding ? k : corner.order[k - padding] + padding;
+        const int axis = k - padding;
+        const auto place = static_cast<size_t>(k);
+
+        whole[place] = axis < 0 ? 1 : corner.whole[axis];
+        sizes[place] = axis < 0 ? 1 : corner.sizes[axis];
+        order[place] = axis < 0 ? k : corner.order[axis] + padding;
+        dst_sizes[place] = axis < 0 ? 1 : corner.sizes[corner.order[axis]];
     }
-    for (int k = 0; k < Rank; k++)
-        dst_sizes[k] = sizes[order[k]];
 
     Tensor dst(static_cast<Word *>(shape.dst), dst_sizes);
     const Tensor src(static_cast<Word *>(shape.src), whole);

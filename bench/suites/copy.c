@@ -41,7 +41,7 @@ static void enter(struct contest *contest)
     struct job job;
 
     job_prepare(&job, contest, contest->row);
-    job_enter(contest, &job, job_restride(&job));
+    job_enter(contest, &job, job_restride(contest, &job));
     job_enter_limit(contest, &job, NULL);
     peers_enter_copy(contest, &job);
 }

@@ -78,7 +78,7 @@ static void enter(struct contest *contest)
     struct job job;
 
     job_prepare(&job, contest, contest->row);
-    job_enter(contest, &job, then_read(job_restride(&job), &job));
+    job_enter(contest, &job, then_read(job_restride(contest, &job), &job));
     job_enter_limit(contest, &job, then_read);
 }
 

@@ -73,7 +73,7 @@ static void enter_size(struct contest *contest, const struct workload *row, cons
     struct contender contender;
 
     job_prepare(&job, contest, row);
-    contender = job_restride(&job);
+    contender = job_restride(contest, &job);
     contender.name = name;
     contender.role = role;
     job_enter(contest, &job, contender);

@@ -1,0 +1,6 @@
+noinst_PROGRAMS += examples/quickstart examples/runtime examples/transpose
+EXTRA_DIST += examples/numpy_binding.py
+
+examples_quickstart_LDADD = librestride.la
+examples_runtime_LDADD = librestride.la
+examples_transpose_LDADD = librestride.la

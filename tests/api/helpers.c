@@ -88,6 +88,12 @@ restride_options *ledger_options(struct ledger *ledger)
     return options;
 }
 
+void *give_context(void *context, size_t bytes, size_t alignment)
+{
+    (void)bytes, (void)alignment;
+    return context;
+}
+
 static FILE *open_or_skip(const char *path)
 {
     FILE *const file = fopen(path, "r");

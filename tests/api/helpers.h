@@ -57,6 +57,9 @@ struct ledger {
 };
 restride_options *ledger_options(struct ledger *ledger);
 
+/* An arena of one block, which is its context. */
+void *give_context(void *context, size_t bytes, size_t alignment);
+
 /* A number from /proc/self/status, such as "VmRSS:" in KiB. Skips if there is no such file. */
 int64_t process_status(const char *field);
 

@@ -151,12 +151,6 @@ TEST(a_misaligned_block_is_refused_and_given_back)
                  "past it");
 }
 
-static void *give_context(void *context, size_t bytes, size_t alignment)
-{
-    (void)bytes, (void)alignment;
-    return context;
-}
-
 static void never_called(void *context, void *block, size_t bytes)
 {
     fail_msg("freed %zu bytes at %p of %p", bytes, block, context);

@@ -1,0 +1,279 @@
+/* Whichever allocation fails: an error, no output changed, and nothing leaked. The linker's --wrap
+ * sends the library's calls of malloc() and mmap() here. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "tests/api/helpers.h"
+
+/* Volatile, since the compiler takes it that malloc() changes no variable. */
+static volatile struct {
+    int requests;
+    int first_failing, last_failing; /* counted from 1 */
+    int64_t blocks, mapped_bytes;
+} heap;
+
+static bool refuses(void)
+{
+    const int request = ++heap.requests;
+    return request >= heap.first_failing && request <= heap.last_failing;
+}
+
+static void *counted(void *block)
+{
+    heap.blocks += block != NULL;
+    return block;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#define WRAP(result, name, ...)                                                                    \
+    result __real_##name(__VA_ARGS__);                                                             \
+    result __wrap_##name(__VA_ARGS__);                                                             \
+    result __wrap_##name(__VA_ARGS__)
+
+WRAP(void *, malloc, size_t size)
+{
+    return refuses() ? NULL : counted(__real_malloc(size));
+}
+
+WRAP(void *, calloc, size_t count, size_t size)
+{
+    return refuses() ? NULL : counted(__real_calloc(count, size));
+}
+
+WRAP(void *, aligned_alloc, size_t alignment, size_t size)
+{
+    return refuses() ? NULL : counted(__real_aligned_alloc(alignment, size));
+}
+
+WRAP(int, posix_memalign, void **block, size_t alignment, size_t size)
+{
+    const int error = refuses() ? ENOMEM : __real_posix_memalign(block, alignment, size);
+
+    heap.blocks += error == 0;
+    return error;
+}
+
+WRAP(void, free, void *block)
+{
+    heap.blocks -= block != NULL;
+    __real_free(block);
+}
+
+WRAP(void *, mmap, void *address, size_t size, int access, int flags, int file, off_t offset)
+{
+    void *const mapping =
+        refuses() ? MAP_FAILED : __real_mmap(address, size, access, flags, file, offset);
+
+    heap.mapped_bytes += mapping == MAP_FAILED ? 0 : (int64_t)size;
+    return mapping;
+}
+
+WRAP(int, munmap, void *address, size_t size)
+{
+    heap.mapped_bytes -= (int64_t)size;
+    return __real_munmap(address, size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+/* An operation checks its own outputs, whether it fails or not, and frees what it made. */
+typedef restride_status operation(const restride_options *options);
+
+/* Fails each request in turn: first that one alone, which a retry may survive, then all from it. */
+static void fail_each_request(operation *run, const restride_options *options)
+{
+    int failures = 0;
+
+    for (int failing = 1, requests = 1; failing <= requests; failing++) {
+        for (int lasting = 0; lasting < 2; lasting++) {
+            restride_cache_trim(0);
+            const int64_t blocks = heap.blocks, mapped_bytes = heap.mapped_bytes;
+
+            heap.requests = 0;
+            heap.first_failing = failing;
+            heap.last_failing = lasting ? INT32_MAX : failing;
+            const restride_status status = run(options);
+            heap.last_failing = 0;
+
+            restride_cache_trim(0);
+            assert_int_equal(heap.blocks, blocks);
+            assert_int_equal(heap.mapped_bytes, mapped_bytes);
+            assert_true(status == RESTRIDE_OK || status == RESTRIDE_ERR_NO_MEMORY);
+            failures += status != RESTRIDE_OK;
+            if (heap.requests > requests)
+                requests = heap.requests;
+        }
+    }
+    assert_true(failures > 0);
+    assert_ok(run(options));
+}
+
+/* The custom allocator gets its blocks through the wrappers too. */
+static void fail_each_with_either_allocator(operation *run)
+{
+    struct ledger ledger = {0};
+    restride_options *const options = ledger_options(&ledger);
+
+    assert_ok(restride_options_set_threads(options, 1));
+    fail_each_request(run, options);
+    assert_int_equal(ledger.live, 0);
+    assert_ok(restride_options_set_allocator(options, NULL, NULL, NULL));
+    fail_each_request(run, options);
+    restride_options_destroy(options);
+}
+
+static restride_status reshape_rows(int64_t rows, const restride_options *options)
+{
+    restride_tensor tensor = over_counting(0, 2, DIMS(rows, 1024), DIMS(0, 1)), before;
+
+    memcpy(&before, &tensor, sizeof tensor);
+    const restride_status status =
+        restride_reshape(&tensor, &tensor, 1, DIMS(-1), RESTRIDE_COPY_ALWAYS, options);
+    if (status == RESTRIDE_OK)
+        assert_int_equal(((int64_t *)tensor.data)[rows * 1024 - 1], 1023);
+    else
+        assert_memory_equal(&tensor, &before, sizeof tensor);
+    restride_release(&tensor);
+    return status;
+}
+
+static restride_status reshape_small(const restride_options *options)
+{
+    return reshape_rows(2, options);
+}
+
+static restride_status reshape_32_mib(const restride_options *options)
+{
+    return reshape_rows(4096, options);
+}
+
+TEST(fresh_results)
+{
+    fail_each_with_either_allocator(reshape_small);
+    fail_each_with_either_allocator(reshape_32_mib);
+}
+
+static restride_status transpose_in_place(const restride_options *options, bool planned)
+{
+    enum { N = 300 };
+    static int32_t matrix[N][N];
+    const restride_tensor dst = make_tensor(matrix, 4, 0, 2, DIMS(N, N), DIMS(N, 1));
+    const restride_tensor src = make_tensor(matrix, 4, 0, 2, DIMS(N, N), DIMS(1, N));
+    restride_plan *plan = NULL;
+    int wrong = 0;
+
+    for (int i = 0; i < N * N; i++)
+        matrix[i / N][i % N] = i;
+    restride_status status = planned ? restride_plan_copy(&plan, &dst, &src, options)
+                                     : restride_copy(&dst, &src, options);
+    if (status != RESTRIDE_OK)
+        assert_null(plan);
+    else if (planned)
+        status = restride_plan_run(plan, matrix, matrix);
+    restride_plan_destroy(plan);
+
+    for (int i = 0; i < N * N; i++)
+        wrong += (status == RESTRIDE_OK ? matrix[i % N][i / N] : matrix[i / N][i % N]) != i;
+    assert_int_equal(wrong, 0);
+    return status;
+}
+
+static restride_status overlap_at_once(const restride_options *options)
+{
+    return transpose_in_place(options, false);
+}
+
+static restride_status overlap_by_plan(const restride_options *options)
+{
+    return transpose_in_place(options, true);
+}
+
+TEST(temporaries_and_plans)
+{
+    fail_each_with_either_allocator(overlap_at_once);
+    fail_each_with_either_allocator(overlap_by_plan);
+}
+
+static restride_status create_options(const restride_options *unused)
+{
+    restride_options *options = NULL;
+    const restride_status status = restride_options_create(&options);
+
+    (void)unused;
+    assert_int_equal(options != NULL, status == RESTRIDE_OK);
+    restride_options_destroy(options);
+    return status;
+}
+
+TEST(new_options)
+{
+    fail_each_request(create_options, NULL);
+}
+
+TEST(views_parts_and_arenas_need_no_heap)
+{
+    static _Alignas(64) int64_t arena[32][32];
+    const restride_tensor src = over_counting(0, 2, DIMS(32, 32), DIMS(1, 32));
+    const restride_tensor dst = make_tensor(arena, 8, 0, 2, DIMS(32, 32), DIMS(32, 1));
+    restride_options *const options = eager_options(1);
+    restride_plan *plan;
+    restride_tensor out;
+
+    assert_ok(restride_options_set_allocator(options, give_context, NULL, arena));
+    assert_ok(restride_plan_copy(&plan, &dst, &src, options));
+
+    heap.requests = 0;
+    for (int part = 0; part < 2; part++)
+        assert_ok(restride_plan_run_part(plan, arena, src.data, part, 2));
+    assert_true(same_elements(&dst, &src));
+    assert_ok(restride_expand(&out, &src, INTS(2, 1), 3, DIMS(4, 8, 32)));
+    assert_ok(restride_flip(&out, &out, 0));
+    assert_ok(restride_collapse(&out, &out, 1, INTS(3), RESTRIDE_COPY_IF_NEEDED, options));
+    restride_release(&out);
+    assert_int_equal(heap.requests, 0);
+
+    restride_plan_destroy(plan);
+    restride_options_destroy(options);
+}
+
+TEST(under_an_address_space_cap)
+{
+    restride_tensor fits = {0}, too_large = {0};
+    struct rlimit usual, capped, applied;
+
+    need_block_cache();
+    restride_cache_trim(0);
+    restride_cache_set_limit(256 * MIB);
+    restride_tensor cached = allocate_bytes(200 * MIB);
+    restride_release(&cached);
+
+    assert_int_equal(getrlimit(RLIMIT_AS, &usual), 0);
+    capped = (struct rlimit){(rlim_t)process_status("VmSize:") * 1024 + 16 * MIB, usual.rlim_max};
+    if (setrlimit(RLIMIT_AS, &capped) != 0 || getrlimit(RLIMIT_AS, &applied) != 0 ||
+        applied.rlim_cur != capped.rlim_cur)
+        skip_because("the address space cannot be capped here");
+    /* The cached block is too large to serve this one, and has to make room for it. */
+    const restride_status first = restride_allocate(&fits, MIB, 1, DIMS(100), NULL);
+    const restride_status second = restride_allocate(&too_large, MIB, 1, DIMS(150), NULL);
+    assert_int_equal(setrlimit(RLIMIT_AS, &usual), 0);
+
+    assert_int_equal(first, RESTRIDE_OK);
+    assert_fails(second, RESTRIDE_ERR_NO_MEMORY, "cannot allocate 157286400 bytes");
+    assert_null(too_large.data);
+    assert_int_equal(restride_cache_trim(SIZE_MAX), 0);
+    restride_release(&fits);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fresh_results),
+        cmocka_unit_test(temporaries_and_plans),
+        cmocka_unit_test(new_options),
+        cmocka_unit_test(views_parts_and_arenas_need_no_heap),
+        cmocka_unit_test(under_an_address_space_cap),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

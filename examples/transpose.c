@@ -4,7 +4,7 @@
 
 int main(void)
 {
-    int from[2][3] = {{1, 2, 3}, {4, 5, 6}}, to[3][2];
+    int from[2][3] = {{1, 2, 3}, {4, 5, 6}}, to[3][2] = {{0}};
     restride_tensor src, dst;
 
     if (restride_wrap(&src, from, sizeof(int), 2, (int64_t[]){2, 3}) ||

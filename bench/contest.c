@@ -19,8 +19,11 @@
 #define SAMPLE_SECONDS 100e-6
 /* A run this long does not care what was in the caches. */
 #define SLOW_SECONDS 50e-3
+/* After streaming stores, an L3 cache takes several runs to hold a destination again. One that
+ * takes longer than this for them is too large for it. */
+#define WARM_UP_SECONDS 4e-3
 
-enum { SAMPLES_PER_TURN = 3, MIN_SAMPLES = 3 };
+enum { WARM_UP_RUNS = 8, SAMPLES_PER_TURN = 4, MIN_SAMPLES = 3 };
 
 /* Only one is open at a time, since they share the buffers. */
 static struct contest *open_contest;
@@ -144,20 +147,22 @@ static void let_openmp_sleep(struct entry *entry)
     entry->spent += (double)pause.tv_nsec * 1e-9;
 }
 
-/* The first batch only replaces what the last contender left in the caches. Returns the time that
+/* The warm-up replaces what the last contender left in the caches. Returns the time that
  * SAMPLES_PER_TURN batches take. */
 static double take_turn(struct entry *entry)
 {
-    double first, before;
+    double warm_up, before;
 
     if (entry->contender.own_threads)
         let_openmp_sleep(entry);
     before = entry->spent;
-    first = time_runs(&entry->contender, entry->batch);
-    if (first >= SLOW_SECONDS) {
-        add_sample(entry, first);
-        return first * SAMPLES_PER_TURN;
+    warm_up = time_runs(&entry->contender, entry->batch);
+    if (warm_up >= SLOW_SECONDS) {
+        add_sample(entry, warm_up);
+        return warm_up * SAMPLES_PER_TURN;
     }
+    for (int64_t runs = entry->batch; runs < WARM_UP_RUNS && warm_up < WARM_UP_SECONDS; runs++)
+        warm_up += time_runs(&entry->contender, 1);
     for (int i = 0; i < SAMPLES_PER_TURN; i++)
         add_sample(entry, time_runs(&entry->contender, entry->batch));
     return entry->spent - before;

@@ -32,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--workloads", metavar="FILE.tsv", help="instead of the built-in ones")
     add("--suites", default="copy,convert", choices=["copy", "convert", "copy,convert"])
     add("--filter", default=".", metavar="REGEX", help="as --benchmark_filter")
-    add("--min-time", type=float, default=0.06, help="restride's seconds in each row")
+    add("--min-time", type=float, default=0.05, help="restride's seconds in each row")
     add("--merge", type=Path, metavar="FILE.json", help="a finished restride-bench run")
     add("--out", type=Path, metavar="FILE.json", help="the results, for chart.py")
     arguments = parser.parse_args()

@@ -89,6 +89,6 @@ RESTRIDE_PEERS
 
 dnl Google Benchmark wants a unit from 1.8, and refuses one before.
 PKG_CHECK_EXISTS([benchmark >= 1.8], [restride_time_unit=s], [restride_time_unit=])
-AC_DEFINE_UNQUOTED([BENCH_MIN_TIME], ["0.06$restride_time_unit"],
+AC_DEFINE_UNQUOTED([BENCH_MIN_TIME], ["0.05$restride_time_unit"],
                    [The default of restride-bench for --benchmark_min_time.])
 ])

@@ -1,4 +1,4 @@
-"""restride-bench's method: turns of one warm-up and three samples, and the median."""
+"""restride-bench's method: turns of a warm-up and a few samples, and the median."""
 
 import statistics
 import time
@@ -8,7 +8,9 @@ from .jobs import Way
 
 SAMPLE_SECONDS = 100e-6
 SLOW_SECONDS = 50e-3
-SAMPLES_PER_TURN = 3
+WARM_UP_RUNS = 8
+WARM_UP_SECONDS = 4e-3
+SAMPLES_PER_TURN = 4
 MIN_SAMPLES = 3
 OPENMP_SPIN_SECONDS = 10e-3
 
@@ -35,6 +37,10 @@ class Entry:
             self.spent += OPENMP_SPIN_SECONDS
         times = [self.time_batch()]
         if times[0] < SLOW_SECONDS:
+            while (
+                len(times) * self.batch < WARM_UP_RUNS and sum(times) < WARM_UP_SECONDS
+            ):
+                times.append(self.time_batch())
             times = [self.time_batch() for _ in range(SAMPLES_PER_TURN)]
         self.samples += [seconds / self.batch for seconds in times]
         self.spent += sum(times)

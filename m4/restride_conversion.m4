@@ -1,5 +1,58 @@
-# RESTRIDE_CONVERSION
-# What conversion and DLPack need.
+# RESTRIDE_SLEEF
+# Required, unless --without-sleef. Sets SLEEF_CFLAGS, SLEEF_LIBS and the macro HAVE_SLEEF.
+AC_DEFUN([RESTRIDE_SLEEF], [
+AC_ARG_WITH([sleef],
+  [AS_HELP_STRING([--without-sleef], [convert without exp, tanh, gelu and the other functions])],
+  [], [with_sleef=yes])
+AS_CASE([$with_sleef],
+  [no], [
+    SLEEF_CFLAGS= SLEEF_LIBS=
+    RESTRIDE_SUMMARY([SLEEF], [no (conversion has no function but relu)])],
+  [yes], [
+    PKG_CHECK_MODULES([SLEEF], [sleef], [], [SLEEF_LIBS=${SLEEF_LIBS:--lsleef}])
+    restride_saved_cppflags=$CPPFLAGS restride_saved_libs=$LIBS
+    CPPFLAGS="$CPPFLAGS $SLEEF_CFLAGS" LIBS="$SLEEF_LIBS $LIBS"
+    AC_MSG_CHECKING([whether SLEEF links])
+    AC_LINK_IFELSE(
+      [AC_LANG_PROGRAM([[#include <sleef.h>
+                         volatile float x;]], [[x = Sleef_cinz_exp2f1_u35purec(x);]])],
+      [AC_MSG_RESULT([yes])],
+      [AC_MSG_RESULT([no])
+       AC_MSG_ERROR([SLEEF 3.5 or later is missing. Install it (libsleef-dev on Debian), set
+SLEEF_CFLAGS and SLEEF_LIBS, or configure --without-sleef.])])
+    CPPFLAGS=$restride_saved_cppflags LIBS=$restride_saved_libs
+    AC_DEFINE([HAVE_SLEEF], [1], [Define to take exp, tanh and the other functions from SLEEF.])
+    RESTRIDE_SUMMARY([SLEEF], [yes])],
+  [AC_MSG_ERROR([--with-sleef takes no path: set PKG_CONFIG_PATH, or SLEEF_CFLAGS and SLEEF_LIBS])])
+])
+
+# RESTRIDE_DLPACK_TESTS
+# DLPack's header, and a Python with NumPy. The library needs neither.
+AC_DEFUN([RESTRIDE_DLPACK_TESTS], [
+AC_ARG_VAR([DLPACK_CFLAGS], [C compiler flags that find dlpack/dlpack.h, for the tests])
+restride_saved_cppflags=$CPPFLAGS
+CPPFLAGS="$DLPACK_CFLAGS $CPPFLAGS"
+AC_CHECK_HEADER([dlpack/dlpack.h],
+  [AC_CHECK_DECL([DLPACK_MAJOR_VERSION], [restride_dlpack="yes (1.x)"],
+                 [restride_dlpack="yes (0.x, without versioned tensors)"],
+                 [#include <dlpack/dlpack.h>])],
+  [restride_dlpack="no (install DLPack: libdlpack-dev on Debian)"])
+CPPFLAGS=$restride_saved_cppflags
+AM_CONDITIONAL([HAVE_DLPACK], [test "$ac_cv_header_dlpack_dlpack_h" = yes])
+RESTRIDE_SUMMARY([DLPack tests], [$restride_dlpack])
+
+AC_ARG_VAR([NUMPY_PYTHON], [a Python with NumPy 1.23 or later, for the DLPack round trip])
+AC_MSG_CHECKING([for a Python with NumPy])
+AS_IF([test -z "$NUMPY_PYTHON" && test "$cross_compiling" != yes], [
+  for restride_python in python3 /usr/bin/python3; do
+    AS_IF([$restride_python -c 'from numpy import from_dlpack' >&AS_MESSAGE_LOG_FD 2>&1],
+          [NUMPY_PYTHON=$restride_python; break])
+  done])
+AC_MSG_RESULT([${NUMPY_PYTHON:-no}])
+RESTRIDE_SUMMARY([NumPy tests], [${NUMPY_PYTHON:-no (install NumPy: python3-numpy on Debian)}])
+])
+
 AC_DEFUN([RESTRIDE_CONVERSION], [
-AC_SUBST([SLEEF_LIBS])
+RESTRIDE_SLEEF
+RESTRIDE_DLPACK_TESTS
 ])

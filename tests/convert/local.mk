@@ -1,0 +1,60 @@
+EXTRA_DIST += \
+    tests/convert/.clang-format \
+    tests/convert/numpy_round_trip.py \
+    tests/convert/numpy_round_trip.sh
+
+check_PROGRAMS += examples/image_pipeline
+TESTS += examples/image_pipeline
+examples_image_pipeline_LDFLAGS = $(TEST_LDFLAGS)
+examples_image_pipeline_LDADD = librestride.la
+
+TESTS += tests/convert/numpy_round_trip.sh
+AM_TESTS_ENVIRONMENT += export NUMPY_PYTHON='$(NUMPY_PYTHON)';
+
+if HAVE_DLPACK
+# -rpath makes Libtool build a shared object, though nothing installs it.
+check_LTLIBRARIES += tests/convert/numpy_bridge.la
+tests_convert_numpy_bridge_la_SOURCES = tests/convert/numpy_bridge.c
+tests_convert_numpy_bridge_la_CPPFLAGS = $(AM_CPPFLAGS) $(DLPACK_CFLAGS)
+tests_convert_numpy_bridge_la_LDFLAGS = -module -avoid-version -rpath $(libdir)
+tests_convert_numpy_bridge_la_LIBADD = libinternal.la
+endif
+
+if HAVE_CMOCKA
+check_LTLIBRARIES += tests/convert/libreference.la
+tests_convert_libreference_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_convert_libreference_la_SOURCES = tests/convert/reference.c tests/convert/reference.h
+CONVERT_TEST_LIBS = tests/convert/libreference.la $(TEST_LIBS) -lm
+
+convert_tests = \
+    tests/convert/cases \
+    tests/convert/layouts \
+    tests/convert/numerics \
+    tests/convert/pipeline
+check_PROGRAMS += $(convert_tests)
+TESTS += $(convert_tests)
+
+tests_convert_cases_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_convert_cases_LDFLAGS = $(TEST_LDFLAGS)
+tests_convert_cases_LDADD = $(CONVERT_TEST_LIBS)
+
+tests_convert_layouts_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_convert_layouts_LDFLAGS = $(TEST_LDFLAGS)
+tests_convert_layouts_LDADD = $(CONVERT_TEST_LIBS)
+
+tests_convert_numerics_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_convert_numerics_LDFLAGS = $(TEST_LDFLAGS)
+tests_convert_numerics_LDADD = $(CONVERT_TEST_LIBS)
+
+tests_convert_pipeline_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_convert_pipeline_LDFLAGS = $(TEST_LDFLAGS)
+tests_convert_pipeline_LDADD = $(CONVERT_TEST_LIBS)
+
+if HAVE_DLPACK
+check_PROGRAMS += tests/convert/dlpack
+TESTS += tests/convert/dlpack
+tests_convert_dlpack_CPPFLAGS = $(TEST_CPPFLAGS) $(DLPACK_CFLAGS)
+tests_convert_dlpack_LDFLAGS = $(TEST_LDFLAGS)
+tests_convert_dlpack_LDADD = $(API_TEST_LIBS)
+endif
+endif

@@ -1,0 +1,32 @@
+/* A conversion is a copy with a pipeline as its filter. */
+#include <stdlib.h>
+
+#include "src/base/error.h"
+#include "src/base/options.h"
+#include "src/convert/pipeline.h"
+
+restride_status restride_convert(const restride_tensor *dst, restride_type dst_type,
+                                 const restride_tensor *src, restride_type src_type,
+                                 const restride_transform *transform,
+                                 const restride_options *options)
+{
+    struct rsd_pipeline pipeline;
+
+    RSD_TRY(rsd_build_pipeline(&pipeline, dst_type, src_type, transform, rsd_options_isa(options)));
+    return rsd_copy_filtered(dst, src, &pipeline.filter, options);
+}
+
+restride_status restride_plan_convert(restride_plan **out, const restride_tensor *dst,
+                                      restride_type dst_type, const restride_tensor *src,
+                                      restride_type src_type, const restride_transform *transform,
+                                      const restride_options *options)
+{
+    struct rsd_pipeline *pipeline;
+
+    RSD_TRY(
+        rsd_create_pipeline(&pipeline, dst_type, src_type, transform, rsd_options_isa(options)));
+    const restride_status status = rsd_plan_filtered(out, dst, src, &pipeline->filter, options);
+    if (status != RESTRIDE_OK)
+        free(pipeline);
+    return status;
+}

@@ -1,0 +1,252 @@
+/* <restride/dlpack.h>, against whichever DLPack header configure found. */
+#include <string.h>
+
+#include "tests/api/helpers.h"
+
+#include <restride/dlpack.h>
+
+#define assert_refused(call, status, words)                                                        \
+    do {                                                                                           \
+        assert_int_equal(call, status);                                                            \
+        if (!strstr(restride_last_error(), words))                                                 \
+            fail_msg("\"%s\" lacks \"%s\"", restride_last_error(), words);                         \
+    } while (0)
+
+static const DLDataType i32 = {kDLInt, 32, 1};
+static int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+static int64_t two_by_three[] = {2, 3};
+
+static DLTensor matrix(void)
+{
+    return (DLTensor){
+        .data = numbers, .device = {kDLCPU, 0}, .ndim = 2, .dtype = i32, .shape = two_by_three};
+}
+
+static void assert_holds(const DLTensor *described, const int32_t *expected, size_t bytes)
+{
+    restride_tensor tensor;
+
+    assert_ok(restride_from_dlpack(&tensor, described));
+    assert_null(tensor.allocation);
+    assert_int_equal((size_t)element_count(&tensor) * tensor.elem_size, bytes);
+    for (int64_t k = 0; k < element_count(&tensor); k++)
+        assert_memory_equal(element_at(&tensor, k),
+                            (const char *)expected + (size_t)k * tensor.elem_size,
+                            tensor.elem_size);
+}
+#define assert_elements(described, ...)                                                            \
+    assert_holds(described, (int32_t[]){__VA_ARGS__}, sizeof((int32_t[]){__VA_ARGS__}))
+
+TEST(borrows_any_layout)
+{
+    DLTensor tensor = matrix();
+
+    assert_elements(&tensor, 0, 1, 2, 3, 4, 5);
+    tensor.dtype.lanes = 2;
+    tensor.strides = (int64_t[]){1, 2};
+    assert_elements(&tensor, 0, 1, 4, 5, 8, 9, 2, 3, 6, 7, 10, 11);
+    tensor.byte_offset = 20; /* no multiple of the element size */
+    tensor.strides = (int64_t[]){0, -1};
+    assert_elements(&tensor, 5, 6, 3, 4, 1, 2, 5, 6, 3, 4, 1, 2);
+    tensor.ndim = 0;
+    tensor.shape = tensor.strides = NULL;
+    assert_elements(&tensor, 5, 6);
+}
+
+TEST(borrows_only_what_the_cpu_can_read)
+{
+    restride_tensor out = {.rank = 77};
+    DLTensor tensor = matrix();
+
+    for (int device = 0; device < 20; device++) {
+        tensor.device.device_type = (DLDeviceType)device;
+        if (device == 1 || device == 3 || device == 11 || device == 13)
+            assert_elements(&tensor, 0, 1, 2, 3, 4, 5);
+        else
+            assert_refused(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_UNSUPPORTED, "device");
+    }
+    assert_int_equal(out.rank, 77);
+}
+
+TEST(elements_must_be_whole_bytes)
+{
+    restride_tensor out;
+    DLTensor tensor = matrix();
+
+    tensor.dtype = (DLDataType){kDLInt, 4, 1};
+    assert_refused(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_UNSUPPORTED, "4 bits");
+    tensor.dtype.lanes = 0;
+    assert_refused(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_ARGUMENT, "0 lanes");
+    tensor.dtype.lanes = 2;
+    assert_ok(restride_from_dlpack(&out, &tensor));
+    assert_int_equal(out.elem_size, 1);
+}
+
+TEST(refuses_malformed_tensors)
+{
+    restride_tensor out = {.rank = 77};
+    DLTensor bad[7];
+    const restride_status statuses[] = {
+        RESTRIDE_ERR_ARGUMENT, RESTRIDE_ERR_ARGUMENT, RESTRIDE_ERR_ARGUMENT, RESTRIDE_ERR_ARGUMENT,
+        RESTRIDE_ERR_ARGUMENT, RESTRIDE_ERR_OVERFLOW, RESTRIDE_ERR_OVERFLOW};
+
+    for (size_t k = 0; k < COUNT_OF(bad); k++)
+        bad[k] = matrix();
+    bad[0].ndim = -1;
+    bad[1].ndim = RESTRIDE_MAX_RANK + 1;
+    bad[2].shape = NULL;
+    bad[3].shape = (int64_t[]){2, -1};
+    bad[4].data = NULL;
+    bad[4].byte_offset = 8;
+    bad[5].strides = (int64_t[]){1, INT64_MAX};
+    bad[6].byte_offset = UINT64_MAX;
+    for (size_t k = 0; k < COUNT_OF(bad); k++)
+        assert_int_equal(restride_from_dlpack(&out, &bad[k]), statuses[k]);
+    assert_refused(restride_from_dlpack(&out, NULL), RESTRIDE_ERR_ARGUMENT, "src is NULL");
+    assert_refused(restride_from_dlpack(NULL, bad), RESTRIDE_ERR_ARGUMENT, "out is NULL");
+    assert_int_equal(out.rank, 77);
+}
+
+TEST(empty_tensors_need_no_data)
+{
+    restride_tensor empty;
+    DLManagedTensor *managed = NULL;
+    DLTensor tensor = matrix();
+
+    tensor.data = NULL;
+    tensor.shape = (int64_t[]){2, 0};
+    tensor.strides = (int64_t[]){INT64_MAX, INT64_MIN};
+    assert_ok(restride_from_dlpack(&empty, &tensor));
+    assert_ok(restride_to_dlpack(&managed, &empty, i32));
+    assert_null(managed->dl_tensor.data);
+    assert_memory_equal(managed->dl_tensor.shape, tensor.shape, 2 * sizeof(int64_t));
+    assert_memory_equal(managed->dl_tensor.strides, DIMS(1, 1), 2 * sizeof(int64_t));
+    managed->deleter(managed);
+}
+
+TEST(types_map_both_ways)
+{
+    static const DLDataType dtypes[] = {
+        [RESTRIDE_U8] = {1, 8, 1},   [RESTRIDE_I8] = {0, 8, 1},    [RESTRIDE_U16] = {1, 16, 1},
+        [RESTRIDE_I16] = {0, 16, 1}, [RESTRIDE_I32] = {0, 32, 1},  [RESTRIDE_I64] = {0, 64, 1},
+        [RESTRIDE_F16] = {2, 16, 1}, [RESTRIDE_BF16] = {4, 16, 1}, [RESTRIDE_F32] = {2, 32, 1},
+        [RESTRIDE_F64] = {2, 64, 1}};
+    const DLDataType u32 = {kDLUInt, 32, 1}, vector = {kDLFloat, 32, 4};
+    restride_type type = RESTRIDE_F64;
+
+    for (size_t k = 0; k < COUNT_OF(dtypes); k++) {
+        const DLDataType dtype = restride_type_to_dlpack((restride_type)k);
+        assert_memory_equal(&dtype, &dtypes[k], sizeof dtype);
+        assert_ok(restride_type_from_dlpack(&type, dtype));
+        assert_int_equal(type, k);
+    }
+    assert_int_equal(restride_type_to_dlpack((restride_type)COUNT_OF(dtypes)).bits, 0);
+    assert_refused(restride_type_from_dlpack(&type, u32), RESTRIDE_ERR_UNSUPPORTED, "32 bits");
+    assert_refused(restride_type_from_dlpack(&type, vector), RESTRIDE_ERR_UNSUPPORTED, "4 lanes");
+}
+
+static struct ledger ledger;
+
+/* An owner that holds 2, 1, 0, 5, 4, 3, so with an offset. */
+static restride_tensor flipped_owner(void)
+{
+    restride_options *const options = ledger_options(&ledger);
+    restride_tensor owner;
+
+    assert_ok(restride_allocate(&owner, sizeof(int32_t), 2, two_by_three, options));
+    restride_options_destroy(options);
+    memcpy(owner.data, numbers, 6 * sizeof(int32_t));
+    assert_ok(restride_flip(&owner, &owner, 1));
+    assert_int_equal(ledger.live, 1);
+    return owner;
+}
+
+TEST(the_deleter_releases_an_export)
+{
+    restride_tensor owner = flipped_owner();
+    DLManagedTensor *managed = NULL;
+
+    assert_ok(restride_to_dlpack(&managed, &owner, i32));
+    restride_release(&owner);
+    memset(&owner, 0xff, sizeof owner);
+    assert_int_equal(ledger.live, 1);
+    assert_int_equal(managed->dl_tensor.byte_offset, 0);
+    assert_elements(&managed->dl_tensor, 2, 1, 0, 5, 4, 3);
+    managed->deleter(managed);
+    assert_int_equal(ledger.live, 0);
+}
+
+TEST(a_refused_export_keeps_its_owner)
+{
+    restride_tensor owner = flipped_owner();
+    DLManagedTensor *managed = NULL;
+
+    assert_refused(restride_to_dlpack(&managed, &owner, restride_type_to_dlpack(RESTRIDE_F64)),
+                   RESTRIDE_ERR_SHAPE, "8 bytes");
+    assert_refused(restride_to_dlpack(NULL, &owner, i32), RESTRIDE_ERR_ARGUMENT, "out is NULL");
+    assert_refused(restride_to_dlpack(&managed, NULL, i32), RESTRIDE_ERR_ARGUMENT, "NULL");
+    owner.rank = RESTRIDE_MAX_RANK + 1;
+    assert_refused(restride_to_dlpack(&managed, &owner, i32), RESTRIDE_ERR_ARGUMENT, "65");
+    assert_null(managed);
+    restride_release(&owner);
+    assert_int_equal(ledger.live, 0);
+}
+
+#ifdef DLPACK_MAJOR_VERSION
+
+TEST(versioned_tensors)
+{
+    restride_tensor owner = flipped_owner(), view;
+    DLManagedTensorVersioned *managed = NULL;
+
+    assert_ok(restride_to_dlpack_versioned(&managed, &owner, i32, DLPACK_FLAG_BITMASK_READ_ONLY));
+    assert_int_equal(managed->version.major, 1);
+    assert_elements(&managed->dl_tensor, 2, 1, 0, 5, 4, 3);
+
+    assert_refused(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_WRITE),
+                   RESTRIDE_ERR_ARGUMENT, "read-only");
+    assert_ok(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ));
+    assert_ptr_equal(element_at(&view, 4), element_at(&owner, 4));
+
+    managed->flags = 0;
+    managed->version.minor = 99;
+    assert_ok(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_WRITE));
+
+    managed->dl_tensor.dtype = (DLDataType){kDLUInt, 4, 1};
+    assert_refused(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ),
+                   RESTRIDE_ERR_UNSUPPORTED, "packed");
+    managed->flags = 1 << 2; /* padded */
+    assert_ok(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ));
+    assert_int_equal(view.elem_size, 1);
+
+    managed->version.major = 2;
+    assert_refused(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ),
+                   RESTRIDE_ERR_UNSUPPORTED, "2.99");
+    managed->deleter(managed);
+    assert_int_equal(ledger.live, 0);
+}
+
+#else
+
+TEST(versioned_tensors)
+{
+    skip_because("needs DLPack 1.x: configure with DLPACK_CFLAGS=-I/its/include");
+}
+
+#endif
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(borrows_any_layout),
+        cmocka_unit_test(borrows_only_what_the_cpu_can_read),
+        cmocka_unit_test(elements_must_be_whole_bytes),
+        cmocka_unit_test(refuses_malformed_tensors),
+        cmocka_unit_test(empty_tensors_need_no_data),
+        cmocka_unit_test(types_map_both_ways),
+        cmocka_unit_test(the_deleter_releases_an_export),
+        cmocka_unit_test(a_refused_export_keeps_its_owner),
+        cmocka_unit_test(versioned_tensors),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,190 @@
+/* What the copy driver relies on when it hands a run to a pipeline. */
+#include <fenv.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "kernels/convert/environment.h"
+#include "src/convert/pipeline.h"
+#include "tests/convert/reference.h"
+
+enum { LONGEST = 2500, ROOM = 8 * LONGEST };
+
+static void apply(const struct rsd_pipeline *pipeline, void *out, const void *in, int64_t count)
+{
+    pipeline->filter.apply(&pipeline->filter, out, in, count,
+                           &(struct rsd_position){.repeat = 1, .step = 1});
+}
+
+/* Runs of every short length, cut from a long one, must give its bits: at either end of a guarded
+ * buffer, misaligned, and in place. */
+static void check_short_runs(restride_type to, restride_type from,
+                             const restride_transform *transform, enum rsd_isa isa)
+{
+    enum { WHOLE = 160, PAGES = 1 << 16 };
+    const size_t to_size = types[to].size, from_size = types[from].size;
+    struct guarded dst = guarded_map(PAGES, false), src = guarded_map(PAGES, false);
+    unsigned char in[8 * WHOLE], whole[8 * WHOLE], untouched[8];
+    struct rsd_pipeline pipeline;
+    uint64_t seed = 1;
+
+    fill_with_numbers(&seed, in, from, WHOLE);
+    for (int64_t k = 0; k < WHOLE; k += 23) /* a huge lane must not disturb its neighbours */
+        set_element(in, from, k, from_double(from, k % 2 ? 1e30 : -1e30));
+    memset(untouched, 0xa5, sizeof untouched);
+    assert_ok(rsd_build_pipeline(&pipeline, to, from, transform, isa));
+    apply(&pipeline, whole, in, WHOLE);
+
+    for (size_t count = 1; count <= 70; count++) {
+        const size_t first = count * 7 % 80, out_bytes = count * to_size;
+        const size_t in_bytes = count * from_size;
+        unsigned char *const outs[] = {dst.bytes, dst.bytes + PAGES - out_bytes, dst.bytes + 9};
+        unsigned char *const ins[] = {src.bytes, src.bytes + PAGES - in_bytes, src.bytes + 3};
+
+        memset(dst.bytes, 0xa5, 1024);
+        for (int place = 2; place >= 0; place--) {
+            memcpy(ins[place], in + first * from_size, in_bytes);
+            apply(&pipeline, outs[place], ins[place], (int64_t)count);
+            assert_memory_equal(outs[place], whole + first * to_size, out_bytes);
+            if (place == 2) {
+                assert_memory_equal(outs[place] - 8, untouched, 8);
+                assert_memory_equal(outs[place] + out_bytes, untouched, 8);
+            }
+            if (to_size == from_size) {
+                apply(&pipeline, ins[place], ins[place], (int64_t)count);
+                assert_memory_equal(ins[place], whole + first * to_size, out_bytes);
+            }
+        }
+    }
+    guarded_unmap(&dst);
+    guarded_unmap(&src);
+}
+
+static void casts_and_scales_ignore_tails_and_alignment(void **state)
+{
+    assert_ok(restride_transform_set_scale(*state, 0.3, 1.7));
+    FOR_EACH_ISA(isa) {
+        FOR_EACH_TYPE(from) {
+            FOR_EACH_TYPE(to) {
+                check_short_runs(to, from, NULL, isa);
+                check_short_runs(to, from, *state, isa);
+            }
+        }
+    }
+}
+
+static void functions_ignore_tails_and_alignment(void **state)
+{
+#ifdef HAVE_SLEEF
+    const restride_function last = RESTRIDE_COS;
+#else
+    const restride_function last = RESTRIDE_RELU;
+#endif
+
+    for (restride_function function = RESTRIDE_RELU; function <= last; function++) {
+        assert_ok(restride_transform_set_function(*state, function));
+        FOR_EACH_ISA(isa) {
+            check_short_runs(RESTRIDE_F32, RESTRIDE_F32, *state, isa);
+            check_short_runs(RESTRIDE_F64, RESTRIDE_F64, *state, isa);
+            check_short_runs(RESTRIDE_I64, RESTRIDE_I64, *state, isa);
+        }
+    }
+}
+
+static void check_positions(restride_transform *transform, uint64_t *seed, int64_t extent,
+                            struct rsd_position at)
+{
+    static unsigned char in[ROOM], out[ROOM];
+    static double scales[LONGEST], biases[LONGEST];
+    const restride_type from = (restride_type)random_between(seed, 0, RESTRIDE_F64);
+    const restride_type to = (restride_type)random_between(seed, RESTRIDE_BF16, RESTRIDE_F64);
+    const int64_t count = random_between(seed, 1, random_next(seed) % 2 ? 40 : LONGEST);
+
+    for (int64_t k = 0; k < extent; k++) {
+        scales[k] = 0.5 + (double)k / 7;
+        biases[k] = (double)random_between(seed, -99, 99);
+    }
+    assert_ok(restride_transform_set_scales(transform, 0, extent, scales, biases));
+    fill_with_numbers(seed, in, from, count);
+
+    FOR_EACH_ISA(isa) {
+        struct rsd_pipeline pipeline;
+        assert_ok(rsd_build_pipeline(&pipeline, to, from, transform, isa));
+        memcpy(out, in, (size_t)count * types[from].size);
+        pipeline.filter.apply(&pipeline.filter, out, types[to].size == types[from].size ? out : in,
+                              count, &at);
+        for (int64_t j = 0; j < count; j++) {
+            const int64_t index =
+                ((at.index + at.step * ((at.phase + j) / at.repeat)) % extent + extent) % extent;
+            const struct expectation expected = expect_scaled(to, from, get_element(in, from, j),
+                                                              scales[index], biases[index], false);
+            if (get_element(out, to, j) != expected.bits)
+                fail_msg("%s, %s to %s: element %" PRId64 " of %" PRId64 " with extent %" PRId64
+                         ", repeat %" PRId64 " and step %d",
+                         rsd_isa_name(isa), types[from].name, types[to].name, j, count, extent,
+                         at.repeat, at.step);
+        }
+    }
+}
+
+static void each_element_gets_the_scale_of_its_index(void **state)
+{
+    static const int64_t extents[] = {1, 2, 3, 4, 7, 15, 16, 17, 56, 120, 240, 241, 1100};
+    static const int64_t repeats[] = {1, 2, 3, 5, 16, 31, 32, 49, 700, INT64_C(1) << 40};
+    uint64_t seed = 2;
+
+    for (size_t e = 0; e < COUNT_OF(extents); e++) {
+        for (size_t r = 0; r < COUNT_OF(repeats); r++) {
+            for (int round = 0; round < 6; round++) {
+                struct rsd_position at = {.repeat = repeats[r], .step = round % 2 ? -1 : 1};
+                at.index = random_between(&seed, 0, extents[e] - 1);
+                at.phase = at.repeat - 1 - random_between(&seed, 0, 999) % at.repeat;
+                check_positions(*state, &seed, extents[e], at);
+            }
+        }
+    }
+}
+
+static void the_callers_floating_point_modes_do_not_matter(void **state)
+{
+#if defined(__x86_64__) || defined(__aarch64__)
+#ifdef __x86_64__
+    const uint64_t flush_subnormals = 0x8040;
+#else
+    const uint64_t flush_subnormals = 1 << 24;
+#endif
+    const double in[] = {0x1p-140, 1 + 0x1p-30, -0x1p-149};
+    const float expected[] = {0x1p-140F, 1, -0x1p-149F};
+    const uint64_t usual = rsd_float_control();
+
+    FOR_EACH_ISA(isa) {
+        struct rsd_pipeline pipeline;
+        float out[COUNT_OF(in)];
+
+        assert_ok(rsd_build_pipeline(&pipeline, RESTRIDE_F32, RESTRIDE_F64, NULL, isa));
+        assert_int_equal(fesetround(FE_UPWARD), 0);
+        rsd_set_float_control(rsd_float_control() | flush_subnormals);
+        const uint64_t before = rsd_float_control();
+        apply(&pipeline, out, in, COUNT_OF(in));
+        const uint64_t after = rsd_float_control();
+        fesetround(FE_TONEAREST);
+        rsd_set_float_control(usual);
+
+        assert_memory_equal(out, expected, sizeof out);
+        assert_int_equal(after & RSD_FLOAT_MODE_BITS, before & RSD_FLOAT_MODE_BITS);
+    }
+#else
+    skip();
+#endif
+    (void)state;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TRANSFORM_TEST(casts_and_scales_ignore_tails_and_alignment),
+        TRANSFORM_TEST(functions_ignore_tails_and_alignment),
+        TRANSFORM_TEST(each_element_gets_the_scale_of_its_index),
+        cmocka_unit_test(the_callers_floating_point_modes_do_not_matter),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

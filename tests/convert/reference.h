@@ -1,0 +1,54 @@
+/* Conversion one element at a time, in integer arithmetic. It shares no code with the library. */
+#ifndef RESTRIDE_TESTS_CONVERT_REFERENCE_H
+#define RESTRIDE_TESTS_CONVERT_REFERENCE_H
+
+#include "src/base/options.h"
+#include "tests/support/support.h"
+
+enum { TYPE_COUNT = 10 };
+
+struct type_facts {
+    const char *name;
+    size_t size;
+    int fraction_bits; /* 0 for an integer */
+    bool is_signed;
+};
+extern const struct type_facts types[TYPE_COUNT];
+
+/* An element travels as its bits, zero-extended. */
+uint64_t get_element(const void *elements, restride_type type, int64_t index);
+void set_element(void *elements, restride_type type, int64_t index, uint64_t bits);
+uint64_t from_double(restride_type type, double value);
+double to_double(restride_type type, uint64_t bits);
+
+/* Values of both signs, mostly small enough that a scale changes them without saturating. */
+void fill_with_numbers(uint64_t *seed, void *elements, restride_type type, int64_t count);
+
+struct expectation {
+    uint64_t bits;
+    bool tie; /* the last rounding was of a value halfway between two others */
+};
+struct expectation expect_cast(restride_type to, restride_type from, uint64_t bits);
+
+/* x * scale + bias in the documented precision, and then relu if asked for. */
+struct expectation expect_scaled(restride_type to, restride_type from, uint64_t bits, double scale,
+                                 double bias, bool relu);
+
+/* Bochs 2.7 rounds f32 to f16 with ties away from zero. On such a CPU, matches() lets those ties
+ * pass, and the numerics program reports them as skipped. */
+bool cpu_misrounds_f16(void);
+bool matches(struct expectation expected, uint64_t actual, restride_type type, enum rsd_isa isa);
+
+/* The next usable instruction set with conversion kernels of its own, or RSD_ISA_COUNT. */
+enum rsd_isa next_isa(enum rsd_isa isa);
+#define FOR_EACH_ISA(isa)                                                                          \
+    for (enum rsd_isa isa = RSD_ISA_PORTABLE; (isa) != RSD_ISA_COUNT; (isa) = next_isa(isa))
+#define FOR_EACH_TYPE(type) for (restride_type type = RESTRIDE_U8; (type) <= RESTRIDE_F64; (type)++)
+
+/* A test whose state is a new transform. */
+int create_transform(void **state);
+int destroy_transform(void **state);
+#define TRANSFORM_TEST(test)                                                                       \
+    cmocka_unit_test_setup_teardown(test, create_transform, destroy_transform)
+
+#endif

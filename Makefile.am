@@ -2,6 +2,13 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)
 AM_CFLAGS = $(BASE_CFLAGS) $(OPENMP_CFLAGS)
+AM_CXXFLAGS = $(BASE_CXXFLAGS)
+
+# Each file is compiled once. The installed archives get the position-independent objects, so they
+# can also go into a user's shared library.
+AM_LIBTOOLFLAGS = --tag=disable-static
+librestride_la_LIBTOOLFLAGS =
+librestride_mlir_la_LIBTOOLFLAGS =
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -11,7 +18,7 @@ check_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh
+EXTRA_DIST = autogen.sh docs quickstart tools
 AM_TESTS_ENVIRONMENT =
 
 pkginclude_HEADERS = include/restride/restride.h

@@ -11,14 +11,22 @@ CFLAGS=$restride_saved_cflags
 ])
 
 # RESTRIDE_COMPILER
-# Sets BASE_CFLAGS, which every C file gets.
+# Sets BASE_CFLAGS, which every C file gets, and BASE_CXXFLAGS.
 AC_DEFUN([RESTRIDE_COMPILER], [
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-std=c11])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-fvisibility=hidden])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-ffp-contract=off])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wall])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wextra])
+
+AC_ARG_ENABLE([strict], [AS_HELP_STRING([--enable-strict],
+              [turn on many more warnings, and make them errors (GCC and Clang)])])
+AS_IF([test "x$enable_strict" = xyes], [
+  restride_strict="-Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Werror"
+  BASE_CFLAGS="$BASE_CFLAGS $restride_strict -Wstrict-prototypes -Wmissing-prototypes"
+  BASE_CXXFLAGS="-Wall -Wextra $restride_strict"])
 AC_SUBST([BASE_CFLAGS])
+AC_SUBST([BASE_CXXFLAGS])
 RESTRIDE_SUMMARY([compiler], [$CC $CFLAGS])
 RESTRIDE_SUMMARY([libraries], [shared $enable_shared, static $enable_static])
 ])

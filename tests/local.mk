@@ -7,16 +7,21 @@ TEST_LIBS = tests/libsupport.la libinternal.la $(CMOCKA_LIBS)
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT += export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)';
-EXTRA_DIST += tests/support/cases.sh
+EXTRA_DIST += tests/emulators tests/support/cases.sh
 
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
+else
+check-local:
+	@echo "make check needs cmocka (libcmocka-dev on Debian). Install it, and run configure again." >&2
+	@exit 1
 endif
 
 include tests/api/local.mk
 include tests/copy/local.mk
 include tests/convert/local.mk
 include tests/mlir/local.mk
+include tests/fuzz/local.mk
 include tests/package/local.mk

@@ -1,0 +1,39 @@
+# shellcheck shell=bash disable=SC2034 # the stages use these variables
+# What the stages share. Each starts at the top of the source tree, and builds in build-ci/STAGE.
+set -euo pipefail
+srcdir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$srcdir/build-ci/$(basename "$0")
+# shellcheck source=tools/common.sh
+. "$srcdir/tools/common.sh"
+# shellcheck source=tests/support/cases.sh
+. "$srcdir/tests/support/cases.sh"
+
+# What .ci/setup fetches.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/restride
+conda_tools=$cache/tools
+arm64_root=$cache/arm64
+
+dlpack_1="-isystem $conda_tools/include"
+arm64_includes="-isystem $arm64_root/usr/include -isystem $arm64_root/usr/include/aarch64-linux-gnu"
+
+# Threads that spin would take the cores from the other stages.
+export OMP_WAIT_POLICY=passive
+export UBSAN_OPTIONS=print_stacktrace=1
+
+# build_targets MAKE_ARGUMENT...
+build_targets() {
+    quietly make -j"$jobs" "$@"
+}
+
+# emulate NAME COMMAND...: counts the cases of a command that runs test programs.
+emulate() {
+    local log=$1.log status=0
+    echo "$1:"
+    shift
+    "$@" >"$log" 2>&1 || status=$?
+    if [ $status -ne 0 ]; then
+        quote "$log"
+        failures=$((failures + 1))
+    fi
+    count_cases "$log" || failures=$((failures + 1))
+}

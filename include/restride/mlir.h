@@ -29,14 +29,6 @@ typedef struct restride_unranked_memref {
 
 /* ---- Descriptors ---- */
 
-typedef enum {
-    /* The same memory and strides, with a NULL `allocated`: for an argument of an MLIR function. */
-    RESTRIDE_MEMREF_BORROW = 0,
-    /* A fresh copy, row-major, 64-byte aligned, at offset 0, which the receiver frees: for a result
-     * that C returns to MLIR. If it is empty, both its pointers are NULL. */
-    RESTRIDE_MEMREF_COPY = 1
-} restride_memref_mode;
-
 /* A tensor that borrows the elements of `src`. A descriptor records no element size, which includes
  * padding: 1 for i1, 48 for vector<3x4xf32>. */
 RESTRIDE_API restride_status restride_from_memref(restride_tensor *out, const void *src, int rank,
@@ -45,20 +37,24 @@ RESTRIDE_API restride_status restride_from_unranked_memref(restride_tensor *out,
                                                            const restride_unranked_memref *src,
                                                            size_t elem_size);
 
-/* Writes a ranked descriptor of the rank of `src`: 24 + 16 * rank bytes. Compiled code may use the
- * static sizes, strides and offset of its declared type instead, so they must agree. */
-RESTRIDE_API restride_status restride_to_memref(void *out, const restride_tensor *src,
-                                                restride_memref_mode mode);
+/*
+ * Writes a ranked descriptor of the rank of `src`: 24 + 16 * rank bytes. Compiled code may use the
+ * static sizes, strides and offset of its declared type instead, so they must agree.
+ *
+ * If `copy` is 0 it borrows the elements, and `allocated` is NULL: that suits an argument of an
+ * MLIR function. Otherwise it owns a fresh copy, which the receiver frees: that suits a result that
+ * C returns. A copy is row-major, 64-byte aligned and at offset 0; an empty one has NULL pointers.
+ */
+RESTRIDE_API restride_status restride_to_memref(void *out, const restride_tensor *src, int copy);
 
-/* In either mode the receiver passes out->descriptor to free(), as MLIR does for a result. */
+/* Likewise. The receiver always passes out->descriptor to free(), as MLIR does for a result. */
 RESTRIDE_API restride_status restride_to_unranked_memref(restride_unranked_memref *out,
-                                                         const restride_tensor *src,
-                                                         restride_memref_mode mode);
+                                                         const restride_tensor *src, int copy);
 
 /* ---- Reshaping by a shape operand ---- */
 
 /*
- * The elements of `src` in row-major order, as a RESTRIDE_MEMREF_COPY with the sizes that `shape`
+ * The elements of `src` in row-major order, as a fresh copy with the sizes that `shape`
  * holds, one of which may be -1. `shape` is a descriptor of rank 1 whose elements are int64_t if
  * `wide_shape` is not 0, and int32_t otherwise. Both may have any offset and strides.
  *

@@ -15,7 +15,7 @@ enum { LARGE_BYTES = 1 << 20 };
 
 /* A pointer can be in one bucket only, which every free reads: half a cache line, and no lock that
  * a fork could leave held. When its bucket is full, a large block comes from the heap instead. */
-enum { BUCKET_BITS = 10, BUCKET_SLOTS = 4 };
+enum { BUCKET_BITS = 8, BUCKET_SLOTS = 4 };
 typedef _Atomic(void *) slot;
 static _Alignas(64) slot large_blocks[1 << BUCKET_BITS][BUCKET_SLOTS];
 

@@ -3,12 +3,18 @@
 lib_LTLIBRARIES += librestride-mlir.la
 librestride_mlir_la_SOURCES = \
     src/mlir/abi.h \
+    src/mlir/descriptor.c \
+    src/mlir/entry_points.c \
     src/mlir/hooks.c \
     src/mlir/memref_copy.c \
     src/mlir/verbose.h
 librestride_mlir_la_LIBADD = librestride.la
 librestride_mlir_la_LDFLAGS = \
-    -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION) $(ORIGIN_LDFLAGS)
+    -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION) $(LOADABLE_LDFLAGS)
 
 pkginclude_HEADERS += include/restride/mlir.h
 pkgconfig_DATA += restride-mlir.pc
+dist_pkgdata_DATA = src/mlir/restride.mlir
+
+include src/types/local.mk
+include src/cli/local.mk

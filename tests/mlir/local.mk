@@ -1,0 +1,57 @@
+# How tests and benchmarks find MLIR, and link programs as the library was linked.
+MLIR_ENVIRONMENT = \
+    MLIR_BINDIR='$(MLIR_BINDIR)' MLIR_LIBDIR='$(MLIR_LIBDIR)' cross_compiling='$(cross_compiling)' \
+    CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' OPENMP_CFLAGS='$(OPENMP_CFLAGS)'
+AM_TESTS_ENVIRONMENT += export $(MLIR_ENVIRONMENT);
+
+MLIR_SHELL_TESTS = tests/mlir/command.sh tests/mlir/programs.sh tests/mlir/static_link.sh
+TESTS += $(MLIR_SHELL_TESTS)
+EXTRA_DIST += \
+    $(MLIR_SHELL_TESTS) \
+    bench/mlir_programs.sh \
+    docs/memref-types.md \
+    docs/mlir.md \
+    tests/data/mlir-types.tsv \
+    tests/mlir/copy_only.c \
+    tests/mlir/programs \
+    tests/mlir/reshape.mlir \
+    tests/mlir/toolchain.sh
+
+.PHONY: bench-mlir
+bench-mlir: librestride-mlir.la
+	@$(MLIR_ENVIRONMENT) srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' \
+	    $(SHELL) $(srcdir)/bench/mlir_programs.sh
+
+if HAVE_CMOCKA
+MLIR_TESTS = \
+    tests/mlir/buffers \
+    tests/mlir/memref_copy \
+    tests/mlir/type_ops \
+    tests/mlir/type_text \
+    tests/mlir/types_table
+check_PROGRAMS += $(MLIR_TESTS)
+TESTS += $(MLIR_TESTS)
+
+# The runtime is tested as it is installed, on top of librestride.
+MLIR_TEST_LIBS = tests/libsupport.la librestride-mlir.la librestride.la $(CMOCKA_LIBS)
+
+tests_mlir_buffers_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mlir_buffers_LDFLAGS = $(TEST_LDFLAGS)
+tests_mlir_buffers_LDADD = $(MLIR_TEST_LIBS)
+
+tests_mlir_memref_copy_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mlir_memref_copy_LDFLAGS = $(TEST_LDFLAGS)
+tests_mlir_memref_copy_LDADD = $(MLIR_TEST_LIBS)
+
+tests_mlir_type_ops_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mlir_type_ops_LDFLAGS = $(TEST_LDFLAGS)
+tests_mlir_type_ops_LDADD = $(TEST_LIBS)
+
+tests_mlir_type_text_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mlir_type_text_LDFLAGS = $(TEST_LDFLAGS)
+tests_mlir_type_text_LDADD = $(TEST_LIBS)
+
+tests_mlir_types_table_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mlir_types_table_LDFLAGS = $(TEST_LDFLAGS)
+tests_mlir_types_table_LDADD = $(TEST_LIBS)
+endif

@@ -1,0 +1,220 @@
+/*
+ * Descriptors to and from tensors, and reshape by a shape operand.
+ *
+ * The last error belongs to librestride, so each fault is passed on to a function there that
+ * refuses it in the right words.
+ */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "src/base/arithmetic.h"
+#include "src/base/error.h"
+#include "src/mlir/abi.h"
+#include "src/mlir/verbose.h"
+
+enum { ALIGNMENT = 64 };
+
+/* The same view again, once librestride has checked it, and both pointers. */
+static restride_status borrow(restride_tensor *out, const restride_tensor *src)
+{
+    int order[RESTRIDE_MAX_RANK];
+
+    for (int k = 0; k < RESTRIDE_MAX_RANK; k++)
+        order[k] = k;
+    return restride_permute(out, src, order);
+}
+
+static void *no_block(void *context, size_t bytes, size_t alignment)
+{
+    (void)context, (void)bytes, (void)alignment;
+    return NULL;
+}
+
+static restride_status refuse_allocation(size_t bytes)
+{
+    restride_options *options;
+    restride_tensor none;
+
+    if (restride_options_create(&options) == RESTRIDE_OK) {
+        restride_options_set_allocator(options, no_block, NULL, NULL);
+        restride_allocate(&none, bytes, 0, NULL, options);
+        restride_options_destroy(options);
+    }
+    return RESTRIDE_ERR_NO_MEMORY;
+}
+
+static int clamp_rank(int64_t rank)
+{
+    return (int)rsd_max(INT_MIN, rsd_min(rank, INT_MAX));
+}
+
+restride_status restride_from_memref(restride_tensor *out, const void *src, int rank,
+                                     size_t elem_size)
+{
+    const struct rsd_memref *const memref = src;
+
+    if (!memref)
+        return borrow(out, NULL);
+
+    restride_tensor tensor = {
+        .data = memref->aligned, .offset = memref->offset, .elem_size = elem_size, .rank = rank};
+    for (int k = 0; k < rank && rank <= RESTRIDE_MAX_RANK; k++) {
+        tensor.sizes[k] = memref->dims[k];
+        tensor.strides[k] = memref->dims[rank + k];
+    }
+    return borrow(out, &tensor);
+}
+
+restride_status restride_from_unranked_memref(restride_tensor *out,
+                                              const restride_unranked_memref *src, size_t elem_size)
+{
+    if (!src)
+        return borrow(out, NULL);
+    return restride_from_memref(out, src->descriptor, clamp_rank(src->rank), elem_size);
+}
+
+static void write_descriptor(struct rsd_memref *memref, const restride_tensor *tensor,
+                             void *allocated)
+{
+    memref->allocated = allocated;
+    memref->aligned = tensor->data;
+    memref->offset = tensor->offset;
+    for (int k = 0; k < tensor->rank; k++) {
+        memref->dims[k] = tensor->sizes[k];
+        memref->dims[tensor->rank + k] = tensor->strides[k];
+    }
+}
+
+static restride_status copy_into_block(restride_tensor *result, void *block,
+                                       const restride_tensor *src, int rank, const int64_t *sizes)
+{
+    restride_tensor dense;
+
+    RSD_TRY(restride_wrap(&dense, block, src->elem_size, src->rank, src->sizes));
+    RSD_TRY(restride_reshape(result, &dense, rank, sizes, RESTRIDE_COPY_UNLESS_DENSE, NULL));
+    return restride_copy(&dense, src, NULL);
+}
+
+/* Describes a copy of a valid tensor, with new sizes, on the C heap. */
+static restride_status write_copy(struct rsd_memref *memref, const restride_tensor *src, int rank,
+                                  const int64_t *sizes)
+{
+    restride_tensor result;
+    size_t bytes = src->elem_size;
+    void *block = NULL;
+
+    for (int k = 0; k < src->rank; k++)
+        bytes *= (size_t)src->sizes[k];
+    if (bytes > 0 && posix_memalign(&block, ALIGNMENT, bytes) != 0)
+        return refuse_allocation(bytes);
+
+    const restride_status status = copy_into_block(&result, block, src, rank, sizes);
+    if (status == RESTRIDE_OK)
+        write_descriptor(memref, &result, block);
+    else
+        free(block);
+    return status;
+}
+
+static restride_status write_memref(struct rsd_memref *memref, const restride_tensor *src, int copy)
+{
+    if (copy)
+        return write_copy(memref, src, src->rank, src->sizes);
+    write_descriptor(memref, src, NULL);
+    return RESTRIDE_OK;
+}
+
+restride_status restride_to_memref(void *out, const restride_tensor *src, int copy)
+{
+    restride_tensor view;
+
+    if (!out)
+        return borrow(NULL, src);
+    RSD_TRY(borrow(&view, src));
+    return write_memref(out, &view, copy);
+}
+
+static size_t descriptor_bytes(int rank)
+{
+    return sizeof(struct rsd_memref) + 2 * (size_t)rank * sizeof(int64_t);
+}
+
+/* Keeps the descriptor if it was written. */
+static restride_status publish(restride_unranked_memref *out, int rank, void *descriptor,
+                               restride_status status)
+{
+    if (status == RESTRIDE_OK)
+        *out = (restride_unranked_memref){rank, descriptor};
+    else
+        free(descriptor);
+    return status;
+}
+
+restride_status restride_to_unranked_memref(restride_unranked_memref *out,
+                                            const restride_tensor *src, int copy)
+{
+    restride_tensor view;
+
+    if (!out)
+        return borrow(NULL, src);
+    RSD_TRY(borrow(&view, src));
+
+    struct rsd_memref *const memref = malloc(descriptor_bytes(view.rank));
+    if (!memref)
+        return refuse_allocation(descriptor_bytes(view.rank));
+    return publish(out, view.rank, memref, write_memref(memref, &view, copy));
+}
+
+static restride_status read_shape(int64_t *sizes, int rank, const struct rsd_memref *shape,
+                                  int wide)
+{
+    restride_tensor dense, strided;
+    int32_t narrow[RESTRIDE_MAX_RANK];
+
+    /* Wrapping sizes of that rank is the way to have the rank, or a missing shape, refused. */
+    if (!shape || rank < 0 || rank > RESTRIDE_MAX_RANK)
+        return restride_wrap(&dense, NULL, 1, rank, NULL);
+
+    RSD_TRY(restride_from_memref(&strided, shape, 1, wide ? sizeof *sizes : sizeof *narrow));
+    RSD_TRY(
+        restride_wrap(&dense, wide ? (void *)sizes : narrow, strided.elem_size, 1, shape->dims));
+    RSD_TRY(restride_copy(&dense, &strided, NULL));
+    for (int k = 0; k < rank && !wide; k++)
+        sizes[k] = narrow[k];
+    return RESTRIDE_OK;
+}
+
+static restride_status reshape(restride_unranked_memref *out, const restride_unranked_memref *src,
+                               size_t elem_size, const struct rsd_memref *shape, int rank,
+                               int wide_shape)
+{
+    restride_tensor tensor;
+    int64_t sizes[RESTRIDE_MAX_RANK];
+
+    RSD_TRY(restride_from_unranked_memref(&tensor, src, elem_size));
+    RSD_TRY(read_shape(sizes, rank, shape, wide_shape));
+
+    struct rsd_memref *const memref = malloc(descriptor_bytes(rank));
+    if (!memref)
+        return refuse_allocation(descriptor_bytes(rank));
+    return publish(out, rank, memref, write_copy(memref, &tensor, rank, sizes));
+}
+
+restride_status restride_memref_reshape(restride_unranked_memref *out,
+                                        const restride_unranked_memref *src, size_t elem_size,
+                                        const void *shape, int wide_shape)
+{
+    const struct rsd_memref *const operand = shape;
+    const int rank = operand ? clamp_rank(operand->dims[0]) : 1;
+
+    if (!out)
+        return borrow(NULL, NULL);
+
+    const restride_status status = reshape(out, src, elem_size, operand, rank, wide_shape);
+    if (status != RESTRIDE_OK) {
+        const int empty_rank = rank > 0 ? rank : 1;
+        rsd_mlir_report("reshape returns an empty memref", restride_last_error());
+        *out = (restride_unranked_memref){empty_rank, calloc(1, descriptor_bytes(empty_rank))};
+    }
+    return status;
+}

@@ -1,0 +1,92 @@
+#!/bin/sh
+# Real MLIR programs on librestride-mlir: in mlir-runner and ahead of time, with and without the
+# allocation hooks.
+# shellcheck disable=SC2317 # check calls the functions.
+# shellcheck source=tests/support/cases.sh
+. "${srcdir:?}/tests/support/cases.sh"
+
+libs=${builddir:?}/.libs
+runtime=$libs/librestride-mlir.so
+if [ -z "${MLIR_BINDIR:-}" ]; then
+    skip programs "configure found no MLIR 22 tools, or is cross-compiling"
+    finish
+elif [ ! -f "$runtime" ]; then
+    skip programs "shared libraries were not built"
+    finish
+fi
+# shellcheck source=tests/mlir/toolchain.sh
+. "$srcdir/tests/mlir/toolchain.sh"
+work=$(mktemp -d) || exit 99
+trap 'rm -r "$work"' EXIT
+case "$CC $CFLAGS" in
+*-fsanitize*) sanitized=true ;;
+*) sanitized=false ;;
+esac
+
+# Prints the right answer, and shows in the same run that the copies were ours. One program makes a
+# million, so only the first line of the log is kept.
+runs_on_ours() {
+    (
+        trap '' PIPE
+        export RESTRIDE_VERBOSE=1
+        "$@" 2>&1 >"$work/out" && : >"$work/succeeded"
+    ) | head -n 1 >"$work/log"
+    cat "$work/log"
+    rm "$work/succeeded" && diff "$work/expected" "$work/out" &&
+        grep -v fallback "$work/log" | grep -q '^restride:'
+}
+
+runs_ahead_of_time() {
+    compile "$work/lowered" "$work/program.o" &&
+        link_program "$work/program" "$work/program.o" "$runtime" -Wl,-rpath,"$libs" &&
+        runs_on_ours "$work/program"
+}
+
+runs_preloaded() {
+    link_program "$work/stock" "$work/program.o" &&
+        runs_on_ours env LD_PRELOAD="$runtime" "$work/stock"
+}
+
+# Reachable blocks are left by the runtimes that it loads, and by OpenMP's threads.
+leaks_nothing() {
+    OMP_NUM_THREADS=1 valgrind -q --leak-check=full --errors-for-leak-kinds=definite,indirect \
+        --error-exitcode=1 "$work/program" >"$work/out" && diff "$work/expected" "$work/out"
+}
+
+# Sanitizer runtimes must come with the executable.
+check_unless_sanitized() {
+    if $sanitized; then
+        skip "$1" "a sanitized library cannot be loaded into another program"
+    else
+        check "$@"
+    fi
+}
+
+# check_program NAME SOURCE [use-generic-functions]
+check_program() {
+    lower "${3:-}" <"$2" >"$work/lowered"
+    [ -z "${3:-}" ] || check "$1_calls_them" grep -q _mlir_memref_to_llvm_free "$work/lowered"
+    check_unless_sanitized "$1_in_mlir_runner" runs_on_ours run_jit "$work/lowered" "$runtime"
+    check "$1_ahead_of_time" runs_ahead_of_time
+}
+
+while read -r name checksum; do
+    echo "$checksum" >"$work/expected"
+    check_program "${name}_with_hooks" "$srcdir/tests/mlir/programs/$name.mlir" use-generic-functions
+    check_program "$name" "$srcdir/tests/mlir/programs/$name.mlir"
+    [ "$name" != transpose_copy ] || check_unless_sanitized "${name}_preloaded" runs_preloaded
+done <"$srcdir/tests/mlir/programs/expected.txt"
+
+# The sums are of 7, 9, 11, 19, 21, 23 and of 0 to 524287, each element times its place.
+printf '%s\n' '3, 2, 377' '2, 3, 377' '512, 1024, 48038396025110528' '0, 0, 0' >"$work/expected"
+cat "$srcdir/src/mlir/restride.mlir" "$srcdir/tests/mlir/reshape.mlir" >"$work/reshape.mlir"
+for hooks in '' use-generic-functions; do
+    name=reshape${hooks:+_with_hooks}
+    check_program "$name" "$work/reshape.mlir" "$hooks"
+    if command -v valgrind >/dev/null; then
+        check_unless_sanitized "${name}_leaks_nothing" leaks_nothing
+    else
+        skip "${name}_leaks_nothing" "valgrind is not installed"
+    fi
+done
+finish

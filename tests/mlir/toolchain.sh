@@ -1,0 +1,38 @@
+# shellcheck shell=sh
+# Lowers, compiles and runs MLIR programs whose entry point is @run. The caller sets MLIR_BINDIR,
+# MLIR_LIBDIR and CC, and may set CFLAGS and LDFLAGS.
+
+stock_runtime=$MLIR_LIBDIR/libmlir_c_runner_utils.so
+
+# lower [use-generic-functions]: from standard input to the LLVM dialect on standard output.
+lower() {
+    "$MLIR_BINDIR/mlir-opt" --one-shot-bufferize=bufferize-function-boundaries \
+        --buffer-deallocation-pipeline --convert-bufferization-to-memref \
+        --convert-linalg-to-loops --expand-strided-metadata --lower-affine \
+        --convert-scf-to-cf --convert-vector-to-llvm \
+        --finalize-memref-to-llvm="${1:-}" \
+        --convert-func-to-llvm --convert-arith-to-llvm --convert-index-to-llvm \
+        --convert-cf-to-llvm --convert-ub-to-llvm --reconcile-unrealized-casts
+}
+
+# run_jit LOWERED [LIBRARY]: LIBRARY goes before the stock runtime.
+run_jit() {
+    "$MLIR_BINDIR/mlir-runner" -O3 -e run --entry-point-result=void \
+        --shared-libs="${2:+$2,}$stock_runtime" "$1"
+}
+
+# compile LOWERED OBJECT
+compile() {
+    "$MLIR_BINDIR/mlir-translate" --mlir-to-llvmir "$1" | "$MLIR_BINDIR/opt" -O3 |
+        "$MLIR_BINDIR/llc" -O3 -relocation-model=pic -filetype=obj -o "$2"
+}
+
+# link_program PROGRAM OBJECT [LIBRARY_OR_FLAG...]: the libraries go before the stock runtime.
+link_program() {
+    echo 'void run(void); int main(void) { run(); return 0; }' >"$1.c"
+    linked=$1
+    shift
+    # shellcheck disable=SC2086 # These are lists of words.
+    $CC ${CFLAGS:-} ${LDFLAGS:-} -o "$linked" "$linked.c" "$@" "$stock_runtime" \
+        -Wl,-rpath,"$MLIR_LIBDIR"
+}

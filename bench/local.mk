@@ -28,6 +28,7 @@ bench_restride_bench_SOURCES = \
 	bench/reference.c bench/reference.h \
 	bench/report.c bench/report.h \
 	bench/settings.c bench/settings.h \
+	bench/suites/convert.c \
 	bench/suites/copy.c \
 	bench/suites/fresh.c \
 	bench/suites/read.c \

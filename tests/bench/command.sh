@@ -63,6 +63,11 @@ other_suites_run() {
         prints '^fresh_repeated/4K ' '^fresh_first/1M ' '^read_transposed/1M '
 }
 
+conversion_is_checked() {
+    bench --suites convert --table --benchmark_filter=normalise &&
+        prints two_passes '^convert/normalise_u8( +[0-9.]+){3}'
+}
+
 peers_give_right_results() {
     bench --workloads "$layouts" --peers --table && prints 'vs peer' 'a peer is ahead'
 }
@@ -84,6 +89,7 @@ check "means follow the file" means_follow_the_file
 check "JSON has the counters" json_has_the_counters
 check "awkward buffers work" awkward_buffers_work
 check "other suites run" other_suites_run
+check "a conversion is checked" conversion_is_checked
 check "a bad row is named" refuses "bad.tsv: line 3: src_strides" --workloads "$scratch/bad.tsv"
 check "a missing file is named" refuses "cannot read $scratch/no" --workloads "$scratch/no"
 check "an unknown suite is refused" refuses 'no suite "cpy"' --suites copy,cpy

@@ -22,7 +22,7 @@ void rsd_add_transposers(struct rsd_kernels *kernels, const struct rsd_transpose
 
 static bool same_windows(const struct rsd_shuffler *a, const struct rsd_shuffler *b)
 {
-    return a->vector == b->vector && a->window == b->window;
+    return a->vector == b->vector && a->window == b->window && a->masked == b->masked;
 }
 
 void rsd_add_shufflers(struct rsd_kernels *kernels, const struct rsd_shuffler *shufflers,

@@ -26,16 +26,16 @@ struct rsd_window {
     uint64_t loaded;                     /* for a masked shuffler, the window's bytes in use */
 };
 
-/* One period of a shuffle: each output vector is put together from the next few windows. */
-enum { RSD_MAX_VECTORS = 8, RSD_MAX_WINDOWS = 64 };
+/* One period of a shuffle: a few output vectors, each put together from a few windows. */
+enum { RSD_PATTERN_VECTORS = 8, RSD_VECTOR_WINDOWS = 8 };
 struct rsd_pattern {
     int vector_count;
     struct rsd_pattern_vector {
         int64_t dst;
         uint64_t stored; /* for a masked shuffler, the bytes that are elements */
         int window_count;
-    } vectors[RSD_MAX_VECTORS];
-    struct rsd_window windows[RSD_MAX_WINDOWS];
+        struct rsd_window windows[RSD_VECTOR_WINDOWS];
+    } vectors[RSD_PATTERN_VECTORS];
 };
 
 /* The work of one kernel call: a cell, or a period of `pattern`, at every rows[i] + columns[j]. */
@@ -50,6 +50,10 @@ typedef void rsd_kernel(char *dst, const char *src, const struct rsd_grid *grid)
 
 /* Costs are rough quarter cycles on data in L1. Only their ratios matter. */
 
+/* The side, if any, where a transposer's block must be one run of memory. The table of its long
+ * side then has one entry for each block, and not for each cell. */
+enum rsd_packing { RSD_PACKED_NEITHER, RSD_PACKED_SRC, RSD_PACKED_DST };
+
 /*
  * Copies a grid in blocks of `rows` by `columns` cells, which divide its counts. Within a block,
  * the rows' cells are adjacent in the destination, and the columns' in the source.
@@ -57,11 +61,7 @@ typedef void rsd_kernel(char *dst, const char *src, const struct rsd_grid *grid)
 struct rsd_transposer {
     rsd_kernel *run;
     uint8_t cell, rows, columns;
-    enum {
-        RSD_PACKED_NEITHER,
-        RSD_PACKED_SRC, /* a block must be one run of the source */
-        RSD_PACKED_DST
-    } packed;
+    enum rsd_packing packed;
     int cost; /* of a block */
 };
 
@@ -90,7 +90,7 @@ typedef void rsd_streamer(char *dst, const char *src, const struct rsd_offset *r
 /* Writes out what the carries hold, and orders all streamed stores before later ones. */
 typedef void rsd_stream_finisher(struct rsd_carry *carries, int count);
 
-enum { RSD_MAX_TRANSPOSED_CELL = 16, RSD_MAX_TRANSPOSERS = 32, RSD_MAX_SHUFFLERS = 12 };
+enum { RSD_MAX_TRANSPOSED_CELL = 16, RSD_MAX_TRANSPOSERS = 40, RSD_MAX_SHUFFLERS = 16 };
 
 struct rsd_kernels {
     rsd_kernel *move; /* any grid of cells of any size */

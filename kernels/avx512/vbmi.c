@@ -1,9 +1,11 @@
-/* Built with VBMI, where the permute takes single bytes. */
+/* Built with VBMI, where permutes take single bytes. */
 #include "kernels/avx512/vec.h"
 
+#include "kernels/avx512/channels.h"
 #include "kernels/avx512/permute.h"
 
 void rsd_install_vbmi(struct rsd_kernels *kernels)
 {
-    install_permute(kernels);
+    install_channels(kernels);
+    install_permuters(kernels);
 }

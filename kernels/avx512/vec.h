@@ -103,22 +103,52 @@ INLINE vec vec_lookup(vec table, vec indices)
     return _mm512_shuffle_epi8(table, indices);
 }
 
-/* Takes the bytes of `table` that `indices` name, across lanes, and the others from `into`. */
+/* Permutes across lanes. Without VBMI they move 16-bit words, whose index is half their first
+ * byte's. vec_permute_into() keeps `into` where an index is RSD_NO_BYTE. */
 #ifdef __AVX512VBMI__
 enum { VEC_PERMUTE_GRANULE = 1 };
+
+INLINE vec vec_permute(vec table, vec indices)
+{
+    return _mm512_permutexvar_epi8(indices, table);
+}
+
+INLINE vec vec_permute_two(vec first, vec second, vec indices)
+{
+    return _mm512_permutex2var_epi8(first, indices, second);
+}
+
 INLINE vec vec_permute_into(vec into, vec table, vec indices)
 {
-    return _mm512_mask_permutexvar_epi8(into, _knot_mask64(_mm512_movepi8_mask(indices)), indices,
-                                        table);
+    const __mmask64 taken = _mm512_testn_epi8_mask(indices, _mm512_set1_epi8((char)RSD_NO_BYTE));
+    return _mm512_mask_permutexvar_epi8(into, taken, indices, table);
 }
 #else
 enum { VEC_PERMUTE_GRANULE = 2 };
+
+INLINE vec vec_permute(vec table, vec indices)
+{
+    return _mm512_permutexvar_epi16(_mm512_srli_epi16(indices, 1), table);
+}
+
+INLINE vec vec_permute_two(vec first, vec second, vec indices)
+{
+    return _mm512_permutex2var_epi16(first, _mm512_srli_epi16(indices, 1), second);
+}
+
 INLINE vec vec_permute_into(vec into, vec table, vec indices)
 {
-    return _mm512_mask_permutexvar_epi16(into, _knot_mask32(_mm512_movepi16_mask(indices)),
-                                         _mm512_srli_epi16(indices, 1), table);
+    const __mmask32 taken = _mm512_testn_epi16_mask(indices, _mm512_set1_epi16(RSD_NO_BYTE));
+    return _mm512_mask_permutexvar_epi16(into, taken, _mm512_srli_epi16(indices, 1), table);
 }
 #endif
+
+/* Two windows in one instruction. Joining their indices is hoisted out of any loop. */
+INLINE vec vec_permute_pair(vec first, vec first_indices, vec second, vec second_indices)
+{
+    const vec past_first = second_indices | _mm512_set1_epi8(VEC_BYTES);
+    return vec_permute_two(first, second, _mm512_min_epu8(first_indices, past_first));
+}
 
 enum { TWELVE_WORDS = 0x0fff };
 

@@ -2,11 +2,11 @@
 #include "kernels/body/shuffle.h"
 
 /* Short windows serve a period whose source is shorter than a lane, as a broadcast's is. */
-SHUFFLE_KERNEL(shuffle_16, 16)
-SHUFFLE_KERNEL(shuffle_8, 8)
-SHUFFLE_KERNEL(shuffle_4, 4)
-SHUFFLE_KERNEL(shuffle_2, 2)
-SHUFFLE_KERNEL(shuffle_1, 1)
+SHUFFLE_KERNEL(shuffle_16, 16, false)
+SHUFFLE_KERNEL(shuffle_8, 8, false)
+SHUFFLE_KERNEL(shuffle_4, 4, false)
+SHUFFLE_KERNEL(shuffle_2, 2, false)
+SHUFFLE_KERNEL(shuffle_1, 1, false)
 
 #define LANE_SHUFFLER(kernel, window_size)                                                         \
     {                                                                                              \

@@ -33,8 +33,21 @@ INLINE void stream_joined(char *line, const struct rsd_carry *carry, size_t held
     vec_stream_line(line, joined);
 }
 
+INLINE void stream_lines(char *to, const char *from, ptrdiff_t count)
+{
+    UNROLLED
+    for (ptrdiff_t start = 0; start < count * RSD_LINE; start += RSD_LINE) {
+        vec line[RSD_LINE / VEC_BYTES];
+        UNROLLED
+        for (ptrdiff_t at = 0; at < RSD_LINE; at += VEC_BYTES)
+            line[at / VEC_BYTES] = vec_load(from + start + at);
+        vec_stream_line(to + start, line);
+    }
+}
+
 INLINE void stream_run(char *to, const char *from, size_t size, struct rsd_carry *carry)
 {
+    const ptrdiff_t four_lines = (ptrdiff_t)4 * RSD_LINE;
     const size_t held = (uintptr_t)to % RSD_LINE;
     char *const end = to + size;
 
@@ -48,13 +61,10 @@ INLINE void stream_run(char *to, const char *from, size_t size, struct rsd_carry
         to += RSD_LINE - held;
         from += RSD_LINE - held;
     }
-    for (; end - to >= RSD_LINE; to += RSD_LINE, from += RSD_LINE) {
-        vec line[RSD_LINE / VEC_BYTES];
-        UNROLLED
-        for (size_t at = 0; at < RSD_LINE; at += VEC_BYTES)
-            line[at / VEC_BYTES] = vec_load(from + at);
-        vec_stream_line(to, line);
-    }
+    for (; end - to >= four_lines; to += four_lines, from += four_lines)
+        stream_lines(to, from, 4);
+    for (; end - to >= RSD_LINE; to += RSD_LINE, from += RSD_LINE)
+        stream_lines(to, from, 1);
     if (to < end) {
         write_out(carry);
         UNROLLED

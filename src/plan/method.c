@@ -41,7 +41,8 @@ static struct rsd_method move_method(const struct rsd_kernels *kernels, int64_t 
 struct group {
     uint64_t axes;
     int cells;
-    int64_t far_stride; /* from cell to cell on the other side, or 0 if that varies */
+    int64_t far_stride; /* from cell to cell on the other side, or 0 if that varies or the run
+                           descends */
 };
 
 static void join_group(struct group *group, int axis, int64_t extent, int64_t far_stride)
@@ -61,7 +62,7 @@ static struct group source_run(const struct rsd_gather *gather, const int64_t *b
         const int k = gather->src_order[i];
         const struct rsd_axis *const axis = &gather->nest.axes[k];
         if (box[k] > 1 && !(taken & bit(k)) && rsd_abs(axis->src) == run.cells * cell)
-            join_group(&run, k, box[k], axis->src < 0 ? -axis->dst : axis->dst);
+            join_group(&run, k, box[k], axis->src < 0 ? 0 : axis->dst);
     }
     return run;
 }
@@ -111,6 +112,7 @@ static void try_transposers(struct rsd_method *best, const struct rsd_transposer
             .cost = cost,
             .block_rows = cheapest->rows,
             .block_columns = cheapest->columns,
+            .packed = cheapest->packed,
             .row_axes = rows.axes,
             .column_axes = columns.axes,
         };
@@ -200,6 +202,9 @@ static int list_columns(struct table *columns, const struct rsd_method *method,
     if (method->family == RSD_SHUFFLE) {
         k = method->period.axis;
         add_periods(columns, axis_in_box(gather, box, k++), method->period.extent);
+    } else if (method->packed == RSD_PACKED_DST) {
+        add_periods(columns, axis_in_box(gather, box, __builtin_ctzll(method->column_axes)),
+                    method->block_columns);
     } else if (method->family == RSD_TRANSPOSE) {
         for (int i = 1; i < count; i++)
             if (method->column_axes & bit(gather->src_order[i]))
@@ -215,9 +220,14 @@ static int list_columns(struct table *columns, const struct rsd_method *method,
 static void list_rows(struct table *rows, int first, const struct rsd_method *method,
                       const struct rsd_gather *gather, const int64_t *box)
 {
-    for (uint64_t axes = method->row_axes; axes; axes &= axes - 1)
-        add_axis(rows, axis_in_box(gather, box, __builtin_ctzll(axes)));
-    complete_last_block(rows, method->block_rows);
+    if (method->packed == RSD_PACKED_SRC) {
+        add_periods(rows, axis_in_box(gather, box, __builtin_ctzll(method->row_axes)),
+                    method->block_rows);
+    } else {
+        for (uint64_t axes = method->row_axes; axes; axes &= axes - 1)
+            add_axis(rows, axis_in_box(gather, box, __builtin_ctzll(axes)));
+        complete_last_block(rows, method->block_rows);
+    }
     for (int k = first; k < gather->nest.count; k++)
         if (box[k] > 1 && !((method->row_axes | method->column_axes) & bit(k)))
             add_axis(rows, axis_in_box(gather, box, k));

@@ -4,9 +4,6 @@
 
 #include "src/plan/nest.h"
 
-/* The entries that a grid's two tables may have together. */
-enum { RSD_GRID_ENTRIES = 768 };
-
 enum rsd_family { RSD_MOVE, RSD_TRANSPOSE, RSD_SHUFFLE };
 
 /* A shuffle repeats one period: every axis below `axis`, and `extent` indices of that one. */
@@ -20,6 +17,7 @@ struct rsd_method {
     rsd_kernel *run;
     int64_t cost; /* for each KiB */
     int block_rows, block_columns;
+    enum rsd_packing packed;
     uint64_t row_axes, column_axes; /* bit sets: the axes that a transposer's blocks lie along */
     struct rsd_period period;
 };

@@ -7,7 +7,7 @@
 enum {
     KIB = 1024,
     LARGEST_CELL = 32, /* larger ones are better moved */
-    PERIOD_BYTES = RSD_MAX_VECTORS * RSD_LINE,
+    PERIOD_BYTES = RSD_PATTERN_VECTORS * RSD_LINE,
     PLANNING_COST = 24, /* for each byte of the period and window of its vector */
     SMALLEST_PAGE = 4096
 };
@@ -65,7 +65,8 @@ static int find_period_axis(int64_t *inner_span, const struct rsd_nest *nest, in
     int64_t span = rsd_cell_bytes(nest, RSD_SRC), misalignment = span;
     int last = 0;
 
-    for (int k = 1; k < axis_count && span < (int64_t)RSD_MAX_VECTORS / 2 * shuffler->vector; k++) {
+    for (int k = 1; k < axis_count && span < (int64_t)RSD_PATTERN_VECTORS / 2 * shuffler->vector;
+         k++) {
         const struct rsd_axis *const axis = &nest->axes[k];
         if (axis->dst != span && !(shuffler->masked && axis->dst < shuffler->vector))
             break;
@@ -93,7 +94,7 @@ static struct rsd_shuffle estimate(const struct rsd_gather *gather, int axis_cou
     for (int k = 0; k < last; k++)
         inner_bytes *= gather->nest.axes[k].extent;
 
-    for (int64_t vectors = 1; vectors <= RSD_MAX_VECTORS && vectors * windows <= RSD_MAX_WINDOWS;
+    for (int64_t vectors = 1; vectors <= RSD_PATTERN_VECTORS && windows <= RSD_VECTOR_WINDOWS;
          vectors++) {
         const int64_t room = vectors * shuffler->vector - inner_span;
         const struct rsd_period period = {last, rsd_min(axis->extent, 1 + room / axis->dst)};
@@ -127,10 +128,10 @@ struct rsd_shuffle rsd_choose_shuffle(const struct rsd_gather *gather, int axis_
     for (int s = 0; s < gather->kernels->shuffler_count; s++) {
         const struct rsd_shuffler *const shuffler = gather->kernels->shufflers[s];
         /* Windows are listed from the longest, and shorter ones are no cheaper. */
-        if (!shuffler->masked && shuffler->vector == served_vector)
+        if (shuffler->window < RSD_LANE && shuffler->vector == served_vector)
             continue;
         const struct rsd_shuffle shuffle = estimate(gather, axis_count, total_bytes, shuffler);
-        if (shuffle.shuffler && !shuffler->masked)
+        if (shuffle.shuffler)
             served_vector = shuffler->vector;
         if (shuffle.cost < best.cost)
             best = shuffle;
@@ -201,17 +202,18 @@ static uint64_t fill_lane(struct rsd_window *window, int lane, uint64_t pending,
     return pending;
 }
 
-/* Makes the vector that starts with byte `first`, from at most `room` windows. Returns how many
- * bytes it holds, or 0 if it needs more. */
-static int build_vector(struct rsd_pattern_vector *vector, struct rsd_window *windows, int room,
-                        const struct period_bytes *bytes, int first,
-                        const struct rsd_shuffler *shuffler)
+/* Makes the vector that starts with byte `first`. Returns how many bytes it holds, or 0 if it needs
+ * too many windows. */
+static int build_vector(struct rsd_pattern_vector *vector, const struct period_bytes *bytes,
+                        int first, const struct rsd_shuffler *shuffler)
 {
     const int lanes = shuffler->vector / shuffler->lane;
     uint64_t pending[RSD_LINE / RSD_LANE] = {0}, any_pending = 1;
     int count = 0;
 
-    *vector = (struct rsd_pattern_vector){.dst = bytes->places[first].dst};
+    vector->dst = bytes->places[first].dst;
+    vector->stored = 0;
+    vector->window_count = 0;
     for (; first + count < bytes->count; count++) {
         const int64_t at = bytes->places[first + count].dst - vector->dst;
         if (at >= shuffler->vector)
@@ -221,9 +223,9 @@ static int build_vector(struct rsd_pattern_vector *vector, struct rsd_window *wi
     }
 
     for (; any_pending; vector->window_count++) {
-        if (vector->window_count == room)
+        if (vector->window_count == RSD_VECTOR_WINDOWS)
             return 0;
-        struct rsd_window *const window = &windows[vector->window_count];
+        struct rsd_window *const window = &vector->windows[vector->window_count];
         memset(window->indices, RSD_NO_BYTE, sizeof window->indices);
         window->loaded = 0;
         any_pending = 0;
@@ -231,7 +233,7 @@ static int build_vector(struct rsd_pattern_vector *vector, struct rsd_window *wi
             if (pending[lane])
                 pending[lane] = fill_lane(window, lane, pending[lane], bytes, first, shuffler);
             else /* a lane that is done must still load something valid */
-                window->starts[lane] = windows[0].starts[lane];
+                window->starts[lane] = vector->windows[0].starts[lane];
             any_pending |= pending[lane];
         }
     }
@@ -243,7 +245,6 @@ bool rsd_build_pattern(struct rsd_pattern *pattern, const struct rsd_shuffle *sh
 {
     const struct rsd_shuffler *const shuffler = shuffle->shuffler;
     struct period_bytes bytes;
-    int windows = 0;
 
     list_bytes(&bytes, shuffle, gather);
     pattern->vector_count = 0;
@@ -251,12 +252,10 @@ bool rsd_build_pattern(struct rsd_pattern *pattern, const struct rsd_shuffle *sh
         struct rsd_pattern_vector *const vector = &pattern->vectors[pattern->vector_count++];
         if (!shuffler->masked) /* the last vector is shifted back to end with the period */
             first = (int)rsd_min(first, bytes.count - shuffler->vector);
-        const int count = build_vector(vector, pattern->windows + windows,
-                                       RSD_MAX_WINDOWS - windows, &bytes, first, shuffler);
+        const int count = build_vector(vector, &bytes, first, shuffler);
         if (count == 0)
             return false;
         first += count;
-        windows += vector->window_count;
     }
     return true;
 }

@@ -31,7 +31,7 @@ static struct thresholds thresholds_for(const struct rsd_caches *caches)
         .thread = caches->l2 / 2,
         .prefetch = caches->l2,
         .stream = caches->last_level / 2,
-        .least_panel = caches->l1 / 8,
+        .least_panel = caches->l1 * 3 / 32,
         .most_panel = rsd_min(caches->l1 / 2, RSD_STAGE_BYTES * 4 / 5),
         .least_tile = caches->l1,
     };
@@ -91,6 +91,20 @@ static enum rsd_route choose_route(const struct planner *planner)
     return planner->filtered ? RSD_STAGED : RSD_DIRECT;
 }
 
+/* The bytes that come from memory with each unit of the source, in sixteenths: small gaps do. */
+static int64_t loaded_sixteenths(const struct rsd_gather *gather)
+{
+    int64_t span = rsd_cell_bytes(&gather->nest, RSD_SRC), units = gather->nest.axes[0].extent;
+
+    for (int i = 1; i < gather->nest.count && span < SRC_RUN; i++) {
+        const struct rsd_axis *const axis = &gather->nest.axes[gather->src_order[i]];
+        const int64_t extent = rsd_min(axis->extent, SRC_RUN);
+        span += (extent - 1) * rsd_min(rsd_abs(axis->src), span + RSD_LINE);
+        units *= extent;
+    }
+    return rsd_max(16 * span / units, 16 * gather->nest.axes[0].src);
+}
+
 /* Grows the panel to a line of each source run, and then to long destination runs. */
 static void grow_panel(const struct planner *planner, int64_t max_bytes)
 {
@@ -99,15 +113,20 @@ static void grow_panel(const struct planner *planner, int64_t max_bytes)
     const struct rsd_axis unit = nest->axes[0];
     const int64_t max_volume = max_bytes / unit.src;
     const int64_t least_bytes =
-        s->route == RSD_DIRECT ? max_bytes : rsd_min(planner->thresholds.least_panel, max_bytes);
-    const int64_t least_volume = least_bytes / rsd_max(unit.src, unit.dst);
+        s->prefetches[RSD_SRC] ? rsd_min(planner->thresholds.least_panel, max_bytes) : max_bytes;
+    const int64_t least_volume =
+        s->prefetches[RSD_SRC]
+            ? least_bytes * 16 / rsd_max(loaded_sixteenths(&s->gather), 16 * unit.dst)
+            : least_bytes / rsd_max(unit.src, unit.dst);
     int64_t run = DST_RUN / rsd_min(unit.src, unit.dst);
 
     rsd_grow_box(s->panel, nest, RSD_SRC, s->gather.src_order, RSD_LINE, max_volume);
     rsd_grow_box(s->panel, nest, RSD_DST, s->dst_order, run * unit.dst, max_volume);
-    while (rsd_volume(s->panel, 0, nest->count) * 4 < least_volume * 3 && run < least_volume) {
-        run *= 2;
-        rsd_grow_box(s->panel, nest, RSD_DST, s->dst_order, run * unit.dst, max_volume);
+    for (int64_t volume; (volume = rsd_volume(s->panel, 0, nest->count)) * 4 < least_volume * 3 &&
+                         run < least_volume;) {
+        run = rsd_max(run + run / 2, run * least_volume / volume);
+        rsd_grow_box(s->panel, nest, RSD_DST, s->dst_order, run * unit.dst,
+                     rsd_min(max_volume, least_volume + least_volume / 4));
     }
 }
 
@@ -136,10 +155,18 @@ static bool lay_out_stage(const struct planner *planner)
         size *= s->panel[k];
     }
     return size <= RSD_STAGE_BYTES &&
-           rsd_volume(s->panel, s->run_axes, nest->count) <= RSD_PANEL_RUNS &&
-           rsd_volume(s->panel, s->dense_axes, s->run_axes) <= RSD_RUN_PIECES &&
+           rsd_volume(s->panel, s->run_axes, nest->count) <= RSD_CARRIES &&
            (!planner->filtered ||
             rsd_volume(s->panel, 0, s->run_axes) * nest->axes[0].dst <= RSD_FILTERED_BYTES);
+}
+
+static int64_t table_entries(const struct rsd_schedule *s)
+{
+    const int64_t gather = rsd_grid_entries(&s->method, &s->gather, s->panel);
+    const int64_t pieces = rsd_volume(s->panel, s->dense_axes, s->run_axes);
+    const int64_t runs = rsd_volume(s->panel, s->run_axes, s->nest.count);
+
+    return s->route == RSD_DIRECT ? gather : gather + pieces + runs;
 }
 
 /* Finds the largest panel that fits the driver, and its method. A shuffle's panel is made of whole
@@ -156,7 +183,7 @@ static bool plan_panel(const struct planner *planner, const struct rsd_shuffle *
         if (lay_out_stage(planner)) {
             s->method =
                 shuffle ? rsd_shuffle_method(shuffle) : rsd_choose_method(&s->gather, s->panel);
-            if (rsd_grid_entries(&s->method, &s->gather, s->panel) <= RSD_GRID_ENTRIES)
+            if (table_entries(s) <= RSD_TABLE_ENTRIES)
                 return true;
         }
         if (max_bytes == 0)
@@ -200,6 +227,9 @@ static void plan_tiles(const struct planner *planner)
         s->tile[k] = s->panel[k];
     rsd_grow_box(s->tile, nest, RSD_SRC, s->gather.src_order, SRC_RUN, run * RSD_CARRIES);
 
+    s->carry_count = 0;
+    if (s->route == RSD_STREAMED)
+        s->carry_count = (int)rsd_volume(s->tile, s->run_axes, nest->count);
     s->sweep = 0;
     for (int i = 0; i < nest->count; i++) {
         const int k = s->gather.src_order[i];
@@ -264,12 +294,12 @@ void rsd_plan_schedule(struct rsd_schedule *s, const struct rsd_transfer *transf
 
     find_runs(&planner);
     s->route = choose_route(&planner);
+    s->prefetches[RSD_SRC] = bytes >= planner.thresholds.prefetch;
+    s->prefetches[RSD_DST] = s->prefetches[RSD_SRC] && s->route != RSD_STREAMED;
     plan_panel(&planner, NULL);
     try_shuffle(&planner);
     plan_tiles(&planner);
     s->parts = (int)rsd_min(parts, s->tile_count);
-    s->prefetches[RSD_SRC] = bytes >= planner.thresholds.prefetch;
-    s->prefetches[RSD_DST] = bytes >= planner.thresholds.prefetch && s->route != RSD_STREAMED;
 }
 
 const char *rsd_schedule_name(const struct rsd_schedule *schedule)

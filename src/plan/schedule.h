@@ -13,8 +13,7 @@
 enum {
     RSD_STAGE_BYTES = 20 << 10,
     RSD_FILTERED_BYTES = 4 << 10, /* a filter's output, on its way to the destination */
-    RSD_PANEL_RUNS = 128,
-    RSD_RUN_PIECES = 256,
+    RSD_TABLE_ENTRIES = 640,      /* in all the tables of a panel */
     RSD_CARRIES = 256
 };
 
@@ -44,6 +43,7 @@ struct rsd_schedule {
     /* A tile's panels first go along the `sweep` axes, which lengthen its source runs. */
     uint8_t panel_order[RSD_MAX_AXES];
     uint64_t sweep;
+    int carry_count; /* the destination runs in one sweep, if they are streamed */
 
     struct rsd_method method; /* for a whole panel */
     struct rsd_pattern pattern;

@@ -1,62 +1,6 @@
 #include "src/run/drain.h"
 
 #include "src/base/arithmetic.h"
-#include "src/plan/box.h"
-
-void rsd_drain_start(struct rsd_drain *drain, const struct rsd_transfer *transfer,
-                     const struct rsd_schedule *schedule, char *dst_data)
-{
-    drain->transfer = transfer;
-    drain->schedule = schedule;
-    drain->dst_data = dst_data;
-    drain->carry_count = 0;
-}
-
-void rsd_drain_reshape(struct rsd_drain *drain, const int64_t *panel)
-{
-    const struct rsd_schedule *const s = drain->schedule;
-    const struct rsd_axis *const axes = s->nest.axes;
-
-    drain->run_units = rsd_volume(panel, 0, s->run_axes);
-    drain->piece_units = rsd_volume(panel, 0, s->dense_axes);
-    drain->run_count = drain->piece_count = 1;
-    drain->runs[0] = drain->pieces[0] = (struct rsd_offset){0, 0};
-
-    for (int k = s->dense_axes; k < s->run_axes; k++) {
-        const int64_t filtered = drain->piece_count * drain->piece_units * axes[0].dst;
-        drain->piece_count = rsd_tabulate(drain->pieces, drain->piece_count,
-                                          (struct rsd_axis){panel[k], filtered, axes[k].dst});
-    }
-    for (int k = s->run_axes; k < s->nest.count; k++)
-        drain->run_count =
-            rsd_tabulate(drain->runs, drain->run_count,
-                         (struct rsd_axis){panel[k], s->gather.nest.axes[k].dst, axes[k].dst});
-}
-
-static struct rsd_carry *take_carries(struct rsd_drain *drain, int slot, int count)
-{
-    /* Any carry is right for any run. One that did not hold the run's start is only slower. */
-    if (slot + count > RSD_CARRIES)
-        slot = 0;
-    while (drain->carry_count < slot + count)
-        drain->carries[drain->carry_count++].end = NULL;
-    return drain->carries + slot;
-}
-
-/* `from` holds runs of the destination's type. */
-static void store_runs(struct rsd_drain *drain, char *to, const char *from,
-                       const struct rsd_offset *runs, int count, int slot)
-{
-    const struct rsd_schedule *const s = drain->schedule;
-    const size_t piece = (size_t)(drain->piece_units * s->nest.axes[0].dst);
-
-    if (s->route == RSD_STREAMED) {
-        s->gather.kernels->stream(to, from, runs, count, piece, take_carries(drain, slot, count));
-    } else {
-        const struct rsd_grid grid = {runs, drain->pieces, count, drain->piece_count, piece, NULL};
-        s->gather.kernels->move(to, from, &grid);
-    }
-}
 
 /* The destination's axes nest without overlap, so an offset there gives back the indices. */
 static int64_t elements_before(const struct rsd_nest *nest, int64_t dst_offset)
@@ -70,56 +14,46 @@ static int64_t elements_before(const struct rsd_nest *nest, int64_t dst_offset)
     return before;
 }
 
-static void filter_run(const struct rsd_drain *drain, char *out, const char *in, int64_t dst_offset)
+static void filter_run(const struct rsd_transfer *transfer, char *out, const char *in,
+                       int64_t count, int64_t dst_offset)
 {
-    const struct rsd_transfer *const transfer = drain->transfer;
     const struct rsd_filter *const filter = transfer->filter;
     const struct rsd_position at =
         filter->dim < 0
             ? transfer->start
             : rsd_position_after(transfer, elements_before(&transfer->nest, dst_offset));
 
-    filter->apply(filter, out, in, drain->run_units, &at);
+    filter->apply(filter, out, in, count, &at);
 }
 
-/* Filters runs into a buffer, several at a time, for stores that the filter cannot do itself. */
-static void filter_and_store(struct rsd_drain *drain, int64_t dst_offset, const char *stage,
-                             const struct rsd_offset *runs, int count, int slot)
+void rsd_filter_runs(const struct rsd_job *job, int64_t dst_offset, const char *from,
+                     const struct rsd_grid *runs, struct rsd_carry *carries)
 {
-    enum { MOST_RUNS = RSD_FILTERED_BYTES / RSD_LINE };
+    const int64_t bytes = runs->column_count * (int64_t)runs->cell;
+    const int64_t count = bytes / (int64_t)job->transfer->filter->dst_size;
+    char *const to = job->dst_data + dst_offset;
+
+    if (job->schedule->route == RSD_STAGED && runs->column_count == 1) {
+        for (const struct rsd_offset *run = runs->rows; run < runs->rows + runs->row_count; run++)
+            filter_run(job->transfer, to + run->dst, from + run->src, count, dst_offset + run->dst);
+        return;
+    }
+
+    /* A filter can neither stream nor scatter, so its output waits here, several runs at a time. */
     _Alignas(RSD_LINE) char padded[RSD_LINE + RSD_FILTERED_BYTES + RSD_LINE];
     char *const filtered = padded + RSD_LINE;
-    const int64_t pitch =
-        rsd_round_up(drain->run_units * drain->schedule->nest.axes[0].dst, RSD_LINE);
-    struct rsd_offset batch[MOST_RUNS];
+    struct rsd_offset rows[RSD_FILTERED_BYTES / RSD_LINE];
+    struct rsd_grid batch = {rows, runs->columns, 0, runs->column_count, runs->cell, NULL};
+    const int64_t pitch = rsd_round_up(bytes, RSD_LINE);
 
-    for (int done = 0, n; done < count; done += n) {
-        for (n = 0; done + n < count && (n + 1) * pitch <= RSD_FILTERED_BYTES; n++) {
-            const struct rsd_offset run = runs[done + n];
-            batch[n] = (struct rsd_offset){n * pitch, run.dst};
-            filter_run(drain, filtered + n * pitch, stage + run.src, dst_offset + run.dst);
+    for (int done = 0; done < runs->row_count; done += batch.row_count) {
+        batch.row_count = (int)rsd_min(runs->row_count - done, RSD_FILTERED_BYTES / pitch);
+        for (int i = 0; i < batch.row_count; i++) {
+            const struct rsd_offset run = runs->rows[done + i];
+            rows[i] = (struct rsd_offset){i * pitch, run.dst};
+            filter_run(job->transfer, filtered + i * pitch, from + run.src, count,
+                       dst_offset + run.dst);
         }
-        store_runs(drain, drain->dst_data + dst_offset, filtered, batch, n, slot + done);
+        rsd_store_runs(job->schedule, to, filtered, &batch, carries + done);
     }
-}
-
-void rsd_drain_runs(struct rsd_drain *drain, int64_t dst_offset, const char *stage, int first,
-                    int count, int slot)
-{
-    const struct rsd_offset *const runs = drain->runs + first;
-    char *const to = drain->dst_data + dst_offset;
-
-    if (!drain->transfer->filter)
-        store_runs(drain, to, stage, runs, count, slot + first);
-    else if (drain->schedule->route == RSD_STREAMED || drain->piece_count > 1)
-        filter_and_store(drain, dst_offset, stage, runs, count, slot + first);
-    else
-        for (int i = 0; i < count; i++)
-            filter_run(drain, to + runs[i].dst, stage + runs[i].src, dst_offset + runs[i].dst);
-}
-
-void rsd_drain_finish(struct rsd_drain *drain)
-{
-    if (drain->schedule->route == RSD_STREAMED)
-        drain->schedule->gather.kernels->finish_stream(drain->carries, drain->carry_count);
 }

@@ -2,31 +2,21 @@
 #ifndef RSD_RUN_DRAIN_H
 #define RSD_RUN_DRAIN_H
 
-#include "src/plan/schedule.h"
+#include "src/run/job.h"
 
-struct rsd_drain {
-    const struct rsd_transfer *transfer;
-    const struct rsd_schedule *schedule;
-    char *dst_data;
+/* The rows of `runs` are runs, and its columns their contiguous pieces. Each run has a carry. */
+static inline void rsd_store_runs(const struct rsd_schedule *schedule, char *to, const char *from,
+                                  const struct rsd_grid *runs, struct rsd_carry *carries)
+{
+    if (schedule->route == RSD_STREAMED)
+        schedule->gather.kernels->stream(to, from, runs->rows, runs->row_count, runs->cell,
+                                         carries);
+    else
+        schedule->gather.kernels->move(to, from, runs);
+}
 
-    /* The present shape of panel. Each run is a few pieces, which are contiguous. */
-    int64_t run_units, piece_units;
-    int run_count, piece_count;
-    struct rsd_offset runs[RSD_PANEL_RUNS], pieces[RSD_RUN_PIECES];
-
-    int carry_count; /* those in use so far */
-    struct rsd_carry carries[RSD_CARRIES];
-};
-
-void rsd_drain_start(struct rsd_drain *drain, const struct rsd_transfer *transfer,
-                     const struct rsd_schedule *schedule, char *dst_data);
-
-void rsd_drain_reshape(struct rsd_drain *drain, const int64_t *panel);
-
-/* Stores `count` runs from `first` on, of the panel at `dst_offset`. Its run 0 has carry `slot`. */
-void rsd_drain_runs(struct rsd_drain *drain, int64_t dst_offset, const char *stage, int first,
-                    int count, int slot);
-
-void rsd_drain_finish(struct rsd_drain *drain);
+/* The same for runs in the source's type, of the panel at `dst_offset`. */
+void rsd_filter_runs(const struct rsd_job *job, int64_t dst_offset, const char *from,
+                     const struct rsd_grid *runs, struct rsd_carry *carries);
 
 #endif

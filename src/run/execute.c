@@ -12,6 +12,7 @@
 #include "src/plan/overlap.h"
 #include "src/run/loops.h"
 #include "src/run/threads.h"
+#include "src/run/tiles.h"
 
 static restride_status check_job(enum rsd_overlap *overlap, const struct rsd_job *job)
 {

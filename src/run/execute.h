@@ -2,7 +2,7 @@
 #ifndef RSD_RUN_EXECUTE_H
 #define RSD_RUN_EXECUTE_H
 
-#include "src/run/tiles.h"
+#include "src/run/job.h"
 
 restride_status rsd_execute(const struct rsd_job *job, const restride_options *options);
 

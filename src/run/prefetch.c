@@ -1,7 +1,5 @@
 #include "src/run/prefetch.h"
 
-enum { RATE_SHIFT = 16 };
-
 static void start_run(struct rsd_prefetcher *p)
 {
     p->next = p->side == RSD_SRC ? p->runs.at.src : p->runs.at.dst;
@@ -33,26 +31,20 @@ void rsd_prefetch_aim(struct rsd_prefetcher *p, const struct rsd_nest *nest, con
     start_run(p);
 
     const int64_t lines = runs * rsd_divide_up(p->end - p->next, RSD_LINE);
-    p->rate = rsd_divide_up(lines << RATE_SHIFT, units);
-    p->owed = 0;
+    p->rate = rsd_divide_up(lines << RSD_RATE_SHIFT, units);
+    p->owed = (1 << RSD_RATE_SHIFT) - 1;
     if (p->run_bytes < RSD_LINE)
         p->rate = 0;
 }
 
-void rsd_prefetch_some(struct rsd_prefetcher *p, int64_t units)
+void rsd_prefetch_runs(struct rsd_prefetcher *p, int64_t lines)
 {
-    p->owed += units * p->rate;
-    int64_t lines = rsd_divide_up(rsd_max(p->owed, 0), 1 << RATE_SHIFT);
-    p->owed -= lines << RATE_SHIFT;
-
-    while (lines > 0) {
-        const int64_t stop = rsd_min(p->end, p->next + lines * RSD_LINE);
-        int64_t at = p->next;
-        for (; at < stop; at += RSD_LINE, lines--)
-            __builtin_prefetch(p->data + at, 0, 2);
-        p->next = at;
-        if (at < p->end)
+    for (;;) {
+        const int64_t left = (p->end - p->next + RSD_LINE - 1) / RSD_LINE;
+        rsd_prefetch_within_run(p, rsd_min(lines, left));
+        if (lines < left)
             return;
+        lines -= left;
         if (rsd_walk_next(&p->runs) < 0) {
             p->rate = 0;
             return;

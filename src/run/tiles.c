@@ -4,52 +4,41 @@
 #include "src/run/drain.h"
 #include "src/run/loops.h"
 #include "src/run/prefetch.h"
-
-/* Prefetches go out between slices of about this many bytes. A CPU drops a longer burst. */
-enum { SLICE_BYTES = 2048 };
+#include "src/run/shape.h"
 
 struct worker {
     const struct rsd_job *job;
     const struct rsd_schedule *schedule;
-    struct rsd_prefetcher prefetchers[2];
-
-    /* The present shape of panel. */
-    uint64_t cut;
-    rsd_kernel *kernel; /* NULL if no tables fit */
-    struct rsd_grid grid;
-    int slice_rows, slice_runs;
-    int64_t row_units;
-    struct rsd_offset entries[RSD_GRID_ENTRIES];
-
-    struct rsd_drain drain;
+    struct rsd_prefetcher prefetchers[2]; /* for each side */
+    /* Along a short axis whole and cut panels alternate, so both shapes are kept. */
+    struct rsd_shape shapes[2];
+    const struct rsd_shape *last_shape;
+    struct rsd_carry carries[RSD_CARRIES];
     _Alignas(RSD_LINE) char padded_stage[RSD_LINE + RSD_STAGE_BYTES + RSD_LINE];
 };
 
-static void reshape(struct worker *w, const struct rsd_walk *panel)
+/* A tile is whole panels but at the nest's edge, so the cut axes tell the shape. */
+static inline const struct rsd_shape *shape_of(struct worker *w, const struct rsd_walk *panel,
+                                               const struct rsd_shape *last)
 {
-    const struct rsd_schedule *const s = w->schedule;
-    const int64_t slice_units = SLICE_BYTES / s->nest.axes[0].src;
-    const bool keeps_period = s->method.family == RSD_SHUFFLE &&
-                              panel->box[s->method.period.axis] >= s->method.period.extent;
-    const struct rsd_method method =
-        !panel->cut || keeps_period ? s->method : rsd_choose_method(&s->gather, panel->box);
+    struct rsd_shape *const other = &w->shapes[last == w->shapes];
 
-    w->cut = panel->cut;
-    w->kernel = NULL;
-    if (!panel->cut || rsd_grid_entries(&method, &s->gather, panel->box) <= RSD_GRID_ENTRIES) {
-        w->kernel = method.run;
-        rsd_build_grid(&w->grid, w->entries, &method, &s->gather, panel->box);
-        w->grid.pattern = &s->pattern;
-        w->row_units = rsd_divide_up(rsd_volume(panel->box, 0, s->nest.count), w->grid.row_count);
-        w->slice_rows = w->grid.row_count;
-        if (s->prefetches[RSD_SRC] || s->prefetches[RSD_DST])
-            w->slice_rows =
-                (int)rsd_round_up(rsd_divide_up(slice_units, w->row_units), method.block_rows);
-    }
-    if (s->route != RSD_DIRECT) {
-        rsd_drain_reshape(&w->drain, panel->box);
-        w->slice_runs = (int)rsd_divide_up(slice_units, w->drain.run_units);
-    }
+    if (last->cut == panel->cut)
+        return last;
+    if (other->cut != panel->cut)
+        rsd_shape_init(other, w->schedule, panel->box, panel->cut);
+    return other;
+}
+
+/* Points `slice` at the rows of `grid` from `first` on, and prefetches its share. */
+static inline void start_slice(struct worker *w, struct rsd_grid *slice,
+                               const struct rsd_grid *grid, int first, struct rsd_slices slices)
+{
+    *slice = *grid;
+    slice->rows += first;
+    slice->row_count = (int)rsd_min(slices.rows, grid->row_count - first);
+    rsd_prefetch(&w->prefetchers[RSD_SRC], slice->row_count * slices.row_credit);
+    rsd_prefetch(&w->prefetchers[RSD_DST], slice->row_count * slices.row_credit);
 }
 
 static void gather_by_loops(const struct worker *w, char *to, const char *from, const int64_t *box)
@@ -62,59 +51,49 @@ static void gather_by_loops(const struct worker *w, char *to, const char *from, 
     rsd_copy_loops(to, from, &nest);
 }
 
-static void gather(struct worker *w, char *to, const char *from, const int64_t *box)
+static inline void run_panel(struct worker *w, const struct rsd_walk *panel,
+                             const struct rsd_shape *shape, struct rsd_carry *carries)
 {
-    struct rsd_grid slice = w->grid;
-
-    if (!w->kernel) {
-        gather_by_loops(w, to, from, box);
-        return;
-    }
-    for (int first = 0; first < w->grid.row_count; first += w->slice_rows) {
-        slice.rows = w->grid.rows + first;
-        slice.row_count = (int)rsd_min(w->slice_rows, w->grid.row_count - first);
-        rsd_prefetch(w->prefetchers, slice.row_count * w->row_units *
-                                         (w->schedule->route == RSD_DIRECT ? 4 : 2) / 4);
-        w->kernel(to, from, &slice);
-    }
-}
-
-static void run_panel(struct worker *w, const struct rsd_walk *panel, int slot)
-{
+    const bool direct = w->schedule->route == RSD_DIRECT;
     const char *const from = w->job->src_data + panel->at.src;
-    char *const stage = w->padded_stage + RSD_LINE;
+    char *const to = w->job->dst_data + panel->at.dst, *const stage = w->padded_stage + RSD_LINE;
+    struct rsd_grid slice;
 
-    if (w->schedule->route == RSD_DIRECT) {
-        gather(w, w->job->dst_data + panel->at.dst, from, panel->box);
-        return;
+    if (!shape->kernel)
+        gather_by_loops(w, direct ? to : stage, from, panel->box);
+    for (int row = 0; shape->kernel && row < shape->gather.row_count; row += slice.row_count) {
+        start_slice(w, &slice, &shape->gather, row, shape->gather_slices);
+        shape->kernel(direct ? to : stage, from, &slice);
     }
-    gather(w, stage, from, panel->box);
-    for (int first = 0; first < w->drain.run_count; first += w->slice_runs) {
-        const int count = (int)rsd_min(w->slice_runs, w->drain.run_count - first);
-        rsd_prefetch(w->prefetchers, count * w->drain.run_units * (4 - 2) / 4);
-        rsd_drain_runs(&w->drain, panel->at.dst, stage, first, count, slot);
+    for (int run = 0; !direct && run < shape->drain.row_count; run += slice.row_count) {
+        start_slice(w, &slice, &shape->drain, run, shape->drain_slices);
+        if (w->job->transfer->filter)
+            rsd_filter_runs(w->job, panel->at.dst, stage, &slice, carries + run);
+        else
+            rsd_store_runs(w->schedule, to, stage, &slice, carries + run);
     }
 }
 
 static void run_tile(struct worker *w, const struct rsd_walk *tile)
 {
     const struct rsd_schedule *const s = w->schedule;
+    const uint64_t sweep = s->route == RSD_STREAMED ? s->sweep : 0;
+    const struct rsd_shape *shape = w->last_shape;
+    struct rsd_carry *carries = w->carries;
     struct rsd_walk panel;
-    int slot = 0;
 
     rsd_walk_start(&panel, &s->nest, s->panel_order, tile->at, tile->box, s->panel);
-    for (int axis = 0; axis >= 0;) {
-        /* A tile is whole panels but at the nest's edge, so the cut axes tell the shape. */
-        if (panel.cut != w->cut)
-            reshape(w, &panel);
-        run_panel(w, &panel, slot);
+    for (;;) {
+        shape = shape_of(w, &panel, shape);
+        run_panel(w, &panel, shape, carries);
 
+        const int axis = rsd_walk_next(&panel);
+        if (axis < 0)
+            break;
         /* Along the sweep the runs are new ones. Any other step goes on with earlier ones. */
-        axis = rsd_walk_next(&panel);
-        slot = axis >= 0 && s->route == RSD_STREAMED && (s->sweep >> axis & 1)
-                   ? slot + w->drain.run_count
-                   : 0;
+        carries = sweep >> axis & 1 ? carries + shape->drain.row_count : w->carries;
     }
+    w->last_shape = shape;
 }
 
 static void aim_prefetchers(struct worker *w, const struct rsd_walk *tile,
@@ -123,10 +102,26 @@ static void aim_prefetchers(struct worker *w, const struct rsd_walk *tile,
     const struct rsd_schedule *const s = w->schedule;
     const int64_t units = rsd_volume(tile->box, 0, s->nest.count);
 
-    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++)
-        if (s->prefetches[side])
-            rsd_prefetch_aim(&w->prefetchers[side], &s->nest,
-                             side == RSD_SRC ? s->gather.src_order : s->dst_order, next, units);
+    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
+        const uint8_t *const order = side == RSD_SRC ? s->gather.src_order : s->dst_order;
+        w->prefetchers[side].rate = 0;
+        if (next && s->prefetches[side])
+            rsd_prefetch_aim(&w->prefetchers[side], &s->nest, order, next, units);
+    }
+}
+
+static void start_worker(struct worker *w, const struct rsd_job *job)
+{
+    w->job = job;
+    w->schedule = job->schedule;
+    w->shapes[0].cut = w->shapes[1].cut = UINT64_MAX;
+    w->last_shape = w->shapes;
+    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
+        w->prefetchers[side].side = side;
+        w->prefetchers[side].data = side == RSD_SRC ? job->src_data : job->dst_data;
+    }
+    for (int i = 0; i < job->schedule->carry_count; i++)
+        w->carries[i].end = NULL;
 }
 
 static int64_t first_tile(int64_t tiles, int part, int parts)
@@ -143,16 +138,6 @@ void rsd_run_tiles(const struct rsd_job *job, int part, int parts)
     struct rsd_walk tile, next;
     struct worker w;
 
-    w.job = job;
-    w.schedule = s;
-    w.cut = UINT64_MAX;
-    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
-        w.prefetchers[side].rate = 0;
-        w.prefetchers[side].side = side;
-        w.prefetchers[side].data = side == RSD_SRC ? job->src_data : job->dst_data;
-    }
-    rsd_drain_start(&w.drain, job->transfer, s, job->dst_data);
-
     for (int k = 0; k < s->nest.count; k++)
         extents[k] = s->nest.axes[k].extent;
     const uint8_t *order = s->dst_order;
@@ -161,14 +146,13 @@ void rsd_run_tiles(const struct rsd_job *job, int part, int parts)
     rsd_walk_seek(&tile, first);
     rsd_walk_seek(&next, first);
 
+    start_worker(&w, job);
     for (int64_t t = first; t < end; t++) {
         rsd_walk_next(&next);
-        if (t + 1 < end)
-            aim_prefetchers(&w, &tile, &next);
-        else
-            w.prefetchers[RSD_SRC].rate = w.prefetchers[RSD_DST].rate = 0;
+        aim_prefetchers(&w, &tile, t + 1 < end ? &next : NULL);
         run_tile(&w, &tile);
         rsd_walk_next(&tile);
     }
-    rsd_drain_finish(&w.drain);
+    if (s->route == RSD_STREAMED)
+        s->gather.kernels->finish_stream(w.carries, s->carry_count);
 }

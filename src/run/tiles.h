@@ -2,14 +2,7 @@
 #ifndef RSD_RUN_TILES_H
 #define RSD_RUN_TILES_H
 
-#include "src/plan/schedule.h"
-
-struct rsd_job {
-    const struct rsd_transfer *transfer;
-    const struct rsd_schedule *schedule;
-    char *dst_data;
-    const char *src_data;
-};
+#include "src/run/job.h"
 
 /* Runs one part's share of the tiles. It uses nothing but the stack. */
 void rsd_run_tiles(const struct rsd_job *job, int part, int parts);

@@ -67,6 +67,12 @@ static inline int rsd_walk_next(struct rsd_walk *walk)
     for (int i = 0; i < walk->loop_count; i++) {
         const int k = walk->loops[i];
         const int64_t index = walk->indices[k] + walk->steps[k];
+        if (index + walk->steps[k] <= walk->bounds[k]) { /* the usual step, to a whole box */
+            walk->indices[k] = index;
+            walk->at.src += walk->steps[k] * walk->axes[k].src;
+            walk->at.dst += walk->steps[k] * walk->axes[k].dst;
+            return k;
+        }
         if (index < walk->bounds[k]) {
             rsd_walk_to(walk, k, index);
             return k;

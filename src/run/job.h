@@ -1,0 +1,14 @@
+#ifndef RSD_RUN_JOB_H
+#define RSD_RUN_JOB_H
+
+#include "src/plan/schedule.h"
+
+/* A scheduled transfer, bound to the tensors' `data` pointers. */
+struct rsd_job {
+    const struct rsd_transfer *transfer;
+    const struct rsd_schedule *schedule;
+    char *dst_data;
+    const char *src_data;
+};
+
+#endif

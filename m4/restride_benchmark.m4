@@ -12,6 +12,27 @@ CXXFLAGS=$restride_saved_cxxflags
 LIBS=$restride_saved_libs
 ])
 
+# RESTRIDE_CXX_LINKS_C(VARIABLE)
+# Sets VARIABLE to yes or no. It is no where the two compilers need different runtimes, as GCC and
+# Clang do for OpenMP, or where only CFLAGS asks for a sanitizer.
+AC_DEFUN([RESTRIDE_CXX_LINKS_C], [
+AC_MSG_CHECKING([whether $CXX links what $CC compiles])
+restride_saved_cflags=$CFLAGS
+CFLAGS="$CFLAGS $OPENMP_CFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[void probe(int *value);
+                                    void probe(int *value) {
+                                    #ifdef _OPENMP
+                                    #pragma omp parallel
+                                    #endif
+                                    ++*value; }]])],
+                  [cp conftest.$ac_objext conftest_c.$ac_objext])
+CFLAGS=$restride_saved_cflags
+RESTRIDE_CXX_LINKS([$1], [$OPENMP_CFLAGS], [conftest_c.$ac_objext],
+                   [extern "C" void probe(int *);], [probe(0);])
+rm -f conftest_c.$ac_objext
+AC_MSG_RESULT([$$1])
+])
+
 # RESTRIDE_PEER(NAME, LABEL, COMMANDS)
 # COMMANDS set restride_found to yes or no. HAVE_NAME is both a macro and an Automake conditional.
 AC_DEFUN([RESTRIDE_PEER], [
@@ -82,7 +103,12 @@ AS_IF([test "x$enable_benchmark" != xno], [
                        [#include <benchmark/benchmark.h>], [benchmark::Shutdown();])], [:])
   AS_IF([test "$restride_benchmark" = no], [
     restride_benchmark="no (install a C++ compiler and Google Benchmark: libbenchmark-dev on Debian)"
-    AS_IF([test "x$enable_benchmark" = xyes], [AC_MSG_ERROR([restride-bench: $restride_benchmark])])])])
+  ], [
+    RESTRIDE_CXX_LINKS_C([restride_found])
+    test "$restride_found" = yes ||
+      restride_benchmark="no (set CXX and CXXFLAGS to match CC and CFLAGS)"])
+  AS_IF([test "x$enable_benchmark" = xyes && test "$restride_benchmark" != yes],
+        [AC_MSG_ERROR([restride-bench: $restride_benchmark])])])
 AM_CONDITIONAL([HAVE_BENCHMARK], [test "$restride_benchmark" = yes])
 RESTRIDE_SUMMARY([restride-bench], [$restride_benchmark])
 RESTRIDE_PEERS

@@ -156,7 +156,8 @@ static restride_status parse_numbered_space(struct rsd_text *out, struct rsd_sca
 
     RSD_TRY(rsd_scan_integer(&number, scanner));
     rsd_append(out, "%" PRId64, number);
-    if (rsd_scan_accept(scanner, ":") && !rsd_scan_accept_word(scanner, "i64")) {
+    if (rsd_scan_accept(scanner, ":")) {
+        char *const suffix = out->chars + out->length;
         const struct rsd_word word = rsd_scan_word(scanner);
         const char *const expected = "an integer type";
 
@@ -165,6 +166,8 @@ static restride_status parse_numbered_space(struct rsd_text *out, struct rsd_sca
             return RSD_SCAN_EXPECTED(scanner, expected);
         rsd_append(out, " : ");
         RSD_TRY(parse_scalar(out, scanner, expected));
+        if (strcmp(suffix, " : i64") == 0)
+            *suffix = '\0';
     }
     if (number == 0)
         *out->chars = '\0';

@@ -239,7 +239,8 @@ restride_status rsd_scan_opaque(struct rsd_text *out, struct rsd_scanner *scanne
     RSD_TRY(rsd_scan_open(scanner, open));
     rsd_append(out, "%s", open);
 
-    for (char previous = first;; previous = scanner->at[-1]) {
+    char previous = first;
+    for (;; previous = scanner->at[-1]) {
         const char *const before = scanner->at, *const next = rsd_scan_next(scanner);
         if (is_one_of(*next, ">])}") || !is_printable(*next))
             break;
@@ -252,6 +253,7 @@ restride_status rsd_scan_opaque(struct rsd_text *out, struct rsd_scanner *scanne
             rsd_append(out, "%.*s", (int)(scanner->at - next), next);
         }
     }
-    rsd_append(out, "%s", close);
+    /* The space of "- >" stays, or it would become an arrow. */
+    rsd_append(out, "%s%s", previous == '-' ? " " : "", close);
     return rsd_scan_close(scanner, close);
 }

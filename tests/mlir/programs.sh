@@ -47,10 +47,16 @@ runs_preloaded() {
         runs_on_ours env LD_PRELOAD="$runtime" "$work/stock"
 }
 
-# Reachable blocks are left by the runtimes that it loads, and by OpenMP's threads.
+# On one thread, since OpenMP's workers are never freed.
 leaks_nothing() {
     OMP_NUM_THREADS=1 valgrind -q --leak-check=full --errors-for-leak-kinds=definite,indirect \
         --error-exitcode=1 "$work/program" >"$work/out" && diff "$work/expected" "$work/out"
+}
+
+# mlir-runner closes its libraries as it exits, while OpenMP's threads may still be spinning.
+stays_loaded() {
+    (export LD_DEBUG=files && run_jit "$work/lowered" "$runtime") >/dev/null 2>"$work/log" &&
+        grep -q librestride "$work/log" && ! grep 'librestride.*destroying link map' "$work/log"
 }
 
 # Sanitizer runtimes must come with the executable.
@@ -89,4 +95,5 @@ for hooks in '' use-generic-functions; do
         skip "${name}_leaks_nothing" "valgrind is not installed"
     fi
 done
+check_unless_sanitized stays_loaded stays_loaded
 finish

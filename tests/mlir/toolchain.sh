@@ -15,9 +15,10 @@ lower() {
         --convert-cf-to-llvm --convert-ub-to-llvm --reconcile-unrealized-casts
 }
 
-# run_jit LOWERED [LIBRARY]: LIBRARY goes before the stock runtime.
+# run_jit LOWERED [LIBRARY]: LIBRARY goes before the stock runtime. The dump that mlir-runner writes
+# for perf goes beside LOWERED, and not to the home directory.
 run_jit() {
-    "$MLIR_BINDIR/mlir-runner" -O3 -e run --entry-point-result=void \
+    JITDUMPDIR=$(dirname "$1") "$MLIR_BINDIR/mlir-runner" -O3 -e run --entry-point-result=void \
         --shared-libs="${2:+$2,}$stock_runtime" "$1"
 }
 

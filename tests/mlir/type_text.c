@@ -62,6 +62,8 @@ static void test_other_spellings(void **state)
         {"memref<4xf32, 0 : i32>", "memref<4xf32>"},
         {"memref<4xf32, 3:i64>", "memref<4xf32, 3>"},
         {"memref<4xf32, #a.b< x ,y  z >>", "memref<4xf32, #a.b<x, y z>>"},
+        {"memref<4xf32, 3 : i064>", "memref<4xf32, 3>"},
+        {"memref<4xf32, #a.b< -  >>", "memref<4xf32, #a.b<- >>"},
         {"tensor<4x?xf32>", "memref<4x?xf32, strided<[?, ?], offset: ?>>"},
         {"tensor<f32>", "memref<f32, strided<[], offset: ?>>"},
         {"tensor<*xf32>", "memref<*xf32>"},

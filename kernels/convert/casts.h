@@ -46,7 +46,7 @@ static inline u32v saturate_narrow(f32v x, int low, int high)
 }
 
 #define SATURATING_KERNEL(name, out_type, store, low, high)                                        \
-    DEFINE_KERNEL(name, run_plain, out_type, float, 2 * LANES,                                     \
+    DEFINE_KERNEL(name, run_plain, out_type, float, PAIR_LANES,                                    \
                   store(out, saturate_narrow(LOAD(f32v, in), low, high),                           \
                         saturate_narrow(LOAD(f32v, (const char *)in + VECTOR_BYTES), low, high)))
 
@@ -78,7 +78,7 @@ static inline void narrow_to_bf16(void *out, const char *in)
     store_16(out, round_to_bf16(first), round_to_bf16(second));
 }
 
-DEFINE_KERNEL(f32_to_bf16, run_plain, uint16_t, float, 2 * LANES, narrow_to_bf16(out, in))
+DEFINE_KERNEL(f32_to_bf16, run_plain, uint16_t, float, PAIR_LANES, narrow_to_bf16(out, in))
 DEFINE_KERNEL(f32_to_f16, run_plain, uint16_t, float, LANES, store_f16(out, LOAD(f32v, in)))
 
 /* ---- Floats to wide integers ---- */

@@ -24,7 +24,7 @@
 #error "conversion needs IEEE arithmetic: build without -ffast-math and -Ofast"
 #endif
 
-enum { LANES = VECTOR_BYTES / 4, WIDE_LANES = VECTOR_BYTES / 8 };
+enum { LANES = VECTOR_BYTES / 4, PAIR_LANES = 2 * LANES };
 
 typedef float f32v __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t i32v __attribute__((vector_size(VECTOR_BYTES)));
@@ -38,6 +38,7 @@ typedef int32_t i32h __attribute__((vector_size(VECTOR_BYTES / 2)));
 
 /* At any alignment. */
 #define LOAD(type, in) (*(type *)memcpy(&(type){0}, in, sizeof(type)))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define STORE(type, out, value) memcpy(out, (type[]){value}, sizeof(type))
 
 #define CONVERT(type, vector) __builtin_convertvector(vector, type)

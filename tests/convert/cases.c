@@ -1,5 +1,5 @@
 /* Conversions that other libraries got wrong, and what restride_convert() refuses. */
-#include <stdlib.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -103,6 +103,59 @@ static void a_forked_child_converts_too(void **state)
     assert_int_equal(status, 0);
 }
 
+static void a_destination_that_overlaps_itself_is_written_in_order(void **state)
+{
+    uint8_t in[] = {1, 2, 3, 4, 5, 6};
+    float out[4] = {0};
+    const restride_tensor dst = make_tensor(out, 4, 0, 2, DIMS(2, 3), DIMS(1, 1));
+    const restride_tensor src = make_tensor(in, 1, 0, 2, DIMS(2, 3), DIMS(3, 1));
+
+    assert_ok(restride_transform_set_scales(*state, 1, 3, (double[]){1, 10, 100}, NULL));
+    assert_ok(restride_convert(&dst, RESTRIDE_F32, &src, RESTRIDE_U8, *state, NULL));
+    assert_memory_equal(out, ((float[]){1, 4, 50, 600}), sizeof out);
+}
+
+/* The deepest calls: a streamed transpose, through five kernels and a pattern of scales. */
+static void *convert_through_every_buffer(void *transform)
+{
+    enum { ROWS = 300, COLUMNS = 200 };
+    static const struct rsd_caches caches = {.l1 = 1 << 15, .l2 = 1 << 15, .last_level = 1 << 15};
+    static uint8_t in[COLUMNS][ROWS];
+    static int32_t out[ROWS][COLUMNS];
+    const int64_t sizes[] = {ROWS, COLUMNS / 2, 2};
+    const restride_tensor dst = make_tensor(out, 4, 0, 3, sizes, DIMS(COLUMNS, 2, 1));
+    const restride_tensor src = make_tensor(in, 1, 0, 3, sizes, DIMS(1, INT64_C(2) * ROWS, ROWS));
+    const restride_options options = {
+        .max_threads = 1, .max_isa = rsd_default_options.max_isa, .caches = &caches};
+    double biases[COLUMNS / 2];
+    uint64_t seed = 1;
+
+    random_fill(&seed, in, sizeof in);
+    for (int k = 0; k < COLUMNS / 2; k++)
+        biases[k] = -k;
+    bool right = !restride_transform_set_scales(transform, 1, COLUMNS / 2, NULL, biases) &&
+                 !restride_transform_set_function(transform, RESTRIDE_RELU) &&
+                 !restride_convert(&dst, RESTRIDE_I32, &src, RESTRIDE_U8, transform, &options);
+    for (int i = 0; i < ROWS; i++)
+        for (int j = 0; j < COLUMNS; j++)
+            right &= out[i][j] == (in[j][i] > j / 2 ? in[j][i] - j / 2 : 0);
+    return right ? transform : NULL;
+}
+
+static void a_stack_of_128_kib_is_enough(void **state)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    void *result = NULL;
+
+    assert_int_equal(pthread_attr_init(&attributes), 0);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, (size_t)128 << 10), 0);
+    assert_int_equal(pthread_create(&thread, &attributes, convert_through_every_buffer, *state), 0);
+    assert_int_equal(pthread_join(thread, &result), 0);
+    pthread_attr_destroy(&attributes);
+    assert_non_null(result);
+}
+
 static void an_empty_conversion_needs_no_data(void **state)
 {
     const restride_tensor dst = make_tensor(NULL, 4, 0, 2, DIMS(3, 0), DIMS(0, 0));
@@ -191,6 +244,8 @@ int main(void)
         TRANSFORM_TEST(a_zero_point_is_subtracted_after_widening),
         TRANSFORM_TEST(a_row_of_bytes_may_have_an_odd_pitch),
         cmocka_unit_test(a_forked_child_converts_too),
+        TRANSFORM_TEST(a_destination_that_overlaps_itself_is_written_in_order),
+        TRANSFORM_TEST(a_stack_of_128_kib_is_enough),
         TRANSFORM_TEST(an_empty_conversion_needs_no_data),
         TRANSFORM_TEST(bad_conversions_are_refused),
         TRANSFORM_TEST(a_refused_setting_changes_nothing),

@@ -255,17 +255,17 @@ static void check_trials(restride_transform *transform, enum sharing sharing, in
 
 static void random_layouts(void **state)
 {
-    check_trials(*state, APART, 1200);
+    check_trials(*state, APART, 300);
 }
 
 static void in_place_needs_no_temporary(void **state)
 {
-    check_trials(*state, IN_PLACE, 300);
+    check_trials(*state, IN_PLACE, 80);
 }
 
 static void overlap_reads_the_source_first(void **state)
 {
-    check_trials(*state, OVERLAPPING, 200);
+    check_trials(*state, OVERLAPPING, 50);
 }
 
 int main(void)

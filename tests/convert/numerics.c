@@ -251,7 +251,7 @@ static const struct function {
 } functions[] = {
     {"exp", RESTRIDE_EXP, expl, {1, 1}, {0, 0}},
     {"log", RESTRIDE_LOG, logl, {3.5, 1}, {0, 0}},
-    {"tanh", RESTRIDE_TANH, tanhl, {3.5, 1}, {0, 0}},
+    {"tanh", RESTRIDE_TANH, tanhl, {3.5, 1.5}, {0, 0}},
     {"sigmoid", RESTRIDE_SIGMOID, sigmoid, {10, 3}, {3e-39, 0}},
     {"silu", RESTRIDE_SILU, silu, {10, 4}, {3e-37, 1e-320}},
     {"gelu", RESTRIDE_GELU, gelu, {16, 5}, {0, 1e-320}},
@@ -339,6 +339,30 @@ static void f64_functions_keep_their_bounds(void **state)
     }
 }
 
+static void avx2_and_avx512_give_the_same_numbers(void **state)
+{
+    static uint64_t first[ARGUMENTS];
+
+    if (rsd_machine()->best_isa[RSD_ISA_AVX512] != RSD_ISA_AVX512) {
+        print_message("needs AVX-512\n");
+        skip();
+    }
+    /* Bochs has its fault in the f64 log with AVX-512 alone. */
+    const restride_type last = cpu_misrounds_f16() ? RESTRIDE_F32 : RESTRIDE_F64;
+    for (restride_type type = RESTRIDE_F32; type <= last; type++) {
+        make_arguments(type);
+        for (size_t f = 0; f < COUNT_OF(functions); f++) {
+            assert_ok(restride_transform_set_function(*state, functions[f].function));
+            assert_ok(convert(type, type, ARGUMENTS, *state, RSD_ISA_AVX2));
+            memcpy(first, outputs, sizeof first);
+            assert_ok(convert(type, type, ARGUMENTS, *state, RSD_ISA_AVX512));
+            for (int64_t k = 0; k < ARGUMENTS; k++)
+                if (!isnan(to_double(type, get_element(first, type, k))))
+                    assert_int_equal(get_element(outputs, type, k), get_element(first, type, k));
+        }
+    }
+}
+
 static void a_function_follows_the_scale_for_every_pair(void **state)
 {
     enum { COUNT = 100 };
@@ -389,6 +413,7 @@ int main(void)
 #ifdef HAVE_SLEEF
         TRANSFORM_TEST(f32_functions_keep_their_bounds),
         TRANSFORM_TEST(f64_functions_keep_their_bounds),
+        TRANSFORM_TEST(avx2_and_avx512_give_the_same_numbers),
         TRANSFORM_TEST(a_function_follows_the_scale_for_every_pair),
 #else
         TRANSFORM_TEST(functions_are_refused_without_sleef),

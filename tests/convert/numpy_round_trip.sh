@@ -12,7 +12,7 @@ give_up() {
 
 [ -n "${NUMPY_PYTHON:-}" ] || give_up "needs a Python with NumPy, and a native build"
 [ -f "$bridge" ] || give_up "needs DLPack's header and shared libraries"
-if grep -Eq '__(a|t|m|ub)san_' "$bridge"; then
+if grep -Eq '__(asan_report|tsan_func_entry|msan_warning|ubsan_handle)' "$bridge"; then
     give_up "Python cannot load code that was built with a sanitizer"
 fi
 

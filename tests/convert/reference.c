@@ -51,7 +51,7 @@ struct number {
 
 static uint64_t ones(int count)
 {
-    return count == 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+    return UINT64_MAX >> (64 - count);
 }
 
 static int width_of(restride_type type)
@@ -67,7 +67,7 @@ static int exponent_bits(restride_type type)
 /* The least subnormal is 2 to this power. */
 static int least_exponent(restride_type type)
 {
-    return 2 - (1 << (exponent_bits(type) - 1)) - types[type].fraction_bits;
+    return 1 - (int)ones(exponent_bits(type) - 1) - types[type].fraction_bits;
 }
 
 static struct number decode(restride_type type, uint64_t bits)

@@ -99,6 +99,23 @@ void contest_close_last(void)
     open_contest = NULL;
 }
 
+#ifdef _OPENMP
+/* A thread that starts or wakes may share our core until the scheduler moves it, and until then
+ * each parallel region costs a time slice. */
+static void wait_for_prompt_threads(void)
+{
+    const double prompt_seconds = 1e-3, deadline = now() + 3;
+
+    for (int prompt = 0; prompt < 10 && now() < deadline;) {
+        double start = now();
+
+#pragma omp parallel
+        escape(&start);
+        prompt = now() - start < prompt_seconds ? prompt + 1 : 0;
+    }
+}
+#endif
+
 static void contest_open(struct contest *contest)
 {
     /* With random interleaving a contest opens again, and keeps its samples. */
@@ -117,6 +134,9 @@ static void contest_open(struct contest *contest)
     require(restride_options_set_threads(contest->options, contest->threads));
     require(restride_options_set_isa(contest->options, settings.isa));
     contest->suite->enter(contest);
+#ifdef _OPENMP
+    wait_for_prompt_threads();
+#endif
 
     for (size_t i = 0; i < contest->entry_count; i++) {
         struct entry *entry = &contest->entries[i];

@@ -6,14 +6,15 @@ import mmap
 from collections.abc import Callable, Iterator
 from functools import partial
 
-import jax
-import jax.numpy as jnp
+import jax  # type: ignore[import-not-found, unused-ignore]
+import jax.numpy as jnp  # type: ignore[import-not-found, unused-ignore]
 import numpy as np
 
 from .jobs import BIASES, HUGE_PAGE, SCALES, Array, Job, Layout, Way
 
-jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_cpu_enable_async_dispatch", False)
+configure: Callable[[str, bool], None] = jax.config.update
+configure("jax_enable_x64", True)
+configure("jax_cpu_enable_async_dispatch", False)
 
 Function = Callable[[jax.Array], jax.Array]
 

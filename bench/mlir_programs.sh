@@ -13,13 +13,14 @@ libs=${builddir:?}/.libs
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 
-# build PROGRAM SOURCE HOOKS [LIBRARY...]
-build() {
-    lower "$3" <"$2" >"$work/lowered"
+# make_object NAME [use-generic-functions]
+make_object() {
+    lower "${2:-}" <"$srcdir/tests/mlir/programs/$1.mlir" >"$work/lowered"
     compile "$work/lowered" "$work/program.o"
-    program=$work/$1
-    shift 3
-    link_program "$program" "$work/program.o" "$@" -Wl,-rpath,"$libs"
+}
+
+link_ours() {
+    link_program "$work/$1" "$work/program.o" "$libs/librestride-mlir.so" -Wl,-rpath,"$libs"
 }
 
 # best_time PROGRAM CHECKSUM: milliseconds, the least of three runs.
@@ -41,10 +42,11 @@ best_time() {
 echo '| Program | Stock, ms | Ours, ms | Ours with the hooks, ms |'
 echo '|---|---:|---:|---:|'
 while read -r name checksum; do
-    source=$srcdir/tests/mlir/programs/$name.mlir
-    build stock "$source" ''
-    build ours "$source" '' "$libs/librestride-mlir.so"
-    build hooks "$source" use-generic-functions "$libs/librestride-mlir.so"
+    make_object "$name"
+    link_program "$work/stock" "$work/program.o"
+    link_ours ours
+    make_object "$name" use-generic-functions
+    link_ours hooks
     row="| \`$name\` |"
     for variant in stock ours hooks; do
         row="$row $(best_time $variant "$checksum") |"

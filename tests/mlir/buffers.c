@@ -207,6 +207,54 @@ static void test_reshape(void **state)
     free(result.descriptor);
 }
 
+typedef void entry_point(restride_unranked_memref *, const restride_unranked_memref *,
+                         const void *);
+
+/* Every other element of the source, by a shape that only its own width reads as 1, 3. */
+static void check_entry_point(entry_point *entry, size_t elem_size, void *shape)
+{
+    unsigned char bytes[48];
+    uint64_t seed = 3;
+    restride_unranked_memref result;
+
+    random_fill(&seed, bytes, sizeof bytes);
+    entry(&result, &(restride_unranked_memref){1, &(memref1){NULL, bytes, 0, {3}, {2}}},
+          &(memref1){NULL, shape, 0, {2}, {1}});
+    const memref2 *const memref = result.descriptor;
+    assert_true(result.rank == 2 && memref->sizes[0] == 1 && memref->sizes[1] == 3);
+    for (size_t k = 0; k < 3; k++)
+        assert_memory_equal((char *)memref->aligned + k * elem_size, bytes + 2 * k * elem_size,
+                            elem_size);
+    free(memref->allocated);
+    free(result.descriptor);
+}
+
+#define CHECK_ENTRY_POINTS(element, bits)                                                          \
+    do {                                                                                           \
+        extern entry_point _mlir_ciface_restride_reshape_##element##_i32,                          \
+            _mlir_ciface_restride_reshape_##element##_i64,                                         \
+            _mlir_ciface_restride_reshape_##element##_index;                                       \
+        check_entry_point(_mlir_ciface_restride_reshape_##element##_i32, (bits) / 8,               \
+                          (int32_t[]){1, 3, 0, 0});                                                \
+        check_entry_point(_mlir_ciface_restride_reshape_##element##_i64, (bits) / 8,               \
+                          (int64_t[]){1, 3});                                                      \
+        check_entry_point(_mlir_ciface_restride_reshape_##element##_index, (bits) / 8,             \
+                          (int64_t[]){1, 3});                                                      \
+    } while (0)
+
+static void test_entry_points(void **state)
+{
+    (void)state;
+    CHECK_ENTRY_POINTS(i8, 8);
+    CHECK_ENTRY_POINTS(i16, 16);
+    CHECK_ENTRY_POINTS(i32, 32);
+    CHECK_ENTRY_POINTS(i64, 64);
+    CHECK_ENTRY_POINTS(f16, 16);
+    CHECK_ENTRY_POINTS(bf16, 16);
+    CHECK_ENTRY_POINTS(f32, 32);
+    CHECK_ENTRY_POINTS(f64, 64);
+}
+
 static void assert_empty_result(const memref1 *shape, int64_t rank, const char *words)
 {
     restride_unranked_memref result;
@@ -240,6 +288,7 @@ int main(void)
         cmocka_unit_test(test_rank_0_descriptor_is_short),
         cmocka_unit_test(test_bad_descriptors),
         cmocka_unit_test(test_reshape),
+        cmocka_unit_test(test_entry_points),
         cmocka_unit_test(test_failed_reshape_is_empty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

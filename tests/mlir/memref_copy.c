@@ -111,6 +111,22 @@ static void test_fallback(void **state)
     check_random_layouts(true);
 }
 
+static void test_overlap_reads_the_source_first(void **state)
+{
+    unsigned char bytes[100];
+
+    (void)state;
+    for (int64_t count = 1; count < 100; count++) {
+        const restride_tensor dst = make_tensor(bytes, 1, 1, 1, DIMS(count), DIMS(1));
+        const restride_tensor src = make_tensor(bytes, 1, count - 1, 1, DIMS(count), DIMS(-1));
+        for (int k = 0; k < 100; k++)
+            bytes[k] = (unsigned char)k;
+        copy(&dst, &src, 1);
+        for (int k = 1; k <= count; k++)
+            assert_int_equal(bytes[k], count - k);
+    }
+}
+
 static void test_nothing_to_copy(void **state)
 {
     struct descriptor wide = {0};
@@ -129,9 +145,9 @@ static void test_nothing_to_copy(void **state)
 
 static void test_fallback_says_that_it_ran(void **state)
 {
-    char line[200] = "", bytes[2] = {1, 2};
-    const restride_tensor dst = make_tensor(bytes, 1, 0, 0, NULL, NULL);
-    const restride_tensor src = from_null(make_tensor(bytes, 1, 1, 0, NULL, NULL));
+    char line[200] = "", bytes[101] = {[100] = 2};
+    const restride_tensor dst = make_tensor(bytes, 1, 0, 1, DIMS(100), DIMS(1));
+    const restride_tensor src = from_null(make_tensor(bytes, 1, 100, 1, DIMS(100), DIMS(0)));
     FILE *const log = tmpfile();
     const int saved = dup(STDERR_FILENO);
 
@@ -139,7 +155,7 @@ static void test_fallback_says_that_it_ran(void **state)
     assert_true(log && saved >= 0);
     setenv("RESTRIDE_VERBOSE", "1", 1);
     dup2(fileno(log), STDERR_FILENO);
-    copy(&dst, &src, 0);
+    copy(&dst, &src, 1);
     dup2(saved, STDERR_FILENO);
     unsetenv("RESTRIDE_VERBOSE");
     close(saved);
@@ -148,7 +164,7 @@ static void test_fallback_says_that_it_ran(void **state)
     assert_non_null(fgets(line, sizeof line, log));
     fclose(log);
     assert_ptr_equal(strstr(line, "restride: memrefCopy takes its serial fallback: "), line);
-    assert_int_equal(bytes[0], 2);
+    assert_int_equal(bytes[99], 2);
 }
 
 int main(void)
@@ -156,6 +172,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_random_layouts),
         cmocka_unit_test(test_fallback),
+        cmocka_unit_test(test_overlap_reads_the_source_first),
         cmocka_unit_test(test_nothing_to_copy),
         cmocka_unit_test(test_fallback_says_that_it_ran),
     };

@@ -18,6 +18,8 @@ fi
 . "$srcdir/tests/mlir/toolchain.sh"
 work=$(mktemp -d) || exit 99
 trap 'rm -r "$work"' EXIT
+# Spinning threads would slow the tests that run beside this one.
+export OMP_WAIT_POLICY=passive
 case "$CC $CFLAGS" in
 *-fsanitize*) sanitized=true ;;
 *) sanitized=false ;;

@@ -169,7 +169,7 @@ static restride_status read_shape(int64_t *sizes, int rank, const struct rsd_mem
                                   int wide)
 {
     restride_tensor dense, strided;
-    int32_t narrow[RESTRIDE_MAX_RANK];
+    int32_t narrow[RESTRIDE_MAX_RANK] = {0};
 
     /* Wrapping sizes of that rank is the way to have the rank, or a missing shape, refused. */
     if (!shape || rank < 0 || rank > RESTRIDE_MAX_RANK)

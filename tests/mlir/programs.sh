@@ -38,10 +38,12 @@ runs_on_ours() {
         grep -v fallback "$work/log" | grep -q '^restride:'
 }
 
+# It runs quietly too, since only then do the smallest copies skip the planner.
 runs_ahead_of_time() {
     compile "$work/lowered" "$work/program.o" &&
         link_program "$work/program" "$work/program.o" "$runtime" -Wl,-rpath,"$libs" &&
-        runs_on_ours "$work/program"
+        runs_on_ours "$work/program" && "$work/program" >"$work/out" &&
+        diff "$work/expected" "$work/out"
 }
 
 runs_preloaded() {

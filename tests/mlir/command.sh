@@ -30,7 +30,8 @@ refuses() {
 
 # examples_hold FILE: each "$ restride ..." in it prints the lines that follow it.
 examples_hold() {
-    awk '/^\$ restride (collapse|expand|reshape) / { on = 1 } /^(```|$)/ { on = 0 } on' "$1" >"$work/shown"
+    awk '/^\$ restride (collapse|expand|reshape) / { on = 1 } /^(```|$)/ { on = 0 } on' \
+        "$1" >"$work/shown"
     grep '^\$ ' "$work/shown" | while IFS= read -r line; do
         printf '%s\n' "$line"
         eval "${line#?}" 2>&1
@@ -40,8 +41,8 @@ examples_hold() {
 
 info_follows_the_environment() (
     export RESTRIDE_ISA=portable OMP_NUM_THREADS=1
-    [ "$(restride info | grep -c -E \
-        '^(version: +[0-9]+\.|instruction set: +portable$|threads: +1$|.* cache: +[1-9][0-9]* KiB$)')" = 6 ]
+    [ "$(restride info | grep -c -E -e '^version: +[0-9]+\.' -e '^instruction set: +portable$' \
+        -e '^threads: +1$' -e ' cache: +[1-9][0-9]* KiB$')" = 6 ]
 )
 
 reports_a_full_disk() {
@@ -54,8 +55,8 @@ check manual_examples examples_hold "$srcdir/docs/memref-types.md"
 check info info_follows_the_environment
 [ ! -w /dev/full ] || check full_disk reports_a_full_disk
 
-check pasted_output_shape prints expand "$(printf 'memref<?xf32,\r\n  offset: 0, strides: [2]>\r\n')" \
-    '[ [0,1] ]' '[%dim_0, 4]' <<'END'
+check pasted_output_shape prints expand \
+    "$(printf 'memref<?xf32,\r\n  offset: 0, strides: [2]>\r\n')" '[ [0,1] ]' '[%dim_0, 4]' <<'END'
 view memref<?x4xf32, strided<[8, 2]>>
 END
 check rank_0 prints collapse 'memref<1xf32, strided<[5], offset: 1>>' '[]' <<'END'

@@ -82,8 +82,9 @@ check_program() {
 
 while read -r name checksum; do
     echo "$checksum" >"$work/expected"
-    check_program "${name}_with_hooks" "$srcdir/tests/mlir/programs/$name.mlir" use-generic-functions
-    check_program "$name" "$srcdir/tests/mlir/programs/$name.mlir"
+    source=$srcdir/tests/mlir/programs/$name.mlir
+    check_program "${name}_with_hooks" "$source" use-generic-functions
+    check_program "$name" "$source"
     [ "$name" != transpose_copy ] || check_unless_sanitized "${name}_preloaded" runs_preloaded
 done <"$srcdir/tests/mlir/programs/expected.txt"
 

@@ -210,11 +210,12 @@ INLINE void transpose_square(struct block b, int cell)
 
 SHAPES(WIDE_KERNEL, TALL_KERNEL, SQUARE_KERNEL)
 
-/* A block costs its loop, its whole vectors with their rounds of interleaves, and its pieces. */
+/* A block costs its loop, and then its interleaves or its pieces, whichever take longer. */
 #define LOG2(n) (((n) > 1) + ((n) > 2) + ((n) > 4) + ((n) > 8) + ((n) > 16) + ((n) > 32))
-#define BLOCK_COST(vectors, rounds, pieces, piece_cost)                                            \
-    (4 + (vectors) * (VEC_ACCESS_COST + (rounds)*VEC_ZIP_COST) + (pieces) * (piece_cost))
-enum { PIECE_LOAD_COST = 3, PIECE_STORE_COST = 4 };
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define BLOCK_COST(vectors, rounds, pieces)                                                        \
+    (8 + (vectors)*VEC_ACCESS_COST + LARGER((vectors) * (rounds)*VEC_ZIP_COST, (pieces)*PIECE_COST))
+enum { PIECE_COST = 5 };
 
 #define WIDE_ENTRY(cell, rows)                                                                     \
     {transpose_wide_##cell##_##rows,                                                               \
@@ -222,22 +223,21 @@ enum { PIECE_LOAD_COST = 3, PIECE_STORE_COST = 4 };
      rows,                                                                                         \
      LONG_SIDE(cell),                                                                              \
      RSD_PACKED_NEITHER,                                                                           \
-     BLOCK_COST(rows, LOG2(rows), LONG_SIDE(cell), PIECE_STORE_COST)},
+     BLOCK_COST(rows, LOG2(rows), LONG_SIDE(cell))},
 #define TALL_ENTRY(cell, columns)                                                                  \
     {transpose_tall_##cell##_##columns,                                                            \
      cell,                                                                                         \
      LONG_SIDE(cell),                                                                              \
      columns,                                                                                      \
      RSD_PACKED_NEITHER,                                                                           \
-     BLOCK_COST(columns, LOG2(RSD_LANE / (cell)), LONG_SIDE(cell), PIECE_LOAD_COST)},
+     BLOCK_COST(columns, LOG2(RSD_LANE / (cell)), LONG_SIDE(cell))},
 #define SQUARE_ENTRY(cell)                                                                         \
     {transpose_square_##cell,                                                                      \
      cell,                                                                                         \
      LONG_SIDE(cell),                                                                              \
      LONG_SIDE(cell),                                                                              \
      RSD_PACKED_NEITHER,                                                                           \
-     BLOCK_COST(LONG_SIDE(cell), LOG2(LONG_SIDE(cell)) + ((cell) % 3 ? 0 : 4), LONG_SIDE(cell),    \
-                2)},
+     BLOCK_COST(LONG_SIDE(cell), LOG2(LONG_SIDE(cell)) + ((cell) % 3 ? 0 : 4), LONG_SIDE(cell))},
 
 static void install_transposers(struct rsd_kernels *kernels)
 {

@@ -2,7 +2,7 @@
 #include "kernels/body/lane.h"
 
 typedef lane vec;
-enum { VEC_ACCESS_COST = 2, VEC_ZIP_COST = 1 };
+enum { VEC_ACCESS_COST = 2, VEC_ZIP_COST = 2 };
 
 #include "kernels/body/one_lane.h"
 

@@ -7,7 +7,7 @@
 enum {
     KIB = 1024,
     /* A move pays for each cell's table entry, and for each load and store that covers it. */
-    MOVE_CELL_COST = 2,
+    MOVE_CELL_COST = 4,
     MOVE_PIECE_COST = 3,
     /* Axes go to the inner table until its loop is this long. */
     ENOUGH_COLUMNS = 32
@@ -80,7 +80,9 @@ static bool suits(const struct rsd_transposer *transposer, struct group rows, st
 
 static int blocks(int cells, int block)
 {
-    return (cells + block - 1) / block;
+    /* Every block is a power of two, but for three channels. A division would be most of planning.
+     */
+    return block == 3 ? (cells + 2) / 3 : (cells + block - 1) >> __builtin_ctz((unsigned)block);
 }
 
 /* A last block that is shifted back does some cells twice, so a smaller one may be cheaper. */
@@ -169,7 +171,7 @@ static void add_ascending_axis(struct table *table, struct rsd_axis axis)
 /* Makes the count a multiple of `block`, by shifting the last block back to end with the table. */
 static void complete_last_block(struct table *table, int block)
 {
-    const int64_t completed = rsd_round_up(table->count, block);
+    const int64_t completed = (int64_t)blocks((int)table->count, block) * block;
 
     if (table->entries && completed > table->count)
         memmove(table->entries + completed - block, table->entries + table->count - block,

@@ -9,6 +9,7 @@ enum {
     LARGEST_CELL = 32, /* larger ones are better moved */
     PERIOD_BYTES = RSD_PATTERN_VECTORS * RSD_LINE,
     PLANNING_COST = 24, /* for each byte of the period and window of its vector */
+    LEAST_COST = 224,   /* for each KiB: no shuffler is cheaper */
     SMALLEST_PAGE = 4096
 };
 
@@ -117,14 +118,18 @@ static struct rsd_shuffle estimate(const struct rsd_gather *gather, int axis_cou
     return best;
 }
 
-struct rsd_shuffle rsd_choose_shuffle(const struct rsd_gather *gather, int axis_count,
-                                      int64_t total_bytes)
+bool rsd_shuffle_may_pay(int64_t cell, int64_t total_bytes, int64_t budget)
 {
-    struct rsd_shuffle best = {.cost = INT64_MAX};
+    const int64_t least_planning = (int64_t)RSD_LINE * 3 * PLANNING_COST;
+    return cell <= LARGEST_CELL && budget > LEAST_COST + least_planning * KIB / total_bytes;
+}
+
+struct rsd_shuffle rsd_choose_shuffle(const struct rsd_gather *gather, int axis_count,
+                                      int64_t total_bytes, int64_t budget)
+{
+    struct rsd_shuffle best = {.cost = budget};
     int served_vector = 0;
 
-    if (rsd_cell_bytes(&gather->nest, RSD_SRC) > LARGEST_CELL)
-        return best;
     for (int s = 0; s < gather->kernels->shuffler_count; s++) {
         const struct rsd_shuffler *const shuffler = gather->kernels->shufflers[s];
         /* Windows are listed from the longest, and shorter ones are no cheaper. */

@@ -28,9 +28,13 @@ static inline struct rsd_method rsd_shuffle_method(const struct rsd_shuffle *shu
     };
 }
 
-/* Estimates the cheapest shuffle whose period lies in the first `axis_count` axes. */
+/* A quick test that spares small copies the search below. */
+bool rsd_shuffle_may_pay(int64_t cell, int64_t total_bytes, int64_t budget);
+
+/* Estimates the cheapest shuffle whose period lies in the first `axis_count` axes, if any costs
+ * less than `budget`. */
 struct rsd_shuffle rsd_choose_shuffle(const struct rsd_gather *gather, int axis_count,
-                                      int64_t total_bytes);
+                                      int64_t total_bytes, int64_t budget);
 
 /* Returns false if the pattern turns out not to fit. */
 bool rsd_build_pattern(struct rsd_pattern *pattern, const struct rsd_shuffle *shuffle,

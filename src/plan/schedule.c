@@ -8,30 +8,33 @@
 
 /* Run lengths in bytes. They follow from DRAM and the prefetchers, not from the caches' sizes. */
 enum {
-    DST_RUN = 256,  /* scattered stores reach the speed of sequential ones from here */
-    SRC_RUN = 1024, /* and so do scattered loads, if they are prefetched */
-    FILTER_RUN = 32 /* elements: fewer are not worth a call to a filter */
+    DST_RUN = 256,          /* scattered stores reach the speed of sequential ones from here */
+    SRC_RUN = 1024,         /* and so do scattered loads, if they are prefetched */
+    SHORT_ROW = 2048,       /* in longer destination rows, a partial line at each end is noise */
+    PREFETCH_BURSTS = 3072, /* a CPU drops prefetches beyond two bursts of half this */
+    FILTER_RUN = 32         /* elements: fewer are not worth a call to a filter */
 };
 
 /* No address space is larger. Within it, the planner's products cannot overflow. */
 #define LARGEST_SPAN (INT64_C(1) << 56)
 
+/* In bytes. A copy's footprint is what it reads plus what it writes. */
 struct thresholds {
-    int64_t thread;      /* the bytes that pay for waking a thread */
-    int64_t prefetch;    /* from here the two sides do not stay in L2 */
-    int64_t stream;      /* from here a reader would not find the result in the cache anyway */
+    int64_t thread;      /* the work that pays for waking a thread */
+    int64_t prefetch;    /* the footprint from which lines start to come from memory */
+    int64_t stream;      /* the footprint from which a reader would not find the result cached */
     int64_t least_panel; /* enough to hide the driver's work */
     int64_t most_panel;  /* leaves L1 room for the source lines that pass through */
-    int64_t least_tile;
+    int64_t least_tile;  /* far enough ahead for a prefetch to arrive */
 };
 
 static struct thresholds thresholds_for(const struct rsd_caches *caches)
 {
     return (struct thresholds){
         .thread = caches->l2 / 2,
-        .prefetch = caches->l2,
-        .stream = caches->last_level / 2,
-        .least_panel = caches->l1 * 3 / 32,
+        .prefetch = caches->last_level * 3 / 8,
+        .stream = caches->last_level * 7 / 8,
+        .least_panel = rsd_min(caches->l1 * 3 / 32, PREFETCH_BURSTS),
         .most_panel = rsd_min(caches->l1 / 2, RSD_STAGE_BYTES * 4 / 5),
         .least_tile = caches->l1,
     };
@@ -42,8 +45,7 @@ struct planner {
     struct rsd_schedule *schedule;
     const struct rsd_nest *nest;
     struct thresholds thresholds;
-    bool filtered;
-    int64_t units;
+    int64_t units, footprint;
     int dense_axes; /* the inner axes that are contiguous in the destination */
     int64_t dense_units;
     int run_axes; /* those that a run of the stage may span */
@@ -77,7 +79,8 @@ static void find_runs(struct planner *planner)
         units *= nest->axes[k].extent;
     planner->dense_axes = k;
     planner->dense_units = units;
-    planner->run_axes = planner->filtered && units < FILTER_RUN ? nest->count : k;
+    planner->schedule->dst_is_dense = k == nest->count;
+    planner->run_axes = planner->schedule->filtered && units < FILTER_RUN ? nest->count : k;
 }
 
 static enum rsd_route choose_route(const struct planner *planner)
@@ -85,10 +88,12 @@ static enum rsd_route choose_route(const struct planner *planner)
     const int64_t unit = planner->nest->axes[0].dst;
 
     if (planner->schedule->gather.kernels->stream && planner->run_axes == planner->dense_axes &&
-        planner->units * unit >= planner->thresholds.stream &&
+        planner->footprint >= planner->thresholds.stream &&
         planner->dense_units * unit >= 2 * DST_RUN)
         return RSD_STREAMED;
-    return planner->filtered ? RSD_STAGED : RSD_DIRECT;
+    if (planner->nest->count == 1)
+        return RSD_LOOPS;
+    return planner->schedule->filtered ? RSD_STAGED : RSD_DIRECT;
 }
 
 /* The bytes that come from memory with each unit of the source, in sixteenths: small gaps do. */
@@ -105,28 +110,59 @@ static int64_t loaded_sixteenths(const struct rsd_gather *gather)
     return rsd_max(16 * span / units, 16 * gather->nest.axes[0].src);
 }
 
+/*
+ * A carry joins the runs of one destination row, which ends at the first axis that is fast in the
+ * source. Each row costs a partial line, and so a read, unless the panel takes it whole. Returns
+ * the row's length if that is worth doing, or else 0.
+ */
+static int64_t short_row(const struct planner *planner)
+{
+    for (int k = 1; k < planner->dense_axes; k++) {
+        const struct rsd_axis *const axis = &planner->nest->axes[k];
+        if (axis->dst > DST_RUN && rsd_abs(axis->src) < SRC_RUN)
+            return axis->dst <= SHORT_ROW ? axis->dst : 0;
+    }
+    return 0;
+}
+
+/* The units that a panel should have. With prefetching, more would mean longer bursts of it. */
+static int64_t wanted_volume(const struct planner *planner, int64_t max_bytes)
+{
+    const struct rsd_schedule *const s = planner->schedule;
+
+    if (!s->prefetches[RSD_SRC])
+        return max_bytes / planner->nest->axes[0].src;
+    return 16 * rsd_min(planner->thresholds.least_panel, max_bytes) / loaded_sixteenths(&s->gather);
+}
+
 /* Grows the panel to a line of each source run, and then to long destination runs. */
 static void grow_panel(const struct planner *planner, int64_t max_bytes)
 {
     struct rsd_schedule *const s = planner->schedule;
     const struct rsd_nest *const nest = planner->nest;
     const struct rsd_axis unit = nest->axes[0];
-    const int64_t max_volume = max_bytes / unit.src;
-    const int64_t least_bytes =
-        s->prefetches[RSD_SRC] ? rsd_min(planner->thresholds.least_panel, max_bytes) : max_bytes;
-    const int64_t least_volume =
-        s->prefetches[RSD_SRC]
-            ? least_bytes * 16 / rsd_max(loaded_sixteenths(&s->gather), 16 * unit.dst)
-            : least_bytes / rsd_max(unit.src, unit.dst);
+    const int64_t max_volume = max_bytes / unit.src, wanted = wanted_volume(planner, max_bytes);
+    const int64_t max_run =
+        planner->schedule->filtered ? rsd_min(wanted, RSD_FILTERED_BYTES / unit.dst) : wanted;
     int64_t run = DST_RUN / rsd_min(unit.src, unit.dst);
 
+    if (planner->units <= max_run) {
+        for (int k = 0; k < nest->count; k++)
+            s->panel[k] = nest->axes[k].extent;
+        return;
+    }
     rsd_grow_box(s->panel, nest, RSD_SRC, s->gather.src_order, RSD_LINE, max_volume);
     rsd_grow_box(s->panel, nest, RSD_DST, s->dst_order, run * unit.dst, max_volume);
-    for (int64_t volume; (volume = rsd_volume(s->panel, 0, nest->count)) * 4 < least_volume * 3 &&
-                         run < least_volume;) {
-        run = rsd_max(run + run / 2, run * least_volume / volume);
+    if (s->route == RSD_STREAMED)
+        rsd_grow_box(s->panel, nest, RSD_DST, s->dst_order, short_row(planner), max_volume);
+
+    while (run < max_run) {
+        const int64_t volume = rsd_volume(s->panel, 0, nest->count);
+        if (volume >= wanted - wanted / 4)
+            break;
+        run = rsd_min(max_run, rsd_max(run + run / 2, run * wanted / volume));
         rsd_grow_box(s->panel, nest, RSD_DST, s->dst_order, run * unit.dst,
-                     rsd_min(max_volume, least_volume + least_volume / 4));
+                     rsd_min(max_volume, wanted + wanted / 4));
     }
 }
 
@@ -146,17 +182,14 @@ static bool lay_out_stage(const struct planner *planner)
 
     int64_t size = nest->axes[0].src;
     for (int k = 0; k < nest->count; k++) {
-        if (k == s->run_axes) {
-            /* Runs a large power of two apart would compete for a few sets of L1. */
+        if (k == s->run_axes)
             size = rsd_round_up(size, RSD_LINE);
-            size += size % (INT64_C(8) * RSD_LINE) == 0 ? RSD_LINE : 0;
-        }
         s->gather.nest.axes[k].dst = size;
         size *= s->panel[k];
     }
     return size <= RSD_STAGE_BYTES &&
            rsd_volume(s->panel, s->run_axes, nest->count) <= RSD_CARRIES &&
-           (!planner->filtered ||
+           (!planner->schedule->filtered ||
             rsd_volume(s->panel, 0, s->run_axes) * nest->axes[0].dst <= RSD_FILTERED_BYTES);
 }
 
@@ -198,6 +231,10 @@ static void try_shuffle(const struct planner *planner)
     const int64_t unit = planner->nest->axes[0].src;
     const int axis_count = s->route == RSD_DIRECT ? planner->nest->count : planner->run_axes;
 
+    if (!rsd_shuffle_may_pay(rsd_cell_bytes(planner->nest, RSD_SRC), planner->units * unit,
+                             s->method.cost))
+        return;
+
     /* The period is one run, whatever the present panel is. */
     struct rsd_gather gather;
     rsd_nest_assign(&gather.nest, planner->nest);
@@ -208,9 +245,9 @@ static void try_shuffle(const struct planner *planner)
         rsd_nest_make_dense(&gather.nest, RSD_DST, unit);
 
     const struct rsd_shuffle shuffle =
-        rsd_choose_shuffle(&gather, axis_count, planner->units * unit);
-    if (shuffle.shuffler && shuffle.cost < s->method.cost &&
-        rsd_build_pattern(&s->pattern, &shuffle, &gather) && !plan_panel(planner, &shuffle))
+        rsd_choose_shuffle(&gather, axis_count, planner->units * unit, s->method.cost);
+    if (shuffle.shuffler && rsd_build_pattern(&s->pattern, &shuffle, &gather) &&
+        !plan_panel(planner, &shuffle))
         plan_panel(planner, NULL);
 }
 
@@ -250,14 +287,10 @@ static void plan_tiles(const struct planner *planner)
         s->tile_count *= rsd_divide_up(nest->axes[k].extent, s->tile[k]);
 }
 
-static bool needs_no_tiles(const struct rsd_transfer *transfer, int64_t units, int parts)
+static bool must_stay_serial(const struct rsd_transfer *transfer)
 {
-    if (transfer->ordered || transfer->src.high - transfer->src.low > LARGEST_SPAN ||
-        transfer->dst.high - transfer->dst.low > LARGEST_SPAN)
-        return true;
-    if (transfer->filter)
-        return transfer->nest.count == 1 && parts == 1;
-    return parts == 1 && units <= RSD_FEW_CELLS * transfer->nest.axes[0].extent;
+    return transfer->ordered || transfer->src.high - transfer->src.low > LARGEST_SPAN ||
+           transfer->dst.high - transfer->dst.low > LARGEST_SPAN;
 }
 
 void rsd_plan_schedule(struct rsd_schedule *s, const struct rsd_transfer *transfer,
@@ -267,39 +300,44 @@ void rsd_plan_schedule(struct rsd_schedule *s, const struct rsd_transfer *transf
         .schedule = s,
         .nest = &s->nest,
         .thresholds = thresholds_for(options->caches ? options->caches : &rsd_machine()->caches),
-        .filtered = transfer->filter != NULL,
         .units = 1,
     };
 
     s->route = RSD_LOOPS;
     s->isa = rsd_options_isa(options);
     s->parts = 1;
-    if (transfer->src.count == 0)
+    s->filtered = transfer->filter != NULL;
+    if (transfer->src.count == 0 || must_stay_serial(transfer))
         return;
 
-    const struct rsd_axis unit = transfer->nest.axes[0];
+    const struct rsd_axis cell = transfer->nest.axes[0];
     for (int k = 0; k < transfer->nest.count; k++)
         planner.units *= transfer->nest.axes[k].extent;
-    const int64_t bytes = rsd_min(planner.units, LARGEST_SPAN) * rsd_max(unit.src, unit.dst);
-    const int parts = (int)rsd_max(1, rsd_min(bytes / planner.thresholds.thread, INT_MAX));
-    if (needs_no_tiles(transfer, planner.units, parts))
+    const int64_t bytes = planner.units * rsd_max(cell.src, cell.dst);
+    if (bytes >= 2 * planner.thresholds.thread)
+        s->parts = (int)rsd_min(bytes / planner.thresholds.thread, INT_MAX);
+    else if (!transfer->filter && planner.units <= RSD_FEW_CELLS * cell.extent)
         return;
 
+    planner.footprint = planner.units * cell.dst +
+                        rsd_min(planner.units * cell.src, transfer->src.high - transfer->src.low);
     rsd_nest_assign(&s->nest, &transfer->nest);
     unfold_overlapping_cell(&s->nest);
+    s->gather.kernels = rsd_kernels(s->isa);
+    find_runs(&planner);
+    s->route = choose_route(&planner);
+    if (s->route == RSD_LOOPS)
+        return;
+
     rsd_nest_assign(&s->gather.nest, &s->nest);
     rsd_nest_order(s->gather.src_order, &s->nest, RSD_SRC);
     rsd_nest_order(s->dst_order, &s->nest, RSD_DST);
-    s->gather.kernels = rsd_kernels(s->isa);
-
-    find_runs(&planner);
-    s->route = choose_route(&planner);
-    s->prefetches[RSD_SRC] = bytes >= planner.thresholds.prefetch;
+    s->prefetches[RSD_SRC] = planner.footprint >= planner.thresholds.prefetch;
     s->prefetches[RSD_DST] = s->prefetches[RSD_SRC] && s->route != RSD_STREAMED;
     plan_panel(&planner, NULL);
     try_shuffle(&planner);
     plan_tiles(&planner);
-    s->parts = (int)rsd_min(parts, s->tile_count);
+    s->parts = (int)rsd_min(s->parts, s->tile_count);
 }
 
 const char *rsd_schedule_name(const struct rsd_schedule *schedule)

@@ -27,6 +27,7 @@ enum rsd_route {
 struct rsd_schedule {
     enum rsd_route route;
     enum rsd_isa isa;
+    bool filtered;
     int parts; /* how many threads are worth waking */
 
     struct rsd_nest nest;
@@ -39,6 +40,7 @@ struct rsd_schedule {
     /* The stage holds a panel as runs, each of which spans the first `run_axes` axes. The first
      * `dense_axes` of those are contiguous in the destination; only a filter's runs have others. */
     int run_axes, dense_axes;
+    bool dst_is_dense;
 
     /* A tile's panels first go along the `sweep` axes, which lengthen its source runs. */
     uint8_t panel_order[RSD_MAX_AXES];
@@ -50,7 +52,7 @@ struct rsd_schedule {
 };
 
 /* Plain loops beat planning up to this many cells. */
-enum { RSD_FEW_CELLS = 128 };
+enum { RSD_FEW_CELLS = 256 };
 
 void rsd_plan_schedule(struct rsd_schedule *schedule, const struct rsd_transfer *transfer,
                        const restride_options *options);

@@ -1,6 +1,7 @@
 /* Copies that are planned and run in one call. */
 #include "src/base/error.h"
 #include "src/run/execute.h"
+#include "src/run/small.h"
 
 restride_status rsd_copy_filtered(const restride_tensor *dst, const restride_tensor *src,
                                   const struct rsd_filter *filter, const restride_options *options)
@@ -17,6 +18,8 @@ restride_status rsd_copy_filtered(const restride_tensor *dst, const restride_ten
 restride_status restride_copy(const restride_tensor *dst, const restride_tensor *src,
                               const restride_options *options)
 {
+    if (!rsd_machine()->verbose && rsd_try_small_copy(dst, src))
+        return RESTRIDE_OK;
     return rsd_copy_filtered(dst, src, NULL, options);
 }
 

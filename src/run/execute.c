@@ -28,18 +28,11 @@ static restride_status check_job(enum rsd_overlap *overlap, const struct rsd_job
 static void run_part(const void *context, int part, int parts)
 {
     const struct rsd_job *const job = context;
-    const struct rsd_transfer *const transfer = job->transfer;
 
-    if (job->schedule->route != RSD_LOOPS) {
+    if (job->schedule->route != RSD_LOOPS)
         rsd_run_tiles(job, part, parts);
-    } else if (part == 0 && transfer->src.count > 0) {
-        char *const to = job->dst_data + transfer->nest.origin.dst;
-        const char *const from = job->src_data + transfer->nest.origin.src;
-        if (transfer->filter)
-            rsd_filter_loops(to, from, transfer);
-        else
-            rsd_copy_loops(to, from, &transfer->nest);
-    }
+    else if (job->transfer->src.count > 0)
+        rsd_run_loops(job, part, parts);
 }
 
 /* Returns how many threads ran. */

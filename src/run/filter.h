@@ -13,7 +13,7 @@ struct rsd_position {
 };
 
 struct rsd_filter {
-    size_t dst_size, src_size; /* of one element */
+    size_t dst_size, src_size; /* of one element: powers of two */
     int dim;                   /* the dimension that positions follow, or -1 */
     int64_t extent;            /* the size that it must have */
     /* `out` and `in` have any alignment, and may be equal. */

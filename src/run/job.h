@@ -11,4 +11,10 @@ struct rsd_job {
     const char *src_data;
 };
 
+/* Where the share of `part` starts, among `count` things that `parts` parts divide evenly. */
+static inline int64_t rsd_share(int64_t count, int part, int parts)
+{
+    return count / parts * part + count % parts * part / parts;
+}
+
 #endif

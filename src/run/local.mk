@@ -8,6 +8,7 @@ libinternal_la_SOURCES += \
     src/run/plan.c \
     src/run/prefetch.c src/run/prefetch.h \
     src/run/shape.c src/run/shape.h \
+    src/run/small.c src/run/small.h \
     src/run/threads.c src/run/threads.h \
     src/run/tiles.c src/run/tiles.h \
     src/run/walk.h

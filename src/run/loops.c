@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "src/base/arithmetic.h"
+
 /* Advances the axes from `first` on as an odometer does. Returns false after the last index. */
 static inline bool advance(struct rsd_offset *at, int64_t *indices, const struct rsd_nest *nest,
                            int first)
@@ -20,72 +22,113 @@ static inline bool advance(struct rsd_offset *at, int64_t *indices, const struct
     return false;
 }
 
-/* A cell is one `piece`, or two that overlap. Piece 0 stands for a call to memcpy(). */
-static inline __attribute__((always_inline)) void copy_plane(char *to, const char *from,
-                                                             struct rsd_axis outer,
-                                                             struct rsd_axis inner, size_t cell,
-                                                             size_t piece, bool two_pieces)
+/* Axes 1 and 2. A cell is one `piece`, or two that overlap. Piece 0 is a call to memcpy(). */
+static inline __attribute__((always_inline)) void copy_cells(char *to, const char *from,
+                                                             const struct rsd_nest *nest,
+                                                             size_t cell, size_t piece,
+                                                             bool two_pieces)
 {
-    for (int64_t i = 0; i < outer.extent; i++) {
-        for (int64_t j = 0; j < inner.extent; j++) {
-            char *const cell_to = to + (i * outer.dst + j * inner.dst);
-            const char *const cell_from = from + (i * outer.src + j * inner.src);
-            memcpy(cell_to, cell_from, piece ? piece : cell);
+    const struct rsd_axis inner = nest->axes[1];
+    const struct rsd_axis outer = nest->count > 2 ? nest->axes[2] : (struct rsd_axis){1, 0, 0};
+    struct rsd_offset row = {0, 0};
+    int64_t rows = outer.extent;
+
+    do {
+        struct rsd_offset at = row;
+        int64_t cells = inner.extent;
+        do {
+            memcpy(to + at.dst, from + at.src, piece ? piece : cell);
             if (two_pieces)
-                memcpy(cell_to + cell - piece, cell_from + cell - piece, piece);
-        }
-    }
+                memcpy(to + at.dst + cell - piece, from + at.src + cell - piece, piece);
+            at = (struct rsd_offset){at.src + inner.src, at.dst + inner.dst};
+        } while (--cells);
+        row = (struct rsd_offset){row.src + outer.src, row.dst + outer.dst};
+    } while (--rows);
 }
 
-static inline void copy_any_plane(char *to, const char *from, struct rsd_axis outer,
-                                  struct rsd_axis inner, size_t cell)
+static void copy_plane(char *to, const char *from, const struct rsd_nest *nest, size_t cell)
 {
     if (cell == 4)
-        copy_plane(to, from, outer, inner, cell, 4, false);
+        copy_cells(to, from, nest, cell, 4, false);
     else if (cell == 8)
-        copy_plane(to, from, outer, inner, cell, 8, false);
+        copy_cells(to, from, nest, cell, 8, false);
     else if (cell > 64)
-        copy_plane(to, from, outer, inner, cell, 0, false);
+        copy_cells(to, from, nest, cell, 0, false);
     else if (cell > 32)
-        copy_plane(to, from, outer, inner, cell, 32, true);
-    else if (cell >= 16)
-        copy_plane(to, from, outer, inner, cell, 16, true);
+        copy_cells(to, from, nest, cell, 32, true);
+    else if (cell > 16)
+        copy_cells(to, from, nest, cell, 16, true);
     else if (cell > 8)
-        copy_plane(to, from, outer, inner, cell, 8, true);
+        copy_cells(to, from, nest, cell, 8, true);
     else if (cell > 4)
-        copy_plane(to, from, outer, inner, cell, 4, true);
+        copy_cells(to, from, nest, cell, 4, true);
     else if (cell > 1)
-        copy_plane(to, from, outer, inner, cell, 2, true);
+        copy_cells(to, from, nest, cell, 2, true);
     else
-        copy_plane(to, from, outer, inner, cell, 1, false);
+        copy_cells(to, from, nest, cell, 1, false);
 }
 
-void rsd_copy_loops(char *to, const char *from, const struct rsd_nest *nest)
+__attribute__((noinline)) static void copy_planes(char *to, const char *from,
+                                                  const struct rsd_nest *nest, size_t cell)
 {
-    static const struct rsd_axis once = {1, 0, 0};
-    const struct rsd_axis inner = nest->count > 1 ? nest->axes[1] : once;
-    const struct rsd_axis outer = nest->count > 2 ? nest->axes[2] : once;
-    const size_t cell = (size_t)rsd_cell_bytes(nest, RSD_SRC);
     struct rsd_offset at = {0, 0};
     int64_t indices[RSD_MAX_AXES];
 
     for (int k = 3; k < nest->count; k++)
         indices[k] = 0;
     do
-        copy_any_plane(to + at.dst, from + at.src, outer, inner, cell);
+        copy_plane(to + at.dst, from + at.src, nest, cell);
     while (advance(&at, indices, nest, 3));
 }
 
-void rsd_filter_loops(char *to, const char *from, const struct rsd_transfer *transfer)
+void rsd_copy_loops(char *to, const char *from, const struct rsd_nest *nest)
 {
-    const struct rsd_filter *const filter = transfer->filter;
-    const int64_t cell = transfer->nest.axes[0].extent;
+    const size_t cell = (size_t)rsd_cell_bytes(nest, RSD_SRC);
+
+    if (nest->count == 1)
+        memcpy(to, from, cell);
+    else if (nest->count <= 3)
+        copy_plane(to, from, nest, cell);
+    else
+        copy_planes(to, from, nest, cell);
+}
+
+/* `count` elements of each cell. `done` is how many elements come before the first. */
+static void filter_cells(char *to, const char *from, const struct rsd_transfer *transfer,
+                         int64_t done, int64_t count)
+{
     struct rsd_offset at = {0, 0};
-    int64_t indices[RSD_MAX_AXES] = {0}, done = 0;
+    int64_t indices[RSD_MAX_AXES] = {0};
 
     do {
         const struct rsd_position position = rsd_position_after(transfer, done);
-        filter->apply(filter, to + at.dst, from + at.src, cell, &position);
-        done += cell;
+        transfer->filter->apply(transfer->filter, to + at.dst, from + at.src, count, &position);
+        done += count;
     } while (advance(&at, indices, &transfer->nest, 1));
+}
+
+void rsd_run_loops(const struct rsd_job *job, int part, int parts)
+{
+    const struct rsd_transfer *const transfer = job->transfer;
+    const struct rsd_nest *const nest = &transfer->nest;
+    const struct rsd_axis cell = nest->axes[0];
+
+    /* One run is shared out in whole lines. Anything else is too small, or must stay in order. */
+    const int64_t lines = rsd_divide_up(cell.extent, RSD_LINE);
+    int64_t first = 0, end = part == 0 ? cell.extent : 0;
+    if (nest->count == 1 && parts > 1) {
+        first = rsd_share(lines, part, parts) * RSD_LINE;
+        end = part + 1 < parts ? rsd_share(lines, part + 1, parts) * RSD_LINE : cell.extent;
+    }
+    if (first >= end)
+        return;
+
+    char *const to = job->dst_data + nest->origin.dst + first * cell.dst;
+    const char *const from = job->src_data + nest->origin.src + first * cell.src;
+    if (transfer->filter)
+        filter_cells(to, from, transfer, first, end - first);
+    else if (nest->count == 1)
+        memcpy(to, from, (size_t)(end - first));
+    else
+        rsd_copy_loops(to, from, nest);
 }

@@ -1,54 +1,83 @@
 #include "src/run/prefetch.h"
 
-static void start_run(struct rsd_prefetcher *p)
+static uintptr_t row_start(const struct rsd_prefetcher *p)
 {
-    p->next = p->side == RSD_SRC ? p->runs.at.src : p->runs.at.dst;
-    p->end = p->next + p->run_bytes;
-    p->next -= (int64_t)((uintptr_t)(p->data + p->next) % RSD_LINE);
+    return p->data + (uintptr_t)(p->side == RSD_SRC ? p->rows.at.src : p->rows.at.dst);
 }
 
 void rsd_prefetch_aim(struct rsd_prefetcher *p, const struct rsd_nest *nest, const uint8_t *order,
                       const struct rsd_walk *tile, int64_t units)
 {
     struct rsd_offset low = tile->at;
-    int64_t runs = 1;
+    int64_t run_bytes = rsd_stride(&nest->axes[0], p->side), run_stride = 0, rows = 1;
+    uintptr_t misalignment = 0;
 
-    /* A run goes on over gaps that cannot hold a whole line. */
-    p->run_bytes = rsd_stride(&nest->axes[0], p->side);
+    p->row_runs = 1;
     for (int i = 0; i < nest->count; i++) {
         const int k = order[i];
         const int64_t stride = rsd_stride(&nest->axes[k], p->side), extent = tile->box[k];
-        if (rsd_abs(stride) < p->run_bytes + RSD_LINE) {
-            p->run_box[k] = extent;
-            p->run_bytes += (extent - 1) * rsd_abs(stride);
+        p->row_box[k] = extent;
+        if (extent == 1)
+            continue;
+        if (rsd_abs(stride) < run_bytes + RSD_LINE) { /* no gap can hold a whole line */
+            run_bytes += (extent - 1) * rsd_abs(stride);
             *(p->side == RSD_SRC ? &low.src : &low.dst) += (extent - 1) * rsd_min(stride, 0);
+            continue;
+        }
+        misalignment |= (uintptr_t)stride;
+        if (p->row_runs == 1) {
+            p->row_runs = extent;
+            run_stride = stride;
         } else {
-            p->run_box[k] = 1;
-            runs *= extent;
+            p->row_box[k] = 1;
+            rows *= extent;
         }
     }
-    rsd_walk_start(&p->runs, nest, order, low, tile->box, p->run_box);
-    start_run(p);
+    rsd_walk_start(&p->rows, nest, order, low, tile->box, p->row_box);
+    p->next = row_start(p);
 
-    const int64_t lines = runs * rsd_divide_up(p->end - p->next, RSD_LINE);
-    p->rate = rsd_divide_up(lines << RSD_RATE_SHIFT, units);
+    const int64_t lead = misalignment % RSD_LINE ? RSD_LINE - 1 : (int64_t)(p->next % RSD_LINE);
+    p->lines_left = p->run_lines = (lead + run_bytes + RSD_LINE - 1) / RSD_LINE;
+    p->runs_left = p->row_runs;
+    p->run_gap = run_stride - p->run_lines * RSD_LINE;
     p->owed = (1 << RSD_RATE_SHIFT) - 1;
-    if (p->run_bytes < RSD_LINE)
+    p->rate = rsd_divide_up((rows * p->row_runs * p->run_lines) << RSD_RATE_SHIFT, units);
+    /* The loads of scattered cells overlap each other well enough. */
+    if (run_bytes < RSD_LINE)
         p->rate = 0;
 }
 
-void rsd_prefetch_runs(struct rsd_prefetcher *p, int64_t lines)
+/* Into L2: prefetches into L1 hold its few miss buffers for a whole trip to memory. */
+static inline uintptr_t fetch(uintptr_t address, int64_t lines)
 {
-    for (;;) {
-        const int64_t left = (p->end - p->next + RSD_LINE - 1) / RSD_LINE;
-        rsd_prefetch_within_run(p, rsd_min(lines, left));
-        if (lines < left)
-            return;
+    enum { READ = 0, INTO_L2 = 2, AT_ONCE = 4 };
+
+    for (; lines >= AT_ONCE; lines -= AT_ONCE)
+#pragma GCC unroll 4
+        for (int i = 0; i < AT_ONCE; i++, address += RSD_LINE)
+            __builtin_prefetch((const void *)address, READ, INTO_L2);
+    for (; lines > 0; lines--, address += RSD_LINE)
+        __builtin_prefetch((const void *)address, READ, INTO_L2);
+    return address;
+}
+
+void rsd_prefetch_lines(struct rsd_prefetcher *p, int64_t lines)
+{
+    uintptr_t next = p->next;
+    int64_t left = p->lines_left;
+
+    for (; lines >= left; left = p->run_lines) {
+        next = fetch(next, left) + (uintptr_t)p->run_gap;
         lines -= left;
-        if (rsd_walk_next(&p->runs) < 0) {
+        if (--p->runs_left > 0)
+            continue;
+        if (rsd_walk_next(&p->rows) < 0) {
             p->rate = 0;
             return;
         }
-        start_run(p);
+        next = row_start(p);
+        p->runs_left = p->row_runs;
     }
+    p->next = fetch(next, lines);
+    p->lines_left = left - lines;
 }

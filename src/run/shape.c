@@ -4,7 +4,7 @@
 #include "src/plan/box.h"
 
 /* Prefetches go out between slices of about this many bytes. A CPU drops a longer burst. */
-enum { SLICE_BYTES = 2048 };
+enum { SLICE_BYTES = 4096 };
 
 /* Where there is a stage, filling it and draining it share the prefetching equally. */
 static struct rsd_slices slices_of(const struct rsd_schedule *s, int rows, int block_rows,
@@ -14,7 +14,9 @@ static struct rsd_slices slices_of(const struct rsd_schedule *s, int rows, int b
         return (struct rsd_slices){rows, 0};
 
     const int64_t row_units = rsd_divide_up(units, rows);
-    const int64_t slice_rows = rsd_divide_up(SLICE_BYTES, row_units * s->nest.axes[0].src);
+    const int64_t slice_rows =
+        rsd_divide_up(s->route == RSD_DIRECT ? SLICE_BYTES / 2 : SLICE_BYTES,
+                      row_units * rsd_max(s->nest.axes[0].src, s->nest.axes[0].dst));
     return (struct rsd_slices){(int)rsd_round_up(slice_rows, block_rows),
                                s->route == RSD_DIRECT ? row_units : rsd_divide_up(row_units, 2)};
 }
@@ -53,6 +55,7 @@ void rsd_shape_init(struct rsd_shape *shape, const struct rsd_schedule *s, const
     const int taken = s->route == RSD_DIRECT ? 0 : tabulate_drain(shape, s, box);
 
     shape->cut = cut;
+    shape->is_gathered = s->filtered && rsd_volume(box, 1, s->nest.count) == 1;
     shape->kernel = NULL;
     if (cut && taken + rsd_grid_entries(&method, &s->gather, box) > RSD_TABLE_ENTRIES)
         return;

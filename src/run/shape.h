@@ -8,6 +8,7 @@ struct rsd_shape {
     uint64_t cut; /* bit set: the axes where it is shorter than a whole panel */
 
     /* From the source to the stage or the destination. */
+    bool is_gathered;   /* it is one run of the source, which a filter reads where it lies */
     rsd_kernel *kernel; /* NULL if no tables fit */
     struct rsd_grid gather;
 

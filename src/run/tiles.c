@@ -30,6 +30,12 @@ static inline const struct rsd_shape *shape_of(struct worker *w, const struct rs
     return other;
 }
 
+static inline void prefetch(struct worker *w, int64_t units)
+{
+    rsd_prefetch(&w->prefetchers[RSD_SRC], units);
+    rsd_prefetch(&w->prefetchers[RSD_DST], units);
+}
+
 /* Points `slice` at the rows of `grid` from `first` on, and prefetches its share. */
 static inline void start_slice(struct worker *w, struct rsd_grid *slice,
                                const struct rsd_grid *grid, int first, struct rsd_slices slices)
@@ -37,8 +43,7 @@ static inline void start_slice(struct worker *w, struct rsd_grid *slice,
     *slice = *grid;
     slice->rows += first;
     slice->row_count = (int)rsd_min(slices.rows, grid->row_count - first);
-    rsd_prefetch(&w->prefetchers[RSD_SRC], slice->row_count * slices.row_credit);
-    rsd_prefetch(&w->prefetchers[RSD_DST], slice->row_count * slices.row_credit);
+    prefetch(w, slice->row_count * slices.row_credit);
 }
 
 static void gather_by_loops(const struct worker *w, char *to, const char *from, const int64_t *box)
@@ -57,18 +62,23 @@ static inline void run_panel(struct worker *w, const struct rsd_walk *panel,
     const bool direct = w->schedule->route == RSD_DIRECT;
     const char *const from = w->job->src_data + panel->at.src;
     char *const to = w->job->dst_data + panel->at.dst, *const stage = w->padded_stage + RSD_LINE;
+    const char *const gathered = shape->is_gathered ? from : stage;
     struct rsd_grid slice;
 
-    if (!shape->kernel)
+    if (shape->is_gathered) {
+        prefetch(w, shape->gather_slices.row_credit);
+    } else if (!shape->kernel) {
         gather_by_loops(w, direct ? to : stage, from, panel->box);
-    for (int row = 0; shape->kernel && row < shape->gather.row_count; row += slice.row_count) {
-        start_slice(w, &slice, &shape->gather, row, shape->gather_slices);
-        shape->kernel(direct ? to : stage, from, &slice);
+    } else {
+        for (int row = 0; row < shape->gather.row_count; row += slice.row_count) {
+            start_slice(w, &slice, &shape->gather, row, shape->gather_slices);
+            shape->kernel(direct ? to : stage, from, &slice);
+        }
     }
     for (int run = 0; !direct && run < shape->drain.row_count; run += slice.row_count) {
         start_slice(w, &slice, &shape->drain, run, shape->drain_slices);
         if (w->job->transfer->filter)
-            rsd_filter_runs(w->job, panel->at.dst, stage, &slice, carries + run);
+            rsd_filter_runs(w->job, panel->at.dst, gathered, &slice, carries + run);
         else
             rsd_store_runs(w->schedule, to, stage, &slice, carries + run);
     }
@@ -118,22 +128,17 @@ static void start_worker(struct worker *w, const struct rsd_job *job)
     w->last_shape = w->shapes;
     for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
         w->prefetchers[side].side = side;
-        w->prefetchers[side].data = side == RSD_SRC ? job->src_data : job->dst_data;
+        w->prefetchers[side].data = (uintptr_t)(side == RSD_SRC ? job->src_data : job->dst_data);
     }
     for (int i = 0; i < job->schedule->carry_count; i++)
         w->carries[i].end = NULL;
 }
 
-static int64_t first_tile(int64_t tiles, int part, int parts)
-{
-    return tiles / parts * part + tiles % parts * part / parts;
-}
-
 void rsd_run_tiles(const struct rsd_job *job, int part, int parts)
 {
     const struct rsd_schedule *const s = job->schedule;
-    const int64_t first = first_tile(s->tile_count, part, parts);
-    const int64_t end = first_tile(s->tile_count, part + 1, parts);
+    const int64_t first = rsd_share(s->tile_count, part, parts);
+    const int64_t end = rsd_share(s->tile_count, part + 1, parts);
     int64_t extents[RSD_MAX_AXES];
     struct rsd_walk tile, next;
     struct worker w;

@@ -256,17 +256,14 @@ static void plan_tiles(const struct planner *planner)
     struct rsd_schedule *const s = planner->schedule;
     const struct rsd_nest *const nest = planner->nest;
     const struct rsd_axis unit = nest->axes[0];
-    const int64_t run = rsd_volume(s->panel, 0, s->run_axes);
+    /* Each destination run of a tile needs a carry. */
+    const int64_t max_volume = rsd_volume(s->panel, 0, s->run_axes) * RSD_CARRIES;
     int listed = 0;
 
-    /* Each destination run of the sweep needs a carry. */
     for (int k = 0; k < nest->count; k++)
         s->tile[k] = s->panel[k];
-    rsd_grow_box(s->tile, nest, RSD_SRC, s->gather.src_order, SRC_RUN, run * RSD_CARRIES);
+    rsd_grow_box(s->tile, nest, RSD_SRC, s->gather.src_order, SRC_RUN, max_volume);
 
-    s->carry_count = 0;
-    if (s->route == RSD_STREAMED)
-        s->carry_count = (int)rsd_volume(s->tile, s->run_axes, nest->count);
     s->sweep = 0;
     for (int i = 0; i < nest->count; i++) {
         const int k = s->gather.src_order[i];
@@ -280,8 +277,11 @@ static void plan_tiles(const struct planner *planner)
             s->panel_order[listed++] = (uint8_t)k;
 
     const int64_t least_bytes = planner->thresholds.least_tile;
-    rsd_grow_box(s->tile, nest, RSD_DST, s->dst_order, least_bytes, least_bytes / unit.dst);
+    rsd_grow_box(s->tile, nest, RSD_DST, s->dst_order, least_bytes,
+                 rsd_min(max_volume, least_bytes / unit.dst));
 
+    s->carry_count =
+        s->route == RSD_STREAMED ? (int)rsd_volume(s->tile, s->run_axes, nest->count) : 0;
     s->tile_count = 1;
     for (int k = 0; k < nest->count; k++)
         s->tile_count *= rsd_divide_up(nest->axes[k].extent, s->tile[k]);

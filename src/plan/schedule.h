@@ -45,7 +45,7 @@ struct rsd_schedule {
     /* A tile's panels first go along the `sweep` axes, which lengthen its source runs. */
     uint8_t panel_order[RSD_MAX_AXES];
     uint64_t sweep;
-    int carry_count; /* the destination runs in one sweep, if they are streamed */
+    int carry_count; /* the destination runs in a tile, if they are streamed */
 
     struct rsd_method method; /* for a whole panel */
     struct rsd_pattern pattern;

@@ -112,6 +112,15 @@ static void print_tensor(const char *name, const restride_tensor *tensor)
     print_error("\n");
 }
 
+/* The driver's state is on the stack, where stale zeros would hide a field that it left unset. */
+__attribute__((noinline)) static void dirty_the_stack(void)
+{
+    char garbage[100 << 10];
+
+    memset(garbage, 0x5b, sizeof garbage);
+    __asm__ volatile("" : : "r"(garbage) : "memory");
+}
+
 static char kernels_seen[512];
 
 /* Copies in one call, by a plan, or by a plan's parts from the last to the first. */
@@ -133,6 +142,7 @@ static void copy_some_way(uint64_t *seed, const restride_tensor *dst, const rest
 
     const int way = (int)(random_next(seed) % (may_overlap ? 2 : 3));
     const int parts = (int)random_between(seed, 1, 7);
+    dirty_the_stack();
     if (way == 0)
         assert_ok(restride_copy(dst, src, &options));
     else if (way == 1)

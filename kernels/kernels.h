@@ -74,21 +74,23 @@ struct rsd_shuffler {
     int window_cost, vector_cost;
 };
 
-/* The start of a cache line that a run left unfinished. The next run may finish it. */
-struct rsd_carry {
-    char line[RSD_LINE];
-    char *end; /* just past the last byte held; NULL if none is */
+/* A carry is the start of a cache line that a run left unfinished. The next run may finish it. */
+enum { RSD_CARRIES = 256 };
+struct rsd_carries {
+    _Alignas(RSD_LINE) char lines[RSD_CARRIES][RSD_LINE];
+    char *ends[RSD_CARRIES]; /* where each run ended; NULL at first */
 };
 
 /*
- * Copies `size` bytes for each of `runs`, with whole lines bypassing the cache. carries[i] holds
- * back the tail of run i. It may read RSD_LINE bytes on either side of each source run.
+ * Copies a grid of one column at offset 0, with whole lines bypassing the cache. The tail of row i
+ * is held back in carry first + i. It may read a line on either side of each source cell. `carries`
+ * may be NULL if every cell is whole lines of the destination.
  */
-typedef void rsd_streamer(char *dst, const char *src, const struct rsd_offset *runs, int count,
-                          size_t size, struct rsd_carry *carries);
+typedef void rsd_streamer(char *dst, const char *src, const struct rsd_grid *runs,
+                          struct rsd_carries *carries, int first);
 
-/* Writes out what the carries hold, and orders all streamed stores before later ones. */
-typedef void rsd_stream_finisher(struct rsd_carry *carries, int count);
+/* Writes out the first `count` carries, and orders all streamed stores before later ones. */
+typedef void rsd_stream_finisher(struct rsd_carries *carries, int count);
 
 enum { RSD_MAX_TRANSPOSED_CELL = 16, RSD_MAX_TRANSPOSERS = 40, RSD_MAX_SHUFFLERS = 16 };
 

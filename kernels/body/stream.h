@@ -1,4 +1,7 @@
-/* Stream: runs out of the stage, past the cache. Include it after a vec.h that has vec_stream(). */
+/* Stream: runs out of the stage, past the cache. Include it after a vec.h that has streaming
+ * stores. */
+
+enum { LINE_VECTORS = RSD_LINE / VEC_BYTES };
 
 INLINE void copy_partial_line(char *to, const char *from, size_t size)
 {
@@ -9,98 +12,113 @@ INLINE void copy_partial_line(char *to, const char *from, size_t size)
 #endif
 }
 
-INLINE void write_out(struct rsd_carry *carry)
-{
-    if (carry->end) {
-        const size_t held = (uintptr_t)carry->end % RSD_LINE;
-        copy_partial_line(carry->end - held, carry->line, held);
-        carry->end = NULL;
-    }
-}
-
-/* A line whose first `held` bytes are the carry's, and whose others are those of `rest`. */
-INLINE void join_line(vec *line, const struct rsd_carry *carry, size_t held, const char *rest)
-{
-    static const int64_t ones_then_zeros[2 * RSD_LINE / 8] = {-1, -1, -1, -1, -1, -1, -1, -1};
-
-    UNROLLED
-    for (size_t at = 0; at < RSD_LINE; at += VEC_BYTES) {
-        const vec is_held = vec_load((const char *)ones_then_zeros + RSD_LINE - held + at);
-        line[at / VEC_BYTES] =
-            (vec_load(carry->line + at) & is_held) | (vec_load(rest + at) & ~is_held);
-    }
-}
-
 INLINE void load_line(vec *line, const char *from)
 {
     UNROLLED
-    for (size_t at = 0; at < RSD_LINE; at += VEC_BYTES)
-        line[at / VEC_BYTES] = vec_load(from + at);
+    for (ptrdiff_t i = 0; i < LINE_VECTORS; i++)
+        line[i] = vec_load(from + i * VEC_BYTES);
 }
 
-INLINE void hold(struct rsd_carry *carry, const vec *line, char *end)
+INLINE void store_line(char *to, const vec *line)
 {
     UNROLLED
-    for (size_t at = 0; at < RSD_LINE; at += VEC_BYTES)
-        vec_store(carry->line + at, line[at / VEC_BYTES]);
-    carry->end = end;
+    for (ptrdiff_t i = 0; i < LINE_VECTORS; i++)
+        vec_store(to + i * VEC_BYTES, line[i]);
 }
 
-INLINE void stream_lines(char *to, const char *from, ptrdiff_t count)
+/* Replaces the first `count` bytes of `line` with those at `start`. */
+INLINE void prepend(vec *line, const char *start, size_t count)
 {
+    static const int64_t ones_then_zeros[2 * RSD_LINE / 8] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    vec held[LINE_VECTORS], is_held[LINE_VECTORS];
+
+    load_line(held, start);
+    load_line(is_held, (const char *)ones_then_zeros + RSD_LINE - count);
     UNROLLED
-    for (ptrdiff_t start = 0; start < count * RSD_LINE; start += RSD_LINE) {
-        vec line[RSD_LINE / VEC_BYTES];
-        load_line(line, from + start);
-        vec_stream_line(to + start, line);
-    }
+    for (int i = 0; i < LINE_VECTORS; i++)
+        line[i] = (held[i] & is_held[i]) | (line[i] & ~is_held[i]);
 }
 
-INLINE void stream_run(char *to, const char *from, size_t size, struct rsd_carry *carry)
+/* The bytes from `start` to `end`, which are multiples of a line. */
+INLINE void stream_lines(char *to, const char *from, size_t start, size_t end)
 {
-    const ptrdiff_t four_lines = (ptrdiff_t)4 * RSD_LINE;
-    const size_t held = (uintptr_t)to % RSD_LINE;
-    char *const end = to + size;
-    vec line[RSD_LINE / VEC_BYTES];
+    const size_t four_lines = (size_t)4 * RSD_LINE;
+    vec line[LINE_VECTORS];
+    size_t at = start;
 
-    if (held) {
-        const size_t head = size < RSD_LINE - held ? size : RSD_LINE - held;
-        if (carry->end != to) {
-            copy_partial_line(to, from, head);
-        } else {
-            join_line(line, carry, held, from - held);
-            if (held + size < RSD_LINE) {
-                hold(carry, line, end);
-                return;
-            }
-            vec_stream_line(to - held, line);
-            carry->end = NULL;
+    while (end - at >= four_lines) {
+        UNROLLED
+        for (int i = 0; i < 4; i++, at += RSD_LINE) {
+            load_line(line, from + at);
+            vec_stream_line(to + at, line);
         }
-        to += head;
-        from += head;
     }
-    for (; end - to >= four_lines; to += four_lines, from += four_lines)
-        stream_lines(to, from, 4);
-    for (; end - to >= RSD_LINE; to += RSD_LINE, from += RSD_LINE)
-        stream_lines(to, from, 1);
-    if (to < end) {
-        write_out(carry);
-        load_line(line, from);
-        hold(carry, line, end);
+    for (; at < end; at += RSD_LINE) {
+        load_line(line, from + at);
+        vec_stream_line(to + at, line);
     }
 }
 
-static void stream(char *dst, const char *src, const struct rsd_offset *runs, int count,
-                   size_t size, struct rsd_carry *carries)
+INLINE void write_out(const char *carried, char *end)
 {
-    for (int i = 0; i < count; i++)
-        stream_run(dst + runs[i].dst, src + runs[i].src, size, &carries[i]);
+    const size_t held = (uintptr_t)end % RSD_LINE;
+
+    if (held)
+        copy_partial_line(end - held, carried, held);
 }
 
-static void finish_stream(struct rsd_carry *carries, int count)
+/* A run that goes on from the last takes no branch on its alignment, which differs from row to row.
+ */
+INLINE void stream_run(char *to, const char *from, size_t size, char *carried, char **end)
+{
+    const size_t held = (uintptr_t)to % RSD_LINE, whole = (held + size) / RSD_LINE * RSD_LINE;
+    char *const line_to = to - held;
+    const char *const line_from = from - held;
+    vec line[LINE_VECTORS];
+
+    load_line(line, line_from);
+    if (__builtin_expect(*end != to, 0)) {
+        write_out(carried, *end);
+        *end = NULL;
+        if (held) { /* the line's start is somebody else's */
+            copy_partial_line(to, from, whole ? RSD_LINE - held : size);
+            if (!whole)
+                return;
+        } else if (whole) {
+            vec_stream_line(line_to, line);
+        }
+    } else {
+        prepend(line, carried, held);
+        if (whole)
+            vec_stream_line(line_to, line);
+    }
+    if (whole) {
+        stream_lines(line_to, line_from, RSD_LINE, whole);
+        load_line(line, line_from + whole);
+    }
+    store_line(carried, line);
+    *end = to + size;
+}
+
+static void stream(char *dst, const char *src, const struct rsd_grid *runs,
+                   struct rsd_carries *carries, int first)
+{
+    const struct rsd_grid g = *runs;
+
+    if (!carries) {
+        for (int i = 0; i < g.row_count; i++)
+            stream_lines(dst + g.rows[i].dst, src + g.rows[i].src, 0, g.cell);
+        return;
+    }
+    for (int i = 0; i < g.row_count; i++)
+        stream_run(dst + g.rows[i].dst, src + g.rows[i].src, g.cell, carries->lines[first + i],
+                   &carries->ends[first + i]);
+}
+
+static void finish_stream(struct rsd_carries *carries, int count)
 {
     for (int i = 0; i < count; i++)
-        write_out(&carries[i]);
+        write_out(carries->lines[i], carries->ends[i]);
     vec_stream_fence();
 }
 

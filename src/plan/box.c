@@ -2,6 +2,16 @@
 
 #include "src/base/arithmetic.h"
 
+int64_t rsd_count_boxes(const int64_t *extents, const int64_t *box, int count)
+{
+    int64_t boxes = 1;
+
+    for (int k = 0; k < count; k++)
+        if (extents[k] > box[k])
+            boxes *= rsd_divide_up(extents[k], box[k]);
+    return boxes;
+}
+
 /* The power of two, at most `extent`, whose multiples come closest to whole cache lines. */
 static int64_t aligning_step(int64_t stride, int64_t extent)
 {

@@ -14,6 +14,9 @@ static inline int64_t rsd_volume(const int64_t *box, int first, int end)
     return volume;
 }
 
+/* How many boxes cover `extents`. */
+int64_t rsd_count_boxes(const int64_t *extents, const int64_t *box, int count);
+
 /*
  * Grows `box` along the fastest axes of one side, listed in `order`, until its runs there are about
  * `run_bytes` long or it would exceed `max_volume` units. Each extent becomes a multiple of what it

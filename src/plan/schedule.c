@@ -282,9 +282,23 @@ static void plan_tiles(const struct planner *planner)
 
     s->carry_count =
         s->route == RSD_STREAMED ? (int)rsd_volume(s->tile, s->run_axes, nest->count) : 0;
-    s->tile_count = 1;
-    for (int k = 0; k < nest->count; k++)
-        s->tile_count *= rsd_divide_up(nest->axes[k].extent, s->tile[k]);
+}
+
+/* A transpose loads one line of each row, and a misaligned row makes that two. Cutting off the
+ * first few columns mends that, if the rows are long and all equally misaligned. */
+static int find_aligning_axis(const struct rsd_schedule *s)
+{
+    const int columns = s->gather.src_order[s->nest.count > 1];
+    const struct rsd_axis *const axes = s->nest.axes;
+
+    if (s->method.family != RSD_TRANSPOSE || columns < s->run_axes ||
+        axes[columns].src != rsd_cell_bytes(&s->nest, RSD_SRC) ||
+        axes[columns].extent * axes[columns].src < 2 * SRC_RUN)
+        return 0;
+    for (int k = 1; k < s->nest.count; k++)
+        if (k != columns && axes[k].src % RSD_LINE != 0)
+            return 0;
+    return columns;
 }
 
 static bool must_stay_serial(const struct rsd_transfer *transfer)
@@ -337,7 +351,7 @@ void rsd_plan_schedule(struct rsd_schedule *s, const struct rsd_transfer *transf
     plan_panel(&planner, NULL);
     try_shuffle(&planner);
     plan_tiles(&planner);
-    s->parts = (int)rsd_min(s->parts, s->tile_count);
+    s->aligning_axis = find_aligning_axis(s);
 }
 
 const char *rsd_schedule_name(const struct rsd_schedule *schedule)

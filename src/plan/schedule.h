@@ -14,7 +14,6 @@ enum {
     RSD_STAGE_BYTES = 20 << 10,
     RSD_FILTERED_BYTES = 4 << 10, /* a filter's output, on its way to the destination */
     RSD_TABLE_ENTRIES = 640,      /* in all the tables of a panel */
-    RSD_CARRIES = 256
 };
 
 enum rsd_route {
@@ -34,7 +33,6 @@ struct rsd_schedule {
     struct rsd_gather gather; /* the same axes, leading to the stage if there is one */
     uint8_t dst_order[RSD_MAX_AXES];
     int64_t tile[RSD_MAX_AXES], panel[RSD_MAX_AXES];
-    int64_t tile_count;
     bool prefetches[2]; /* for each side */
 
     /* The stage holds a panel as runs, each of which spans the first `run_axes` axes. The first
@@ -46,6 +44,9 @@ struct rsd_schedule {
     uint8_t panel_order[RSD_MAX_AXES];
     uint64_t sweep;
     int carry_count; /* the destination runs in a tile, if they are streamed */
+
+    /* Starting this axis at a line boundary of the source would align all the loads. Or else 0. */
+    int aligning_axis;
 
     struct rsd_method method; /* for a whole panel */
     struct rsd_pattern pattern;

@@ -54,7 +54,7 @@ static void filter_batch(const struct rsd_job *job, char *out, const char *in,
 }
 
 void rsd_filter_runs(const struct rsd_job *job, int64_t dst_offset, const char *from,
-                     const struct rsd_grid *runs, struct rsd_carry *carries)
+                     const struct rsd_grid *runs, struct rsd_carries *carries, int carry)
 {
     const int64_t bytes = runs->column_count * (int64_t)runs->cell;
     const int64_t units = elements_in(bytes, job->transfer->nest.axes[0].dst);
@@ -80,6 +80,6 @@ void rsd_filter_runs(const struct rsd_job *job, int64_t dst_offset, const char *
             rows[n] = (struct rsd_offset){n * bytes, runs->rows[done + n].dst};
         batch.row_count = n;
         filter_batch(job, filtered, from, runs->rows + done, n, units, dst_offset);
-        rsd_store_runs(job->schedule, to, filtered, &batch, carries + done);
+        rsd_store_runs(job->schedule, to, filtered, &batch, carries, carry + done);
     }
 }

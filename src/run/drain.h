@@ -4,19 +4,20 @@
 
 #include "src/run/job.h"
 
-/* The rows of `runs` are runs, and its columns their contiguous pieces. Each run has a carry. */
+/* The rows of `runs` are runs, and its columns their contiguous pieces. The first run has
+ * carry number `carry`. */
 static inline void rsd_store_runs(const struct rsd_schedule *schedule, char *to, const char *from,
-                                  const struct rsd_grid *runs, struct rsd_carry *carries)
+                                  const struct rsd_grid *runs, struct rsd_carries *carries,
+                                  int carry)
 {
     if (schedule->route == RSD_STREAMED)
-        schedule->gather.kernels->stream(to, from, runs->rows, runs->row_count, runs->cell,
-                                         carries);
+        schedule->gather.kernels->stream(to, from, runs, carries, carry);
     else
         schedule->gather.kernels->move(to, from, runs);
 }
 
 /* The same for runs in the source's type, of the panel at `dst_offset`. */
 void rsd_filter_runs(const struct rsd_job *job, int64_t dst_offset, const char *from,
-                     const struct rsd_grid *runs, struct rsd_carry *carries);
+                     const struct rsd_grid *runs, struct rsd_carries *carries, int carry);
 
 #endif

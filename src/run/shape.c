@@ -36,9 +36,12 @@ static int tabulate_drain(struct rsd_shape *shape, const struct rsd_schedule *s,
 
     struct rsd_offset *const runs = pieces + piece_count;
     runs[0] = (struct rsd_offset){0, 0};
-    for (int k = s->run_axes; k < s->nest.count; k++)
+    shape->drain_alignment = (uintptr_t)piece;
+    for (int k = s->run_axes; k < s->nest.count; k++) {
         run_count = rsd_tabulate(
             runs, run_count, (struct rsd_axis){box[k], s->gather.nest.axes[k].dst, axes[k].dst});
+        shape->drain_alignment |= (uintptr_t)axes[k].dst;
+    }
 
     shape->drain = (struct rsd_grid){runs, pieces, run_count, piece_count, (size_t)piece, NULL};
     shape->drain_slices = slices_of(s, run_count, 1, rsd_volume(box, 0, s->nest.count));

@@ -14,6 +14,7 @@ struct rsd_shape {
 
     /* From the stage to the destination. Rows are runs, and columns their contiguous pieces. */
     struct rsd_grid drain;
+    uintptr_t drain_alignment; /* the bits of a run's length and of its strides there */
 
     /* Both are done in slices of so many rows. Prefetching credits each row with some units. */
     struct rsd_slices {

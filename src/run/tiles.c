@@ -13,7 +13,7 @@ struct worker {
     /* Along a short axis whole and cut panels alternate, so both shapes are kept. */
     struct rsd_shape shapes[2];
     const struct rsd_shape *last_shape;
-    struct rsd_carry carries[RSD_CARRIES];
+    struct rsd_carries carries;
     _Alignas(RSD_LINE) char padded_stage[RSD_LINE + RSD_STAGE_BYTES + RSD_LINE];
 };
 
@@ -57,7 +57,7 @@ static void gather_by_loops(const struct worker *w, char *to, const char *from, 
 }
 
 static inline void run_panel(struct worker *w, const struct rsd_walk *panel,
-                             const struct rsd_shape *shape, struct rsd_carry *carries)
+                             const struct rsd_shape *shape, int carry)
 {
     const bool direct = w->schedule->route == RSD_DIRECT;
     const char *const from = w->job->src_data + panel->at.src;
@@ -75,12 +75,17 @@ static inline void run_panel(struct worker *w, const struct rsd_walk *panel,
             shape->kernel(direct ? to : stage, from, &slice);
         }
     }
-    for (int run = 0; !direct && run < shape->drain.row_count; run += slice.row_count) {
+    if (direct)
+        return;
+
+    const bool whole_lines = ((uintptr_t)to | shape->drain_alignment) % RSD_LINE == 0;
+    struct rsd_carries *const carries = whole_lines ? NULL : &w->carries;
+    for (int run = 0; run < shape->drain.row_count; run += slice.row_count) {
         start_slice(w, &slice, &shape->drain, run, shape->drain_slices);
         if (w->job->transfer->filter)
-            rsd_filter_runs(w->job, panel->at.dst, gathered, &slice, carries + run);
+            rsd_filter_runs(w->job, panel->at.dst, gathered, &slice, carries, carry + run);
         else
-            rsd_store_runs(w->schedule, to, stage, &slice, carries + run);
+            rsd_store_runs(w->schedule, to, stage, &slice, carries, carry + run);
     }
 }
 
@@ -89,19 +94,19 @@ static void run_tile(struct worker *w, const struct rsd_walk *tile)
     const struct rsd_schedule *const s = w->schedule;
     const uint64_t sweep = s->route == RSD_STREAMED ? s->sweep : 0;
     const struct rsd_shape *shape = w->last_shape;
-    struct rsd_carry *carries = w->carries;
+    int carry = 0;
     struct rsd_walk panel;
 
     rsd_walk_start(&panel, &s->nest, s->panel_order, tile->at, tile->box, s->panel);
     for (;;) {
         shape = shape_of(w, &panel, shape);
-        run_panel(w, &panel, shape, carries);
+        run_panel(w, &panel, shape, carry);
 
         const int axis = rsd_walk_next(&panel);
         if (axis < 0)
             break;
         /* Along the sweep the runs are new ones. Any other step goes on with earlier ones. */
-        carries = sweep >> axis & 1 ? carries + shape->drain.row_count : w->carries;
+        carry = sweep >> axis & 1 ? carry + shape->drain.row_count : 0;
     }
     w->last_shape = shape;
 }
@@ -124,40 +129,68 @@ static void start_worker(struct worker *w, const struct rsd_job *job)
 {
     w->job = job;
     w->schedule = job->schedule;
-    w->shapes[0].cut = w->shapes[1].cut = UINT64_MAX;
-    w->last_shape = w->shapes;
     for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
         w->prefetchers[side].side = side;
         w->prefetchers[side].data = (uintptr_t)(side == RSD_SRC ? job->src_data : job->dst_data);
     }
     for (int i = 0; i < job->schedule->carry_count; i++)
-        w->carries[i].end = NULL;
+        w->carries.ends[i] = NULL;
+}
+
+/* One part's share of the tiles in a box of the nest. */
+static void run_region(struct worker *w, struct rsd_offset origin, const int64_t *extents, int part,
+                       int parts)
+{
+    const struct rsd_schedule *const s = w->schedule;
+    const int64_t tiles = rsd_count_boxes(extents, s->tile, s->nest.count);
+    const int64_t first = rsd_share(tiles, part, parts), end = rsd_share(tiles, part + 1, parts);
+    struct rsd_walk tile, next;
+
+    w->shapes[0].cut = w->shapes[1].cut = UINT64_MAX;
+    w->last_shape = w->shapes;
+    rsd_walk_start(&tile, &s->nest, s->dst_order, origin, extents, s->tile);
+    rsd_walk_start(&next, &s->nest, s->dst_order, origin, extents, s->tile);
+    rsd_walk_seek(&tile, first);
+    rsd_walk_seek(&next, first);
+
+    for (int64_t t = first; t < end; t++) {
+        rsd_walk_next(&next);
+        aim_prefetchers(w, &tile, t + 1 < end ? &next : NULL);
+        run_tile(w, &tile);
+        rsd_walk_next(&tile);
+    }
+}
+
+/* How many indices of the aligning axis come before the source's first line boundary. */
+static int64_t leading_indices(const struct rsd_job *job)
+{
+    const struct rsd_schedule *const s = job->schedule;
+    const int64_t bytes = (int64_t)(-(uintptr_t)(job->src_data + s->nest.origin.src) % RSD_LINE);
+    const int64_t stride = s->nest.axes[s->aligning_axis].src;
+
+    return s->aligning_axis && bytes % stride == 0 ? bytes / stride : 0;
 }
 
 void rsd_run_tiles(const struct rsd_job *job, int part, int parts)
 {
     const struct rsd_schedule *const s = job->schedule;
-    const int64_t first = rsd_share(s->tile_count, part, parts);
-    const int64_t end = rsd_share(s->tile_count, part + 1, parts);
+    const struct rsd_axis aligning = s->nest.axes[s->aligning_axis];
+    const int64_t lead = leading_indices(job);
+    struct rsd_offset origin = s->nest.origin;
     int64_t extents[RSD_MAX_AXES];
-    struct rsd_walk tile, next;
     struct worker w;
 
     for (int k = 0; k < s->nest.count; k++)
         extents[k] = s->nest.axes[k].extent;
-    const uint8_t *order = s->dst_order;
-    rsd_walk_start(&tile, &s->nest, order, s->nest.origin, extents, s->tile);
-    rsd_walk_start(&next, &s->nest, order, s->nest.origin, extents, s->tile);
-    rsd_walk_seek(&tile, first);
-    rsd_walk_seek(&next, first);
-
     start_worker(&w, job);
-    for (int64_t t = first; t < end; t++) {
-        rsd_walk_next(&next);
-        aim_prefetchers(&w, &tile, t + 1 < end ? &next : NULL);
-        run_tile(&w, &tile);
-        rsd_walk_next(&tile);
+    if (lead > 0) {
+        extents[s->aligning_axis] = lead;
+        run_region(&w, origin, extents, part, parts);
+        extents[s->aligning_axis] = aligning.extent - lead;
+        origin =
+            (struct rsd_offset){origin.src + lead * aligning.src, origin.dst + lead * aligning.dst};
     }
+    run_region(&w, origin, extents, part, parts);
     if (s->route == RSD_STREAMED)
-        s->gather.kernels->finish_stream(w.carries, s->carry_count);
+        s->gather.kernels->finish_stream(&w.carries, s->carry_count);
 }

@@ -222,13 +222,16 @@ static void stream_rows(char *dst, const char *src, size_t size, int64_t pitch, 
 {
     const struct rsd_kernels *const kernels = rsd_kernels(tested_isa);
     const struct rsd_offset runs[] = {{0, 0}, {pitch, pitch}};
-    struct rsd_carry carries[2] = {{.end = NULL}, {.end = NULL}};
+    const struct rsd_grid grid = {.rows = runs, .row_count = 2, .cell = size};
+    const bool whole_lines = ((uintptr_t)dst | size | (size_t)pitch) % RSD_LINE == 0;
+    static struct rsd_carries carries;
 
+    carries.ends[1] = carries.ends[2] = NULL;
     for (size_t step = 0; step < 3; step++) {
         const size_t at = (backwards ? 2 - step : step) * size;
-        kernels->stream(dst + at, src + at, runs, 2, size, carries);
+        kernels->stream(dst + at, src + at, &grid, whole_lines && step ? NULL : &carries, 1);
     }
-    kernels->finish_stream(carries, 2);
+    kernels->finish_stream(&carries, 3);
 }
 
 static void stream_joins_runs_at_every_alignment(void **state)

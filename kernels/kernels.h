@@ -44,6 +44,7 @@ struct rsd_grid {
     int row_count, column_count;
     size_t cell;
     const struct rsd_pattern *pattern;
+    bool evenly_spaced; /* a hint: columns[j] is j times columns[1] */
 };
 
 typedef void rsd_kernel(char *dst, const char *src, const struct rsd_grid *grid);

@@ -48,9 +48,17 @@ INLINE void move_cells(char *dst, const char *src, const struct rsd_grid *grid, 
     for (int i = 0; i < g.row_count; i++) {
         char *const to = dst + g.rows[i].dst;
         const char *const from = src + g.rows[i].src;
+        /* Reading the table would be most of the work for a small cell. */
+        if (piece > 0 && piece <= RSD_LANE && g.evenly_spaced) {
+            const struct rsd_offset step = g.columns[1];
 #pragma GCC unroll 4
-        for (int j = 0; j < g.column_count; j++)
-            move_cell(to + g.columns[j].dst, from + g.columns[j].src, g.cell, piece, cover);
+            for (int j = 0; j < g.column_count; j++)
+                move_cell(to + j * step.dst, from + j * step.src, g.cell, piece, cover);
+        } else {
+#pragma GCC unroll 4
+            for (int j = 0; j < g.column_count; j++)
+                move_cell(to + g.columns[j].dst, from + g.columns[j].src, g.cell, piece, cover);
+        }
     }
 }
 

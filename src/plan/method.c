@@ -41,8 +41,7 @@ static struct rsd_method move_method(const struct rsd_kernels *kernels, int64_t 
 struct group {
     uint64_t axes;
     int cells;
-    int64_t far_stride; /* from cell to cell on the other side, or 0 if that varies or the run
-                           descends */
+    int64_t far_stride; /* from cell to cell on the other side, or 0 if that is not one step */
 };
 
 static void join_group(struct group *group, int axis, int64_t extent, int64_t far_stride)
@@ -56,14 +55,15 @@ static void join_group(struct group *group, int axis, int64_t extent, int64_t fa
 static struct group source_run(const struct rsd_gather *gather, const int64_t *box, uint64_t taken)
 {
     const int64_t cell = cell_of(gather, box);
-    struct group run = {.cells = 1};
+    struct group run = {.cells = gather->spacing};
 
     for (int i = 1; i < gather->nest.count; i++) {
         const int k = gather->src_order[i];
         const struct rsd_axis *const axis = &gather->nest.axes[k];
         if (box[k] > 1 && !(taken & bit(k)) && rsd_abs(axis->src) == run.cells * cell)
-            join_group(&run, k, box[k], axis->src < 0 ? 0 : axis->dst);
+            join_group(&run, k, box[k], axis->src < 0 || gather->spacing > 1 ? 0 : axis->dst);
     }
+    run.cells -= gather->spacing - 1; /* no gap follows the last column */
     return run;
 }
 
@@ -87,7 +87,7 @@ static int blocks(int cells, int block)
 
 /* A last block that is shifted back does some cells twice, so a smaller one may be cheaper. */
 static void try_transposers(struct rsd_method *best, const struct rsd_transposers *transposers,
-                            struct group rows, struct group columns)
+                            struct group rows, struct group columns, int spacing)
 {
     const struct rsd_transposer *cheapest = NULL;
     int64_t least = INT64_MAX;
@@ -106,7 +106,8 @@ static void try_transposers(struct rsd_method *best, const struct rsd_transposer
     if (!cheapest)
         return;
 
-    const int64_t cost = least * KIB / ((int64_t)rows.cells * columns.cells * cheapest->cell);
+    const int64_t cost = least * spacing * KIB /
+                         ((int64_t)rows.cells * (columns.cells + spacing - 1) * cheapest->cell);
     if (cost <= best->cost)
         *best = (struct rsd_method){
             .family = RSD_TRANSPOSE,
@@ -137,7 +138,7 @@ struct rsd_method rsd_choose_method(const struct rsd_gather *gather, const int64
         const struct group columns = source_run(gather, box, rows.axes);
         if (!columns.axes)
             break;
-        try_transposers(&best, &gather->kernels->transposers[cell], rows, columns);
+        try_transposers(&best, &gather->kernels->transposers[cell], rows, columns, gather->spacing);
     }
     return best;
 }
@@ -194,6 +195,19 @@ static struct rsd_axis axis_in_box(const struct rsd_gather *gather, const int64_
     return (struct rsd_axis){box[k], gather->nest.axes[k].src, gather->nest.axes[k].dst};
 }
 
+/* The cells of a run along `axes` in address order, with those of its gaps, in an empty table. */
+static void add_source_run(struct table *table, uint64_t axes, const struct rsd_gather *gather,
+                           const int64_t *box)
+{
+    table->count = gather->spacing;
+    for (int gap = 1; table->entries && gap < gather->spacing; gap++)
+        table->entries[gap] = (struct rsd_offset){gap * cell_of(gather, box), gather->sink};
+    for (int i = 1; i < gather->nest.count; i++)
+        if (axes & bit(gather->src_order[i]))
+            add_ascending_axis(table, axis_in_box(gather, box, gather->src_order[i]));
+    table->count -= gather->spacing - 1;
+}
+
 /* Returns the first axis that it leaves for the rows. */
 static int list_columns(struct table *columns, const struct rsd_method *method,
                         const struct rsd_gather *gather, const int64_t *box)
@@ -208,9 +222,7 @@ static int list_columns(struct table *columns, const struct rsd_method *method,
         add_periods(columns, axis_in_box(gather, box, __builtin_ctzll(method->column_axes)),
                     method->block_columns);
     } else if (method->family == RSD_TRANSPOSE) {
-        for (int i = 1; i < count; i++)
-            if (method->column_axes & bit(gather->src_order[i]))
-                add_ascending_axis(columns, axis_in_box(gather, box, gather->src_order[i]));
+        add_source_run(columns, method->column_axes, gather, box);
         complete_last_block(columns, method->block_columns);
     }
     for (; k < count && columns->count < ENOUGH_COLUMNS; k++)
@@ -241,7 +253,20 @@ int64_t rsd_grid_entries(const struct rsd_method *method, const struct rsd_gathe
     struct table columns = {NULL, 1}, rows = {NULL, 1};
 
     list_rows(&rows, list_columns(&columns, method, gather, box), method, gather, box);
-    return columns.count + rows.count;
+    /* The last gap is tabulated before it is dropped. */
+    return columns.count + rows.count + gather->spacing - 1;
+}
+
+/* Whether a move's columns, which start with the first axis of the box, are only that axis. */
+static bool is_one_axis(const int64_t *box, int64_t columns)
+{
+    int k = 1;
+
+    if (columns == 1)
+        return false;
+    while (box[k] == 1)
+        k++;
+    return box[k] == columns;
 }
 
 void rsd_build_grid(struct rsd_grid *grid, struct rsd_offset *entries,
@@ -261,4 +286,5 @@ void rsd_build_grid(struct rsd_grid *grid, struct rsd_offset *entries,
     grid->row_count = (int)rows.count;
     grid->column_count = (int)columns.count;
     grid->cell = (size_t)cell_of(gather, box);
+    grid->evenly_spaced = method->family == RSD_MOVE && is_one_axis(box, columns.count);
 }

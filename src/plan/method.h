@@ -27,6 +27,11 @@ struct rsd_gather {
     struct rsd_nest nest;
     uint8_t src_order[RSD_MAX_AXES];
     const struct rsd_kernels *kernels;
+
+    /* A transpose's columns are `spacing` cells apart. Above 1, the gaps between them are
+     * transposed too, into a spare copy of the panel at offset `sink`. */
+    int spacing;
+    int64_t sink;
 };
 
 /* The cheaper of a move and a transpose. */

@@ -37,6 +37,15 @@ static inline int64_t rsd_cell_bytes(const struct rsd_nest *nest, enum rsd_side 
     return nest->axes[0].extent * rsd_stride(&nest->axes[0], side);
 }
 
+static inline int64_t rsd_nest_units(const struct rsd_nest *nest)
+{
+    int64_t units = 1;
+
+    for (int k = 0; k < nest->count; k++)
+        units *= nest->axes[k].extent;
+    return units;
+}
+
 /* The loops in index order. The tensors are valid, not empty, and have equal sizes. */
 void rsd_nest_of(struct rsd_nest *nest, struct rsd_axis element, const restride_tensor *dst,
                  const restride_tensor *src);

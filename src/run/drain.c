@@ -71,7 +71,7 @@ void rsd_filter_runs(const struct rsd_job *job, int64_t dst_offset, const char *
     _Alignas(RSD_LINE) char padded[RSD_LINE + RSD_FILTERED_BYTES + RSD_LINE];
     char *const filtered = padded + RSD_LINE;
     struct rsd_offset rows[MOST_RUNS];
-    struct rsd_grid batch = {rows, runs->columns, 0, runs->column_count, runs->cell, NULL};
+    struct rsd_grid batch = {rows, runs->columns, 0, runs->column_count, runs->cell, NULL, false};
 
     for (int done = 0, n; done < runs->row_count; done += n) {
         for (n = 0;

@@ -96,13 +96,9 @@ static void report(const struct rsd_job *job, enum rsd_overlap overlap, int thre
 {
     static const char *const classes[] = {"contiguous", "inner-contiguous", "general"};
     const struct rsd_transfer *const transfer = job->transfer;
-    int64_t bytes = 0;
+    const int64_t bytes =
+        transfer->dst.count ? rsd_nest_units(&transfer->nest) * transfer->nest.axes[0].dst : 0;
 
-    if (transfer->dst.count > 0) {
-        bytes = transfer->nest.axes[0].dst;
-        for (int k = 0; k < transfer->nest.count; k++)
-            bytes *= transfer->nest.axes[k].extent;
-    }
     fprintf(stderr,
             "restride: class=%s kernel=%s isa=%s threads=%d bytes=%" PRId64 " time=%.3fus\n",
             classes[transfer->copy_class],

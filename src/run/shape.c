@@ -43,7 +43,8 @@ static int tabulate_drain(struct rsd_shape *shape, const struct rsd_schedule *s,
         shape->drain_alignment |= (uintptr_t)axes[k].dst;
     }
 
-    shape->drain = (struct rsd_grid){runs, pieces, run_count, piece_count, (size_t)piece, NULL};
+    shape->drain =
+        (struct rsd_grid){runs, pieces, run_count, piece_count, (size_t)piece, NULL, false};
     shape->drain_slices = slices_of(s, run_count, 1, rsd_volume(box, 0, s->nest.count));
     return piece_count + run_count;
 }

@@ -117,6 +117,8 @@ static void move_copies_every_cell_size(void **state)
         check_call("move");
         prepare_move(cell, 1, RSD_LINE + (int)cell % 4, 1 + (int64_t)cell % 2);
         check_call("move");
+        call.grid.evenly_spaced = true;
+        check_call("move without its table");
     }
     for (size_t cell = 4094; cell <= 4098; cell++) {
         prepare_move(cell, 2, 3, 5);
@@ -190,8 +192,8 @@ static void prepare_shuffle(const struct rsd_shuffler *s, int periods, int vecto
     call.kernel = s->run;
     call.rows[0] = (struct rsd_offset){0, 0};
     fill_table(call.columns, periods, 1, source + gap, period + gap);
-    call.grid = (struct rsd_grid){call.rows, call.columns, 1, periods, 1, &call.pattern};
-    call.reference = (struct rsd_grid){call.columns, call.bytes, periods, 0, 1, NULL};
+    call.grid = (struct rsd_grid){call.rows, call.columns, 1, periods, 1, &call.pattern, false};
+    call.reference = (struct rsd_grid){call.columns, call.bytes, periods, 0, 1, NULL, false};
     call.src_size = (size_t)(periods * (source + gap) - gap);
     call.dst_size = (size_t)(periods * (period + gap) - gap);
     call.pattern.vector_count = vectors;

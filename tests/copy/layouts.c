@@ -278,7 +278,8 @@ static void both_sides_in_one_buffer(void **state)
 /* Without this, a change of thresholds could leave a route untested. */
 static void the_cases_above_took_every_route(void **state)
 {
-    static const char *const everywhere[] = {"<loops>", "<move>", "<transpose>"};
+    static const char *const everywhere[] = {"<loops>", "<move>", "<transpose>",
+                                             "<transpose-staged>"};
     static const char *const with_vectors[] = {"<shuffle>", "<move-streamed>",
                                                "<transpose-streamed>", "<shuffle-streamed>"};
 

@@ -28,6 +28,13 @@
 #define RESTRIDE_API
 #endif
 
+/* Keeps GCC from warning that a buffer which is only described is not yet initialised. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
+#define RESTRIDE_NOT_READ(argument) __attribute__((access(none, argument)))
+#else
+#define RESTRIDE_NOT_READ(argument)
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -81,9 +88,11 @@ typedef enum {
 /* ---- Making tensors ---- */
 
 /* Describes a dense row-major buffer, which stays the caller's. It is written only if the result is
- * later used as a destination. */
-RESTRIDE_API restride_status restride_wrap(restride_tensor *out, const void *data, size_t elem_size,
-                                           int rank, const int64_t *sizes);
+ * later used as a destination. `data` may be NULL, to describe a layout for a plan: slicing,
+ * permuting, flipping and broadcasting take such a tensor, and reshaping does not. */
+RESTRIDE_API RESTRIDE_NOT_READ(2) restride_status
+    restride_wrap(restride_tensor *out, const void *data, size_t elem_size, int rank,
+                  const int64_t *sizes);
 
 /* A fresh tensor: dense, row-major, 64-byte aligned, offset 0, its elements uninitialised. An empty
  * one has no allocation, and NULL `data`. */

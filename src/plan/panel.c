@@ -7,18 +7,19 @@
 /* In a longer destination row, a partial line at each end is lost in the noise. */
 enum { SHORT_ROW = 2048 };
 
-/* The bytes that come from memory with each unit of the source, in sixteenths: small gaps do. */
-static int64_t loaded_sixteenths(const struct rsd_gather *gather)
+/* The bytes that come from memory with each unit of one side, in sixteenths: small gaps do. */
+static int64_t loaded_sixteenths(const struct rsd_schedule *s, enum rsd_side side)
 {
-    int64_t span = rsd_cell_bytes(&gather->nest, RSD_SRC), units = gather->nest.axes[0].extent;
+    const int64_t unit = rsd_stride(&s->nest.axes[0], side);
+    int64_t units = s->nest.axes[0].extent, span = units * unit;
 
-    for (int i = 1; i < gather->nest.count && span < RSD_SRC_RUN; i++) {
-        const struct rsd_axis *const axis = &gather->nest.axes[gather->src_order[i]];
+    for (int i = 1; i < s->nest.count && span < RSD_SRC_RUN; i++) {
+        const struct rsd_axis *const axis = &s->nest.axes[rsd_order(s, side)[i]];
         const int64_t extent = rsd_min(axis->extent, RSD_SRC_RUN);
-        span += (extent - 1) * rsd_min(rsd_abs(axis->src), span + RSD_LINE);
+        span += (extent - 1) * rsd_min(rsd_abs(rsd_stride(axis, side)), span + RSD_LINE);
         units *= extent;
     }
-    return rsd_max(16 * span / units, 16 * gather->nest.axes[0].src);
+    return rsd_max(16 * span / units, 16 * unit);
 }
 
 /* The units that a panel should have. With prefetching, more would mean longer bursts of it. */
@@ -27,7 +28,10 @@ static int64_t wanted_volume(const struct rsd_schedule *s, const struct rsd_plan
 {
     if (!s->prefetches[RSD_SRC])
         return max_bytes / s->nest.axes[0].src;
-    return 16 * rsd_min(planner->thresholds.least_panel, max_bytes) / loaded_sixteenths(&s->gather);
+
+    const int64_t loaded = loaded_sixteenths(s, RSD_SRC) +
+                           (s->prefetches[RSD_DST] ? loaded_sixteenths(s, RSD_DST) : 0);
+    return 16 * rsd_min(planner->thresholds.least_panel, max_bytes) / loaded;
 }
 
 /*

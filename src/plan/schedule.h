@@ -52,6 +52,12 @@ struct rsd_schedule {
     struct rsd_pattern pattern;
 };
 
+/* The axes from the fastest to the slowest on one side. */
+static inline const uint8_t *rsd_order(const struct rsd_schedule *schedule, enum rsd_side side)
+{
+    return side == RSD_SRC ? schedule->gather.src_order : schedule->dst_order;
+}
+
 /* Plain loops beat planning up to this many cells. */
 enum { RSD_FEW_CELLS = 256 };
 

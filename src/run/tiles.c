@@ -118,10 +118,9 @@ static void aim_prefetchers(struct worker *w, const struct rsd_walk *tile,
     const int64_t units = rsd_volume(tile->box, 0, s->nest.count);
 
     for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
-        const uint8_t *const order = side == RSD_SRC ? s->gather.src_order : s->dst_order;
         w->prefetchers[side].rate = 0;
         if (next && s->prefetches[side])
-            rsd_prefetch_aim(&w->prefetchers[side], &s->nest, order, next, units);
+            rsd_prefetch_aim(&w->prefetchers[side], &s->nest, rsd_order(s, side), next, units);
     }
 }
 

@@ -16,6 +16,9 @@ arm64_root=$cache/arm64
 dlpack_1="-isystem $conda_tools/include"
 arm64_includes="-isystem $arm64_root/usr/include -isystem $arm64_root/usr/include/aarch64-linux-gnu"
 
+# For Clang's sanitizers: unrolled, the instrumented kernels take minutes to compile.
+no_unrolling="-mllvm -pragma-unroll-threshold=0 -Wno-pass-failed"
+
 # Threads that spin would take the cores from the other stages.
 export OMP_WAIT_POLICY=passive
 export UBSAN_OPTIONS=print_stacktrace=1
@@ -23,17 +26,4 @@ export UBSAN_OPTIONS=print_stacktrace=1
 # build_targets MAKE_ARGUMENT...
 build_targets() {
     quietly make -j"$jobs" "$@"
-}
-
-# emulate NAME COMMAND...: counts the cases of a command that runs test programs.
-emulate() {
-    local log=$1.log status=0
-    echo "$1:"
-    shift
-    "$@" >"$log" 2>&1 || status=$?
-    if [ $status -ne 0 ]; then
-        quote "$log"
-        failures=$((failures + 1))
-    fi
-    count_cases "$log" || failures=$((failures + 1))
 }

@@ -14,7 +14,8 @@ check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
 else
-check-local:
+check_DATA = cmocka-is-missing
+cmocka-is-missing:
 	@echo "make check needs cmocka (libcmocka-dev on Debian). Install it, and run configure again." >&2
 	@exit 1
 endif

@@ -52,7 +52,7 @@ count_cases() {
 # was skipped, and ends with the count.
 run_tests() {
     find . -name '*.trs' -exec rm {} +
-    quietly make -j"$jobs" check TESTS= "$@" || return
+    quietly make -j"$jobs" check "$@" TESTS= || return
     tests_status=0
     make -j"$jobs" check "$@" >check.log 2>&1 || tests_status=1
 
@@ -62,7 +62,7 @@ run_tests() {
         if grep -Eq '^:global-test-result: (FAIL|ERROR)' "$result"; then
             echo "$log:" && quote "$log"
         else
-            sed -n "/listed below/q; s|^\[  SKIPPED \] |Skipped in $log: |p" "$log"
+            sed -n "/listed below/d; s|^\[  SKIPPED \] |Skipped in $log: |p" "$log" | sort -u
         fi
         set -- "$@" "$log"
     done <<EOF

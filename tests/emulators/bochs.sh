@@ -80,12 +80,12 @@ make_boot_disc() {
 
 # boot CPU
 boot() (
-    cp "$here/bochsrc" "$work/"
+    cp "$here/bochs.conf" "$work/"
     cd "$work"
     touch console output
     printf 'c\nquit\n' >debugger # Debian's build starts in its debugger
     ulimit -t "${GUEST_SECONDS:-600}"
-    GUEST_CPU=$1 TERM=vt100 exec bochs -q -f bochsrc -rc debugger </dev/null >screen 2>&1
+    GUEST_CPU=$1 TERM=vt100 exec bochs -q -f bochs.conf -rc debugger </dev/null >screen 2>&1
 )
 
 [ $# -ge 2 ] || die "usage: bochs.sh CPU [NAME=VALUE...] PROGRAM..."

@@ -6,6 +6,10 @@ EXTRA_PROGRAMS += tests/fuzz/descriptors
 tests_fuzz_descriptors_LDFLAGS = $(FUZZ_FLAGS)
 tests_fuzz_descriptors_LDADD = libinternal.la
 
+EXTRA_PROGRAMS += tests/fuzz/type_parser
+tests_fuzz_type_parser_LDFLAGS = $(FUZZ_FLAGS)
+tests_fuzz_type_parser_LDADD = libinternal.la
+
 EXTRA_PROGRAMS += tests/fuzz/workloads
 tests_fuzz_workloads_SOURCES = \
     tests/fuzz/workloads.c bench/common.c bench/reference.c bench/workloads.c

@@ -1,0 +1,53 @@
+#!/bin/sh
+# Compiles and runs every block of C in the README and the manual.
+set -u
+# shellcheck source=tests/support/cases.sh
+. "${srcdir:?}/tests/support/cases.sh"
+
+scratch=$(mktemp -d) || exit 99
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch" || exit 99
+
+# Each goes to PAGE-LINE.c, and the compiler's messages point into the page.
+extract_blocks() {
+    awk '
+        /^ *```/ { file = "" }
+        file { print > file }
+        /^ *```c$/ {
+            parts = split(FILENAME, path, "/")
+            file = path[parts] "-" FNR ".c"
+            printf "#line %d \"%s\"\n", FNR + 1, FILENAME > file
+        }' "$1"
+}
+
+compile() {
+    # shellcheck disable=SC2086 # these hold several words
+    $CC $CFLAGS $DLPACK_CFLAGS -I"$srcdir/include" "$@"
+}
+
+runs() {
+    # shellcheck disable=SC2086
+    compile -Wall -Wextra -Werror -c -o block.o "$1" &&
+        "${builddir:?}/libtool" --quiet --tag=CC --mode=link $CC $CFLAGS $LDFLAGS -no-install \
+            -o block block.o "$builddir/librestride-mlir.la" "$builddir/librestride.la" \
+            -pthread -lm &&
+        ./block
+}
+
+needs_sleef() {
+    grep -Eq 'RESTRIDE_(EXP|LOG|TANH|SIGMOID|SILU|GELU|SIN|COS)' "$1"
+}
+
+for page in "$srcdir"/*.md "$srcdir"/docs/*.md; do
+    [ ! -f "$page" ] || extract_blocks "$page"
+done
+for block in *.c; do
+    if grep -q '<restride/dlpack.h>' "$block" && ! compile -E "$block" >/dev/null 2>&1; then
+        skip "${block%.c}" "DLPack's header is missing"
+    elif needs_sleef "$block" && ! grep -q 'define HAVE_SLEEF' "$builddir/config.h"; then
+        skip "${block%.c}" "it needs SLEEF"
+    else
+        check "${block%.c}" runs "$block"
+    fi
+done
+finish

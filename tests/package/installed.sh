@@ -1,0 +1,98 @@
+#!/bin/sh
+# `make installcheck`: programs outside the source tree build against the installed prefix, with
+# nothing but what pkg-config says.
+# shellcheck disable=SC2046,SC2086 # compilers and flags hold several words
+set -u
+: "${version:?}" "${bindir:?}" "${libdir:?}"
+# shellcheck source=tests/support/cases.sh
+. "${srcdir:?}/tests/support/cases.sh"
+
+scratch=$(mktemp -d) || exit 99
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch" || exit 99
+cp "$srcdir"/tests/package/consumer/* "$srcdir/tests/mlir/copy_only.c" .
+cp program.c program.cc
+export PKG_CONFIG_PATH="${pkgconfigdir:?}${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
+
+# prints TEXT COMMAND...
+prints() {
+    expected=$1
+    shift
+    [ "$("$@")" = "$expected" ]
+}
+
+loads_restride() {
+    readelf -d program | grep -q 'NEEDED.*librestride'
+}
+
+# The ways to link take PACKAGE OUTPUT COMPILER_ARGUMENT...
+shared() {
+    package=$1 output=$2
+    shift 2
+    "$@" -o program $($PKG_CONFIG --cflags --libs "$package") -Wl,-rpath,"$libdir" &&
+        loads_restride && prints "$output" ./program
+}
+
+static() {
+    package=$1 output=$2
+    shift 2
+    "$@" -o program $($PKG_CONFIG --static --cflags --libs "$package" |
+        sed 's/-l\(restride[a-z-]*\)/-l:lib\1.a/g') && ! loads_restride && prints "$output" ./program
+}
+
+fully_static() {
+    package=$1 output=$2
+    shift 2
+    "$@" -static -o program -DCOPY_ONLY \
+        $($PKG_CONFIG --static --define-variable=sleef_libs= --cflags --libs "$package") &&
+        prints "$output" ./program
+}
+
+with_cmake() {
+    cmake -S . -B cmake >/dev/null && cmake --build cmake >/dev/null &&
+        prints "$version" cmake/program
+}
+
+commands_run() {
+    "$bindir/restride" info | grep -qF "$version" &&
+        { [ ! -e "$bindir/restride-bench" ] || "$bindir/restride-bench" --help >/dev/null; }
+}
+
+# can_link COMPILER_ARGUMENT...
+can_link() {
+    echo 'int main(void) { return 0; }' | "$@" -o program - 2>/dev/null
+}
+
+ways=
+[ ! -e "$libdir/librestride.so" ] || ways=shared
+if [ -e "$libdir/librestride.a" ]; then
+    ways="$ways static"
+    if can_link $CC -static $OPENMP_CFLAGS -x c; then
+        ways="$ways fully_static"
+    else
+        skip fully_static "this compiler has no static C library or OpenMP runtime"
+    fi
+fi
+
+for way in $ways; do
+    check "C, $way" $way restride "$version" $CC $CFLAGS $LDFLAGS program.c
+    check "MLIR runtime, $way" $way restride-mlir 0,1,3,4 $CC $CFLAGS $LDFLAGS copy_only.c
+    if can_link $CXX -x c++; then
+        check "C++, $way" $way restride "$version" $CXX $LDFLAGS program.cc
+    else
+        skip "C++, $way" "there is no C++ compiler"
+    fi
+done
+
+if [ -e "$libdir/librestride.so" ] && command -v cmake >/dev/null; then
+    check CMake with_cmake
+else
+    skip CMake "it needs cmake and the shared library"
+fi
+for name in restride restride-mlir; do
+    check "the version of $name.pc" prints "$version" $PKG_CONFIG --modversion $name
+done
+check "MLIR's declarations are where the .pc file says" \
+    test -f "$($PKG_CONFIG --variable=declarations restride-mlir)"
+check "the commands run" commands_run
+finish

@@ -62,7 +62,7 @@ static void build_tables(void)
         if (isa > 0)
             tables[isa] = tables[isa - 1];
         /* Even an installer may be compiled to instructions of its set. */
-        if (usable >> isa & 1)
+        if (installers[isa] && usable >> isa & 1)
             installers[isa](&tables[isa]);
     }
 }

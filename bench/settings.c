@@ -46,6 +46,7 @@ static void print_help(void)
 static long parse_number(const char *option, const char *text, long least, long most)
 {
     char *end;
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt sets a required argument
     long value = strtol(text, &end, 10);
 
     if (end == text || *end || value < least || value > most)

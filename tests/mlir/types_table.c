@@ -106,7 +106,7 @@ static int read_table(void **state)
 static void write_identity_result(FILE *out, const struct row *row)
 {
     const char *at = row->source + strlen("memref<");
-    int64_t sizes[16];
+    int64_t sizes[16] = {0};
 
     read_numbers(sizes, &at, "x");
     fprintf(out, "memref<");

@@ -11,6 +11,12 @@
 #include <cmocka.h>
 #include <restride/restride.h>
 
+#ifdef __clang_analyzer__
+/* fail() does not return, which cmocka's header leaves unsaid. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+__attribute__((noreturn)) void _fail(const char *file, int line);
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define DIMS(...) ((const int64_t[]){__VA_ARGS__})
 

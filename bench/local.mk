@@ -7,8 +7,7 @@ EXTRA_DIST += $(BENCH_DATA_FILES) bench/chart.py bench/make_cliffs.py bench/peer
 	bench/python_peers/with_jax.py \
 	bench/python_peers/with_numpy.py \
 	bench/python_peers/with_restride.py \
-	bench/python_peers/with_torch.py \
-	docs/benchmark.md
+	bench/python_peers/with_torch.py
 
 if HAVE_BENCHMARK
 bin_PROGRAMS += bench/restride-bench
@@ -36,7 +35,7 @@ bench_restride_bench_SOURCES = \
 	bench/suites/suite.h \
 	bench/workloads.c bench/workloads.h
 nodist_bench_restride_bench_SOURCES = bench/builtin_workloads.c
-bench_restride_bench_CXXFLAGS = $(BENCHMARK_CFLAGS) $(HPTT_CXXFLAGS) $(OPENMP_CFLAGS)
+bench_restride_bench_CXXFLAGS = $(AM_CXXFLAGS) $(BENCHMARK_CFLAGS) $(HPTT_CXXFLAGS) $(OPENMP_CFLAGS)
 bench_restride_bench_LDADD = librestride.la $(BENCHMARK_LIBS) -lm
 
 if HAVE_EIGEN
@@ -44,7 +43,7 @@ if HAVE_EIGEN
 # shared inline functions win and run on any CPU.
 noinst_LTLIBRARIES += bench/libeigen.la
 bench_libeigen_la_SOURCES = bench/peers/eigen.cc
-bench_libeigen_la_CXXFLAGS = $(EIGEN_CXXFLAGS) $(AVX2_CFLAGS) -DNDEBUG
+bench_libeigen_la_CXXFLAGS = $(AM_CXXFLAGS) $(EIGEN_CXXFLAGS) $(AVX2_CFLAGS) -DNDEBUG
 bench_libeigen_la_LIBTOOLFLAGS = --tag=disable-shared
 bench_restride_bench_LDADD += bench/libeigen.la
 endif

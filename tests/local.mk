@@ -1,17 +1,16 @@
-# Test programs link the library's objects directly, and get no Libtool wrapper script, so that an
-# emulator can run them.
-TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
-TEST_LDFLAGS = -no-install
+# Test programs link the library's objects directly, so they see its internal names, and they get no
+# Libtool wrapper script, so an emulator can run them.
+AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 TEST_LIBS = tests/libsupport.la libinternal.la $(CMOCKA_LIBS)
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = $(SHELL)
-AM_TESTS_ENVIRONMENT += export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)';
+AM_TESTS_ENVIRONMENT += export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' \
+    CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
 EXTRA_DIST += tests/emulators tests/support/cases.sh
 
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/libsupport.la
-tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
 else
 check_DATA = cmocka-is-missing

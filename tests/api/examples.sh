@@ -1,6 +1,5 @@
 #!/bin/sh
 # Runs the examples, which check their own results.
-# shellcheck disable=SC2317 # check() calls the functions
 set -u
 : "${srcdir:?}" "${builddir:?}"
 # shellcheck source=tests/support/cases.sh

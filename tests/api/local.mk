@@ -1,7 +1,6 @@
 api_scripts = tests/api/examples.sh tests/api/memory_checkers.sh
 EXTRA_DIST += $(api_scripts) tests/api/release_probe.c tests/data/numpy-reshape.tsv
 TESTS += $(api_scripts)
-AM_TESTS_ENVIRONMENT += export CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
 
 if HAVE_CMOCKA
 api_tests = \
@@ -22,55 +21,24 @@ check_PROGRAMS += $(api_tests)
 TESTS += $(api_tests)
 
 check_LTLIBRARIES += tests/api/libhelpers.la
-tests_api_libhelpers_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_api_libhelpers_la_SOURCES = \
     tests/api/helpers.c tests/api/helpers.h \
     tests/api/workload.c tests/api/workload.h
 API_TEST_LIBS = tests/api/libhelpers.la $(TEST_LIBS)
 
-tests_api_block_cache_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_block_cache_LDFLAGS = $(TEST_LDFLAGS)
 tests_api_block_cache_LDADD = $(API_TEST_LIBS)
-
-tests_api_copy_rules_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_copy_rules_LDFLAGS = $(TEST_LDFLAGS)
 tests_api_copy_rules_LDADD = $(API_TEST_LIBS)
-
-tests_api_edge_cases_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_edge_cases_LDFLAGS = $(TEST_LDFLAGS)
 tests_api_edge_cases_LDADD = $(API_TEST_LIBS)
-
-tests_api_errors_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_errors_LDFLAGS = $(TEST_LDFLAGS)
 tests_api_errors_LDADD = $(API_TEST_LIBS)
-
-tests_api_numpy_reshape_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_numpy_reshape_LDFLAGS = $(TEST_LDFLAGS)
 tests_api_numpy_reshape_LDADD = $(API_TEST_LIBS)
+tests_api_out_of_memory_LDADD = $(API_TEST_LIBS)
+tests_api_ownership_LDADD = $(API_TEST_LIBS)
+tests_api_views_LDADD = $(API_TEST_LIBS)
+tests_api_forks_LDADD = $(API_TEST_LIBS)
+tests_api_huge_LDADD = $(API_TEST_LIBS)
+tests_api_threads_LDADD = $(API_TEST_LIBS)
 
-tests_api_out_of_memory_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_out_of_memory_LDFLAGS = $(TEST_LDFLAGS) \
+tests_api_out_of_memory_LDFLAGS = \
     -Wl,--wrap=malloc,--wrap=calloc,--wrap=posix_memalign,--wrap=aligned_alloc \
     -Wl,--wrap=free,--wrap=mmap,--wrap=munmap
-tests_api_out_of_memory_LDADD = $(API_TEST_LIBS)
-
-tests_api_ownership_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_ownership_LDFLAGS = $(TEST_LDFLAGS)
-tests_api_ownership_LDADD = $(API_TEST_LIBS)
-
-tests_api_views_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_views_LDFLAGS = $(TEST_LDFLAGS)
-tests_api_views_LDADD = $(API_TEST_LIBS)
-
-tests_api_forks_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_forks_LDFLAGS = $(TEST_LDFLAGS)
-tests_api_forks_LDADD = $(API_TEST_LIBS)
-
-tests_api_huge_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_huge_LDFLAGS = $(TEST_LDFLAGS)
-tests_api_huge_LDADD = $(API_TEST_LIBS)
-
-tests_api_threads_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_api_threads_LDFLAGS = $(TEST_LDFLAGS)
-tests_api_threads_LDADD = $(API_TEST_LIBS)
 endif

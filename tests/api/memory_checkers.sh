@@ -1,6 +1,5 @@
 #!/bin/sh
 # AddressSanitizer and Valgrind catch the misuse of a result, however the library was built.
-# shellcheck disable=SC2317 # check() calls the functions
 set -u
 : "${srcdir:?}" "${builddir:?}" "${CC:=cc}" "${CFLAGS:=}" "${LDFLAGS:=}"
 # shellcheck source=tests/support/cases.sh

@@ -1,6 +1,5 @@
 #!/bin/sh
 # restride-bench as a user runs it, on small rows. Nothing here depends on a speed.
-# shellcheck disable=SC2317 # check calls the cases
 : "${srcdir:?}" "${builddir:?}"
 # shellcheck source=tests/support/cases.sh
 . "$srcdir/tests/support/cases.sh"

@@ -4,13 +4,9 @@ TESTS += tests/bench/workloads tests/bench/copies
 
 tests_bench_workloads_SOURCES = tests/bench/workloads.c bench/common.c bench/workloads.c
 nodist_tests_bench_workloads_SOURCES = bench/builtin_workloads.c
-tests_bench_workloads_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_bench_workloads_LDFLAGS = $(TEST_LDFLAGS)
 tests_bench_workloads_LDADD = $(TEST_LIBS)
 
 tests_bench_copies_SOURCES = tests/bench/copies.c bench/limit.c bench/reference.c
-tests_bench_copies_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_bench_copies_LDFLAGS = $(TEST_LDFLAGS)
 tests_bench_copies_LDADD = $(TEST_LIBS)
 endif
 
@@ -22,5 +18,4 @@ tests_bench_wrong_copy_la_SOURCES = tests/bench/wrong_copy.c
 tests_bench_wrong_copy_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 endif
 
-EXTRA_DIST += tests/bench/command.sh tests/bench/layouts.tsv \
-	tests/fuzz/workloads.c tests/fuzz/seeds/workloads
+EXTRA_DIST += tests/bench/command.sh tests/bench/layouts.tsv

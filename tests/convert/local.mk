@@ -5,7 +5,6 @@ EXTRA_DIST += \
 
 check_PROGRAMS += examples/image_pipeline
 TESTS += examples/image_pipeline
-examples_image_pipeline_LDFLAGS = $(TEST_LDFLAGS)
 examples_image_pipeline_LDADD = librestride.la
 
 TESTS += tests/convert/numpy_round_trip.sh
@@ -22,7 +21,6 @@ endif
 
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/convert/libreference.la
-tests_convert_libreference_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_convert_libreference_la_SOURCES = tests/convert/reference.c tests/convert/reference.h
 CONVERT_TEST_LIBS = tests/convert/libreference.la $(TEST_LIBS) -lm
 
@@ -34,27 +32,15 @@ convert_tests = \
 check_PROGRAMS += $(convert_tests)
 TESTS += $(convert_tests)
 
-tests_convert_cases_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_convert_cases_LDFLAGS = $(TEST_LDFLAGS)
 tests_convert_cases_LDADD = $(CONVERT_TEST_LIBS)
-
-tests_convert_layouts_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_convert_layouts_LDFLAGS = $(TEST_LDFLAGS)
 tests_convert_layouts_LDADD = $(CONVERT_TEST_LIBS)
-
-tests_convert_numerics_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_convert_numerics_LDFLAGS = $(TEST_LDFLAGS)
 tests_convert_numerics_LDADD = $(CONVERT_TEST_LIBS)
-
-tests_convert_pipeline_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_convert_pipeline_LDFLAGS = $(TEST_LDFLAGS)
 tests_convert_pipeline_LDADD = $(CONVERT_TEST_LIBS)
 
 if HAVE_DLPACK
 check_PROGRAMS += tests/convert/dlpack
 TESTS += tests/convert/dlpack
-tests_convert_dlpack_CPPFLAGS = $(TEST_CPPFLAGS) $(DLPACK_CFLAGS)
-tests_convert_dlpack_LDFLAGS = $(TEST_LDFLAGS)
+tests_convert_dlpack_CPPFLAGS = $(AM_CPPFLAGS) $(DLPACK_CFLAGS)
 tests_convert_dlpack_LDADD = $(API_TEST_LIBS)
 endif
 endif

@@ -4,12 +4,8 @@ check_PROGRAMS += $(copy_tests)
 TESTS += $(copy_tests)
 
 tests_copy_kernels_SOURCES = tests/copy/kernels.c tests/copy/isas.c tests/copy/isas.h
-tests_copy_kernels_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_copy_kernels_LDFLAGS = $(TEST_LDFLAGS)
 tests_copy_kernels_LDADD = $(TEST_LIBS)
 
 tests_copy_layouts_SOURCES = tests/copy/layouts.c tests/copy/isas.c tests/copy/isas.h
-tests_copy_layouts_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_copy_layouts_LDFLAGS = $(TEST_LDFLAGS)
 tests_copy_layouts_LDADD = $(TEST_LIBS)
 endif

@@ -1,19 +1,18 @@
 # libFuzzer targets, built only by name. They need CC=clang, and -fsanitize=fuzzer-no-link in CFLAGS.
 EXTRA_DIST += tests/fuzz/seeds
-FUZZ_FLAGS = -no-install -fsanitize=fuzzer
 
 EXTRA_PROGRAMS += tests/fuzz/descriptors
-tests_fuzz_descriptors_LDFLAGS = $(FUZZ_FLAGS)
+tests_fuzz_descriptors_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_descriptors_LDADD = libinternal.la
 
 EXTRA_PROGRAMS += tests/fuzz/type_parser
-tests_fuzz_type_parser_LDFLAGS = $(FUZZ_FLAGS)
+tests_fuzz_type_parser_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_type_parser_LDADD = libinternal.la
 
 EXTRA_PROGRAMS += tests/fuzz/workloads
 tests_fuzz_workloads_SOURCES = \
     tests/fuzz/workloads.c bench/common.c bench/reference.c bench/workloads.c
-tests_fuzz_workloads_LDFLAGS = $(FUZZ_FLAGS)
+tests_fuzz_workloads_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_workloads_LDADD = libinternal.la
 
 CLEANFILES += $(EXTRA_PROGRAMS)

@@ -1,6 +1,5 @@
 #!/bin/sh
 # The restride command: its words, its streams and its exit status.
-# shellcheck disable=SC2317 # check calls the functions.
 # shellcheck source=tests/support/cases.sh
 . "${srcdir:?}/tests/support/cases.sh"
 

@@ -9,8 +9,6 @@ TESTS += $(MLIR_SHELL_TESTS)
 EXTRA_DIST += \
     $(MLIR_SHELL_TESTS) \
     bench/mlir_programs.sh \
-    docs/memref-types.md \
-    docs/mlir.md \
     tests/data/mlir-types.tsv \
     tests/mlir/copy_only.c \
     tests/mlir/programs \
@@ -35,23 +33,9 @@ TESTS += $(MLIR_TESTS)
 # The runtime is tested as it is installed, on top of librestride.
 MLIR_TEST_LIBS = tests/libsupport.la librestride-mlir.la librestride.la $(CMOCKA_LIBS)
 
-tests_mlir_buffers_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_mlir_buffers_LDFLAGS = $(TEST_LDFLAGS)
 tests_mlir_buffers_LDADD = $(MLIR_TEST_LIBS)
-
-tests_mlir_memref_copy_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_mlir_memref_copy_LDFLAGS = $(TEST_LDFLAGS)
 tests_mlir_memref_copy_LDADD = $(MLIR_TEST_LIBS)
-
-tests_mlir_type_ops_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_mlir_type_ops_LDFLAGS = $(TEST_LDFLAGS)
 tests_mlir_type_ops_LDADD = $(TEST_LIBS)
-
-tests_mlir_type_text_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_mlir_type_text_LDFLAGS = $(TEST_LDFLAGS)
 tests_mlir_type_text_LDADD = $(TEST_LIBS)
-
-tests_mlir_types_table_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_mlir_types_table_LDFLAGS = $(TEST_LDFLAGS)
 tests_mlir_types_table_LDADD = $(TEST_LIBS)
 endif

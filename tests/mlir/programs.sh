@@ -1,7 +1,6 @@
 #!/bin/sh
 # Real MLIR programs on librestride-mlir: in mlir-runner and ahead of time, with and without the
 # allocation hooks.
-# shellcheck disable=SC2317 # check calls the functions.
 # shellcheck source=tests/support/cases.sh
 . "${srcdir:?}/tests/support/cases.sh"
 

@@ -1,6 +1,5 @@
 #!/bin/sh
 # A program that only copies links with the two archives, without SLEEF and without MLIR.
-# shellcheck disable=SC2317 # check calls the functions.
 # shellcheck source=tests/support/cases.sh
 . "${srcdir:?}/tests/support/cases.sh"
 

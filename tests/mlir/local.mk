@@ -11,7 +11,11 @@ EXTRA_DIST += \
     bench/mlir_programs.sh \
     tests/data/mlir-types.tsv \
     tests/mlir/copy_only.c \
-    tests/mlir/programs \
+    tests/mlir/programs/attention_heads.mlir \
+    tests/mlir/programs/expected.txt \
+    tests/mlir/programs/slice_collapse.mlir \
+    tests/mlir/programs/small_patches.mlir \
+    tests/mlir/programs/transpose_copy.mlir \
     tests/mlir/reshape.mlir \
     tests/mlir/toolchain.sh
 

@@ -79,6 +79,7 @@ check_program() {
     check "$1_ahead_of_time" runs_ahead_of_time
 }
 
+[ -s "$srcdir/tests/mlir/programs/expected.txt" ] || exit 99
 while read -r name checksum; do
     echo "$checksum" >"$work/expected"
     source=$srcdir/tests/mlir/programs/$name.mlir

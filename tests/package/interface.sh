@@ -19,7 +19,8 @@ compiles() {
 
 declared_in_c() {
     grep -hv '^#\|^ *\(/\*\|\*\)' "$srcdir"/include/restride/*.h | tr '\n' ' ' |
-        grep -o 'RESTRIDE_API [^(]*(' | sed 's/.*[ *]\(.*\)(/\1/' | sort -u
+        sed 's/RESTRIDE_[A-Z_]*([^)]*)//g' | grep -o 'RESTRIDE_API [^(]*(' |
+        sed 's/.*[ *]\(.*\)(/\1/' | sort -u
 }
 
 # The manual names these by their pattern.

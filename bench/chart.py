@@ -32,9 +32,7 @@ def draw(results: list[Result], threads: int) -> Figure:
         axes.bar_label(bars, fmt="%.2f", padding=3, fontsize=9, bbox=box)
 
     axes.axvline(1, color="black", linewidth=0.8, linestyle="--", zorder=0.8)
-    axes.set_yticks(
-        range(len(names)), [f"{name} ({len(groups[name])})" for name in names]
-    )
+    axes.set_yticks(range(len(names)), [f"{name} ({len(groups[name])})" for name in names])
     for name, text in zip(names, axes.get_yticklabels(), strict=True):
         text.set_fontweight("bold" if name == "all" else "normal")
     axes.set_ylim(len(names) - 0.4, -0.6)

@@ -48,9 +48,7 @@ def restride_bench(arguments: argparse.Namespace, *flags: str) -> str:
     command = [arguments.build / "bench/restride-bench", f"--suites={arguments.suites}"]
     if arguments.workloads:
         command.append(f"--workloads={arguments.workloads}")
-    done = subprocess.run(
-        [*command, *flags], capture_output=True, text=True, check=False
-    )
+    done = subprocess.run([*command, *flags], capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr.strip() or f"restride-bench ended with {done.returncode}")
     return done.stdout
@@ -131,9 +129,7 @@ def measure(arguments: argparse.Namespace) -> list[Result]:
     listing = restride_bench(arguments, "--print-workloads").splitlines()
     native = native_speeds(arguments)
     peers = load_peers(arguments.threads)
-    restride = Restride(
-        arguments.build.resolve() / ".libs/librestride.so", arguments.threads
-    )
+    restride = Restride(arguments.build.resolve() / ".libs/librestride.so", arguments.threads)
     source = Source()
     results = []
     for row in csv.DictReader(listing, delimiter="\t", quoting=csv.QUOTE_NONE):
@@ -149,9 +145,7 @@ def measure(arguments: argparse.Namespace) -> list[Result]:
         gigabytes = speeds["restride"] * ours if is_long else job.dst.nbytes * 1e-9
         speeds |= {name: gigabytes / time for name, time in seconds.items()}
         results.append(
-            Result(
-                name=row["name"], group=row["group"], mean=row["mean"], speeds=speeds
-            )
+            Result(name=row["name"], group=row["group"], mean=row["mean"], speeds=speeds)
         )
     if not results:
         sys.exit(f"restride-bench has no result with --threads {arguments.threads}")
@@ -178,9 +172,7 @@ def print_tables(results: Sequence[Result]) -> None:
         print()
         print_line("fraction of the limit", ["restride", "best", *peers, "vs best"])
     for group, rows in groups.items():
-        cells = [
-            mean_ratio(rows, name, "limit") for name in ("restride", "best", *peers)
-        ]
+        cells = [mean_ratio(rows, name, "limit") for name in ("restride", "best", *peers)]
         print_line(group, [*cells, mean_ratio(rows, "restride", "best")])
 
     behind = [

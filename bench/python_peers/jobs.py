@@ -45,9 +45,7 @@ class Layout:
     offset: int
 
     def extent(self) -> int:
-        reach = (
-            (n - 1) * max(s, 0) for n, s in zip(self.sizes, self.strides, strict=True)
-        )
+        reach = ((n - 1) * max(s, 0) for n, s in zip(self.sizes, self.strides, strict=True))
         return self.offset + sum(reach) + 1
 
     def reversed_axes(self) -> list[int]:
@@ -55,9 +53,7 @@ class Layout:
 
     def forward(self) -> "Layout":
         """Return the same elements, with the reversed axes flipped."""
-        back = sum(
-            (n - 1) * min(s, 0) for n, s in zip(self.sizes, self.strides, strict=True)
-        )
+        back = sum((n - 1) * min(s, 0) for n, s in zip(self.sizes, self.strides, strict=True))
         strides = tuple(map(abs, self.strides))
         return replace(self, strides=strides, offset=self.offset + back)
 
@@ -147,9 +143,9 @@ def make_job(row: dict[str, str], source: Source) -> Job:
     elem_bytes = int(row["elem_bytes"])
     word = math.gcd(elem_bytes, max(WORD_TYPES))
     src, dst = (
-        Layout(
-            numbers("sizes"), numbers(f"{side}_strides"), int(row[f"{side}_offset"])
-        ).in_words(elem_bytes // word)
+        Layout(numbers("sizes"), numbers(f"{side}_strides"), int(row[f"{side}_offset"])).in_words(
+            elem_bytes // word
+        )
         for side in ("src", "dst")
     )
     if row["group"] == "convert":

@@ -19,9 +19,7 @@ class Result(TypedDict):
     name: str
     group: str
     mean: str
-    speeds: dict[
-        str, float
-    ]  # GB/s of restride, its baseline, and the peers that can do the row
+    speeds: dict[str, float]  # GB/s of restride, its baseline, and the peers that can do the row
 
 
 def best_peer(result: Result) -> str | None:

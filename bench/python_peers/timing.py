@@ -37,9 +37,7 @@ class Entry:
             self.spent += OPENMP_SPIN_SECONDS
         times = [self.time_batch()]
         if times[0] < SLOW_SECONDS:
-            while (
-                len(times) * self.batch < WARM_UP_RUNS and sum(times) < WARM_UP_SECONDS
-            ):
+            while len(times) * self.batch < WARM_UP_RUNS and sum(times) < WARM_UP_SECONDS:
                 times.append(self.time_batch())
             times = [self.time_batch() for _ in range(SAMPLES_PER_TURN)]
         self.samples += [seconds / self.batch for seconds in times]

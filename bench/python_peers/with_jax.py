@@ -72,9 +72,7 @@ def ways(job: Job, threads: int) -> Iterator[Way]:
     if not found or not job.dst.flags.c_contiguous:
         return
     whole, view = found
-    src = jax.device_put(
-        job.src_flat[: math.prod(whole)].reshape(whole), may_alias=True
-    )
+    src = jax.device_put(job.src_flat[: math.prod(whole)].reshape(whole), may_alias=True)
 
     def function(_donated: jax.Array, x: jax.Array) -> jax.Array:
         return OPERATIONS[job.operation](view(x))

@@ -10,9 +10,7 @@ from .jobs import BIASES, SCALES, Array, Job, Layout, Way
 
 def tensor(flat: Array, layout: Layout) -> torch.Tensor:
     layout = layout.forward()
-    return torch.from_numpy(flat).as_strided(
-        layout.sizes, layout.strides, layout.offset
-    )
+    return torch.from_numpy(flat).as_strided(layout.sizes, layout.strides, layout.offset)
 
 
 def in_turn(*steps: Callable[[], object]) -> Way:

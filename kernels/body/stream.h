@@ -8,7 +8,14 @@ INLINE void copy_partial_line(char *to, const char *from, size_t size)
 #ifdef VEC_HAS_MASKS
     vec_copy_masked(to, from, size, RSD_LINE);
 #else
-    memcpy(to, from, size);
+    /* Two pieces that overlap. A call would make the loops around it spill their vectors. */
+    UNROLLED
+    for (size_t piece = RSD_LINE / 2; piece > 0; piece /= 2) {
+        if ((size & -piece) == piece) {
+            memcpy(to, from, piece);
+            memcpy(to + size - piece, from + size - piece, piece);
+        }
+    }
 #endif
 }
 

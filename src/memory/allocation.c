@@ -40,7 +40,7 @@ static void free_mapped(void *context, void *block, size_t size)
 }
 
 /* Gives a block its header, or frees it. */
-static bool adopt(struct rsd_block *out, restride_allocation owner, bool untouched)
+static bool adopt(struct rsd_block *out, restride_allocation owner)
 {
     restride_allocation *const header = owner.free_block ? malloc(sizeof owner) : &never_freed;
 
@@ -50,7 +50,7 @@ static bool adopt(struct rsd_block *out, restride_allocation owner, bool untouch
     }
     if (header != &never_freed)
         *header = owner;
-    *out = (struct rsd_block){header, owner.block, untouched};
+    *out = (struct rsd_block){header, owner.block};
     return true;
 }
 
@@ -63,7 +63,7 @@ static bool allocate_on_heap(struct rsd_block *out, size_t size)
         return false;
     char *const end = (char *)(header + 1);
     *header = (restride_allocation){0};
-    *out = (struct rsd_block){header, end + -(uintptr_t)end % ALIGNMENT, false};
+    *out = (struct rsd_block){header, end + -(uintptr_t)end % ALIGNMENT};
     return true;
 }
 
@@ -73,8 +73,7 @@ static bool allocate_mapped(struct rsd_block *out, size_t size)
     const struct rsd_pages pages = cached.start ? cached : rsd_pages_map(size);
 
     return pages.start &&
-           adopt(out, (restride_allocation){free_mapped, NULL, pages.start, pages.size},
-                 !cached.start);
+           adopt(out, (restride_allocation){free_mapped, NULL, pages.start, pages.size});
 }
 
 /* A heap block of the exact size, in which a checker sees overruns, leaks and use after release. */
@@ -90,7 +89,7 @@ static bool allocate_checked(struct rsd_block *out, size_t size, size_t mapped_s
         rsd_pages_unmap(probe);
     }
     return posix_memalign(&block, ALIGNMENT, size) == 0 &&
-           adopt(out, (restride_allocation){free_checked, NULL, block, size}, false);
+           adopt(out, (restride_allocation){free_checked, NULL, block, size});
 }
 
 static bool allocate_own(struct rsd_block *out, int64_t bytes)
@@ -126,7 +125,7 @@ static restride_status allocate_custom(struct rsd_block *out, int64_t bytes,
                         "bytes past it",
                         ALIGNMENT, excess);
     }
-    return block && adopt(out, owner, false) ? RESTRIDE_OK : no_memory(bytes);
+    return block && adopt(out, owner) ? RESTRIDE_OK : no_memory(bytes);
 }
 
 restride_status rsd_allocate(struct rsd_block *out, int64_t bytes,

@@ -6,8 +6,7 @@
 
 struct rsd_block {
     restride_allocation *allocation;
-    void *data;     /* 64-byte aligned */
-    bool untouched; /* its pages are known to fault on first use */
+    void *data; /* 64-byte aligned */
 };
 
 /* `bytes` is positive. */

@@ -22,7 +22,7 @@ static struct rsd_thresholds thresholds_for(const struct rsd_caches *caches)
         .stream = caches->last_level * 7 / 8,
         .least_panel = rsd_min(caches->l1 / 8, PREFETCHED_PANEL),
         .most_panel = rsd_min(caches->l1 / 2, RSD_STAGE_BYTES * 4 / 5),
-        .least_tile = caches->l1,
+        .least_tile = caches->l1 * 2,
     };
 }
 

@@ -53,7 +53,7 @@ static size_t settle(restride_tensor *tensor)
     return (size_t)span * tensor->elem_size;
 }
 
-enum features { GAPS = 1, REPEATS = 2, OVERLAPS = 4, PAGE_GAP = 8 };
+enum features { GAPS = 1, REPEATS = 2, OVERLAPS = 4, PAGE_GAP = 8, LINE_PITCH = 16 };
 
 static void random_strides(uint64_t *seed, restride_tensor *tensor, unsigned features)
 {
@@ -72,6 +72,8 @@ static void random_strides(uint64_t *seed, restride_tensor *tensor, unsigned fea
         int64_t stride = span;
         if ((features & GAPS) && random_next(seed) % 3 == 0)
             stride = i == 0 ? random_between(seed, 2, 5) : stride + random_between(seed, 1, 9);
+        if ((features & LINE_PITCH) && i > 0)
+            stride = (stride + 63) / 64 * 64;
         if ((features & REPEATS) && random_next(seed) % 3 == 0)
             stride = 0;
         if ((features & OVERLAPS) && random_next(seed) % 2 == 0)
@@ -162,6 +164,12 @@ static void expect_bytes(const void *actual, const void *expected, size_t size,
     }
 }
 
+/* A buffer of whole lines is aligned against either guard page, so some start a little past one. */
+static size_t random_lead(uint64_t *seed)
+{
+    return random_next(seed) % 4 ? 0 : (size_t)PICK(seed, 1, 4, 16, 16, 24, 48, 63);
+}
+
 /* The destination's gaps hold random bytes, which must survive. */
 static void check_random_copies(uint64_t seed, int cases, unsigned dst_features,
                                 unsigned src_features)
@@ -175,13 +183,14 @@ static void check_random_copies(uint64_t seed, int cases, unsigned dst_features,
         if (src_size > 4 << 20 || dst_size > 1 << 20)
             continue;
 
-        struct guarded from = guarded_map(src_size, random_next(&seed) % 2);
-        struct guarded to = guarded_map(dst_size, random_next(&seed) % 2);
+        const size_t src_lead = random_lead(&seed), dst_lead = random_lead(&seed);
+        struct guarded from = guarded_map(src_lead + src_size, !src_lead && random_next(&seed) % 2);
+        struct guarded to = guarded_map(dst_lead + dst_size, !dst_lead && random_next(&seed) % 2);
         expected = dst;
         expected.data = malloc(dst_size);
         assert_non_null(expected.data);
-        src.data = from.bytes;
-        dst.data = to.bytes;
+        src.data = from.bytes + src_lead;
+        dst.data = to.bytes + dst_lead;
         random_fill(&seed, src.data, src_size);
         random_fill(&seed, dst.data, dst_size);
         memcpy(expected.data, dst.data, dst_size);
@@ -231,6 +240,13 @@ static void sources_with_inaccessible_gaps(void **state)
 {
     (void)state;
     check_random_copies(6, 500, 0, GAPS | PAGE_GAP);
+}
+
+static void rows_padded_to_cache_lines(void **state)
+{
+    (void)state;
+    check_random_copies(9, 800, 0, LINE_PITCH);
+    check_random_copies(10, 300, LINE_PITCH, LINE_PITCH);
 }
 
 static void destinations_that_overlap_themselves(void **state)
@@ -300,6 +316,7 @@ int main(void)
         cmocka_unit_test(broadcasts),
         cmocka_unit_test(overlapping_windows),
         cmocka_unit_test(sources_with_inaccessible_gaps),
+        cmocka_unit_test(rows_padded_to_cache_lines),
         cmocka_unit_test(destinations_that_overlap_themselves),
         cmocka_unit_test(both_sides_in_one_buffer),
         cmocka_unit_test(the_cases_above_took_every_route),

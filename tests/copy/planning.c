@@ -1,0 +1,165 @@
+/* Everything up to the schedule is a pure function, so these tests touch no data. */
+#include "src/plan/overlap.h"
+#include "src/plan/schedule.h"
+#include "tests/support/support.h"
+
+#define LAYOUT(elem_size, sizes, strides)                                                          \
+    make_tensor(NULL, elem_size, 0, (int)COUNT_OF(sizes), sizes, strides)
+
+static const struct rsd_caches caches = {32 << 10, 1 << 20, 32 << 20};
+
+static struct rsd_transfer transfer;
+static struct rsd_schedule schedule;
+
+static void describe(restride_tensor dst, restride_tensor src)
+{
+    assert_ok(rsd_describe(&transfer, &dst, &src, NULL));
+}
+
+/* Into a dense destination. */
+static void plan(restride_tensor src)
+{
+    restride_options options = rsd_default_options;
+    restride_tensor dst;
+
+    options.caches = &caches;
+    assert_ok(restride_wrap(&dst, NULL, src.elem_size, src.rank, src.sizes));
+    describe(dst, src);
+    rsd_plan_schedule(&schedule, &transfer, &options);
+}
+
+static void assert_axis(int k, int64_t extent, int64_t src, int64_t dst)
+{
+    assert_int_equal(transfer.nest.axes[k].extent, extent);
+    assert_int_equal(transfer.nest.axes[k].src, src);
+    assert_int_equal(transfer.nest.axes[k].dst, dst);
+}
+
+static void a_shared_run_folds_into_the_cell(void **state)
+{
+    (void)state;
+    plan(LAYOUT(8, DIMS(5, 1, 6, 7, 3), DIMS(400, -9, 21, 3, 1)));
+    assert_int_equal(transfer.nest.count, 2);
+    assert_axis(0, 1008, 1, 1);
+    assert_axis(1, 5, 3200, 1008);
+}
+
+static void axes_are_sorted_and_ascend_in_the_destination(void **state)
+{
+    (void)state;
+    describe(LAYOUT(2, DIMS(3, 4), DIMS(-1, 3)), LAYOUT(2, DIMS(3, 4), DIMS(4, 1)));
+    assert_int_equal(transfer.nest.count, 3);
+    assert_axis(1, 3, -8, 2);
+    assert_axis(2, 4, 2, 6);
+    assert_int_equal(transfer.nest.origin.src, 16);
+    assert_int_equal(transfer.nest.origin.dst, -4);
+}
+
+static void a_destination_that_may_overlap_itself_keeps_index_order(void **state)
+{
+    (void)state;
+    describe(LAYOUT(1, DIMS(3, 4), DIMS(1, -2)), LAYOUT(1, DIMS(3, 4), DIMS(4, 1)));
+    assert_true(transfer.ordered);
+    assert_axis(1, 4, 1, -2);
+    assert_axis(2, 3, 4, 1);
+}
+
+static enum rsd_overlap overlap_at(ptrdiff_t dst_ahead)
+{
+    static char buffer[4096];
+    return rsd_find_overlap(&transfer, buffer + 2048 + dst_ahead, buffer + 2048);
+}
+
+static void sides_that_interleave_are_apart(void **state)
+{
+    (void)state;
+    /* Five columns of a matrix of twelve. */
+    describe(LAYOUT(4, DIMS(6, 5), DIMS(12, 1)), LAYOUT(4, DIMS(6, 5), DIMS(12, 1)));
+    assert_int_equal(overlap_at(0), RSD_IN_PLACE);
+    assert_int_equal(overlap_at(19), RSD_TANGLED);
+    assert_int_equal(overlap_at(20), RSD_APART);
+    assert_int_equal(overlap_at(28), RSD_APART);
+    assert_int_equal(overlap_at(29), RSD_TANGLED);
+    assert_int_equal(overlap_at(-20), RSD_APART);
+    assert_int_equal(overlap_at(48), RSD_TANGLED);
+
+    describe(LAYOUT(1, DIMS(100), DIMS(1)), LAYOUT(1, DIMS(100), DIMS(1)));
+    assert_int_equal(overlap_at(99), RSD_SHIFTED);
+    assert_int_equal(overlap_at(100), RSD_APART);
+    assert_int_equal(overlap_at(-100), RSD_APART);
+}
+
+static void plan_square_transpose(int64_t side)
+{
+    plan(LAYOUT(4, DIMS(side, side), DIMS(1, side)));
+}
+
+static void the_route_follows_the_footprint(void **state)
+{
+    (void)state;
+    plan_square_transpose(16);
+    assert_int_equal(schedule.route, RSD_LOOPS);
+
+    plan_square_transpose(400);
+    assert_int_equal(schedule.route, RSD_DIRECT);
+    assert_false(schedule.prefetches[RSD_SRC]);
+    assert_int_equal(schedule.parts, 1);
+
+    plan_square_transpose(1500);
+    assert_int_equal(schedule.route, RSD_DIRECT);
+    assert_true(schedule.prefetches[RSD_SRC] && schedule.prefetches[RSD_DST]);
+    assert_true(schedule.parts > 1);
+
+    plan_square_transpose(3000);
+    assert_int_equal(schedule.route, schedule.gather.kernels->stream ? RSD_STREAMED : RSD_DIRECT);
+}
+
+static void assert_vectorised(restride_tensor src)
+{
+    plan(src);
+    assert_int_not_equal(schedule.route, RSD_LOOPS);
+    assert_int_not_equal(schedule.method.family, RSD_MOVE);
+}
+
+/* With small cells a move runs at a tenth of the speed. */
+static void no_ordinary_layout_of_small_cells_is_moved(void **state)
+{
+    (void)state;
+    if (rsd_options_isa(NULL) == RSD_ISA_PORTABLE)
+        skip();
+    for (size_t size = 1; size <= 2; size++) {
+        for (int64_t channels = 2; channels <= 64; channels++) {
+            assert_vectorised(LAYOUT(size, DIMS(channels, 999999), DIMS(1, channels)));
+            assert_vectorised(LAYOUT(size, DIMS(999999, channels), DIMS(1, 999999)));
+            assert_vectorised(LAYOUT(size, DIMS(999999, channels), DIMS(channels, -1)));
+            assert_vectorised(LAYOUT(size, DIMS(999999, channels), DIMS(1, 0)));
+        }
+        for (int64_t step = 2; step <= 4; step++) {
+            assert_vectorised(LAYOUT(size, DIMS(999999), DIMS(step)));
+            assert_vectorised(LAYOUT(size, DIMS(999, 999), DIMS(step, 999 * step)));
+        }
+        assert_vectorised(LAYOUT(size, DIMS(56, 56, 64, 3, 3), DIMS(58, 1, 3364, 58, 1)));
+    }
+}
+
+static void a_span_that_no_machine_has_can_still_be_planned(void **state)
+{
+    (void)state;
+    plan(LAYOUT(1, DIMS(1000, 1000), DIMS(1, INT64_MAX / 1000)));
+    assert_int_equal(schedule.route, RSD_LOOPS);
+    assert_int_equal(schedule.parts, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_shared_run_folds_into_the_cell),
+        cmocka_unit_test(axes_are_sorted_and_ascend_in_the_destination),
+        cmocka_unit_test(a_destination_that_may_overlap_itself_keeps_index_order),
+        cmocka_unit_test(sides_that_interleave_are_apart),
+        cmocka_unit_test(the_route_follows_the_footprint),
+        cmocka_unit_test(no_ordinary_layout_of_small_cells_is_moved),
+        cmocka_unit_test(a_span_that_no_machine_has_can_still_be_planned),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

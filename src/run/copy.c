@@ -12,7 +12,8 @@ restride_status rsd_copy_filtered(const restride_tensor *dst, const restride_ten
     options = rsd_options(options);
     RSD_TRY(rsd_describe(&transfer, dst, src, filter));
     rsd_plan_schedule(&schedule, &transfer, options);
-    return rsd_execute(&(struct rsd_job){&transfer, &schedule, dst->data, src->data}, options);
+    return rsd_execute(&(struct rsd_job){&transfer, &schedule, dst->data, src->data}, options,
+                       &schedule);
 }
 
 restride_status restride_copy(const restride_tensor *dst, const restride_tensor *src,

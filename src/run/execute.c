@@ -67,19 +67,19 @@ static void run_trivial(const struct rsd_job *job, enum rsd_overlap overlap)
 
 /* Apart, so that only overlapping copies pay for its frame. */
 __attribute__((noinline)) static restride_status
-run_through_temporary(int *threads, const struct rsd_job *job, const restride_options *options)
+run_through_temporary(int *threads, const struct rsd_job *job, const restride_options *options,
+                      struct rsd_schedule *spare)
 {
     struct rsd_transfer read, write;
-    struct rsd_schedule schedule;
     struct rsd_block temporary;
 
     RSD_TRY(rsd_allocate(&temporary, rsd_split_transfer(&read, &write, job->transfer),
                          &options->allocator));
-    rsd_plan_schedule(&schedule, &read, options);
-    run_on_threads(&(struct rsd_job){&read, &schedule, temporary.data, job->src_data}, options);
-    rsd_plan_schedule(&schedule, &write, options);
-    *threads = run_on_threads(&(struct rsd_job){&write, &schedule, job->dst_data, temporary.data},
-                              options);
+    rsd_plan_schedule(spare, &read, options);
+    run_on_threads(&(struct rsd_job){&read, spare, temporary.data, job->src_data}, options);
+    rsd_plan_schedule(spare, &write, options);
+    *threads =
+        run_on_threads(&(struct rsd_job){&write, spare, job->dst_data, temporary.data}, options);
     rsd_free(temporary.allocation);
     return RESTRIDE_OK;
 }
@@ -108,7 +108,8 @@ static void report(const struct rsd_job *job, enum rsd_overlap overlap, int thre
             rsd_isa_name(job->schedule->isa), threads, bytes, microseconds() - start);
 }
 
-restride_status rsd_execute(const struct rsd_job *job, const restride_options *options)
+restride_status rsd_execute(const struct rsd_job *job, const restride_options *options,
+                            struct rsd_schedule *spare)
 {
     const bool verbose = rsd_machine()->verbose;
     const double start = verbose ? microseconds() : 0;
@@ -117,7 +118,7 @@ restride_status rsd_execute(const struct rsd_job *job, const restride_options *o
 
     RSD_TRY(check_job(&overlap, job));
     if (overlap == RSD_TANGLED)
-        RSD_TRY(run_through_temporary(&threads, job, options));
+        RSD_TRY(run_through_temporary(&threads, job, options, spare));
     else if (is_trivial(job, overlap))
         run_trivial(job, overlap);
     else

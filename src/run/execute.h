@@ -4,7 +4,10 @@
 
 #include "src/run/job.h"
 
-restride_status rsd_execute(const struct rsd_job *job, const restride_options *options);
+/* Sides that overlap are planned anew, in `spare`. To save stack it may be the job's own schedule.
+ */
+restride_status rsd_execute(const struct rsd_job *job, const restride_options *options,
+                            struct rsd_schedule *spare);
 
 /* On the calling thread, without the heap. */
 restride_status rsd_execute_part(const struct rsd_job *job, int part, int parts);

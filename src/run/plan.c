@@ -47,7 +47,8 @@ restride_status restride_plan_run(const restride_plan *plan, void *dst_data, con
 {
     RSD_REQUIRE(plan);
     const struct rsd_job job = {&plan->transfer, &plan->schedule, dst_data, src_data};
-    return rsd_execute(&job, &plan->options);
+    struct rsd_schedule spare;
+    return rsd_execute(&job, &plan->options, &spare);
 }
 
 restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data,

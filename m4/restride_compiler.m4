@@ -16,6 +16,8 @@ AC_DEFUN([RESTRIDE_COMPILER], [
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-std=c11])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-fvisibility=hidden])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-ffp-contract=off])
+dnl With -std=c11 alone, GCC for s390x computes floats as doubles, which no float vector takes.
+RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-fexcess-precision=fast])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wall])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wextra])
 

@@ -22,11 +22,11 @@ in_qemu() {
 
 # emulate NAME COMMAND...: counts the cases that the command runs, and shows them if one failed.
 emulate() {
-    local log=$1.log started=$SECONDS
-    "${@:2}" >"$log" 2>&1 || echo "FAIL $1 (exit status: $?)" >>"$log"
+    local log=$1.log started=$SECONDS status=0
+    "${@:2}" >"$log" 2>&1 || status=$?
     echo "$1, $((SECONDS - started)) s:"
-    count_cases "$log" || {
+    if ! count_cases "$log" || [ $status -ne 0 ]; then
         quote "$log"
         failures=$((failures + 1))
-    }
+    fi
 }

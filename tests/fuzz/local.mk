@@ -1,4 +1,4 @@
-# libFuzzer targets, built only by name. They need CC=clang, and -fsanitize=fuzzer-no-link in CFLAGS.
+# libFuzzer targets, built only by name. They need CC=clang and -fsanitize=fuzzer-no-link.
 EXTRA_DIST += tests/fuzz/seeds
 
 EXTRA_PROGRAMS += tests/fuzz/descriptors

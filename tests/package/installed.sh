@@ -37,7 +37,8 @@ static() {
     package=$1 output=$2
     shift 2
     "$@" -o program $($PKG_CONFIG --static --cflags --libs "$package" |
-        sed 's/-l\(restride[a-z-]*\)/-l:lib\1.a/g') && ! loads_restride && prints "$output" ./program
+        sed 's/-l\(restride[a-z-]*\)/-l:lib\1.a/g') &&
+        ! loads_restride && prints "$output" ./program
 }
 
 fully_static() {

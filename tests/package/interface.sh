@@ -25,12 +25,14 @@ declared_in_c() {
 
 # The manual names these by their pattern.
 declared_in_mlir() {
-    sed -n 's/^func.func private @\([a-z0-9_]*\).*/_mlir_ciface_\1/p' "$srcdir/src/mlir/restride.mlir"
+    sed -n 's/^func.func private @\([a-z0-9_]*\).*/_mlir_ciface_\1/p' \
+        "$srcdir/src/mlir/restride.mlir"
 }
 
 # defined_symbols NM_ARGUMENT...: without those that a sanitizer or a profiler adds.
 defined_symbols() {
-    $NM -g --defined-only "$@" | awk 'NF == 3 && $3 !~ /^(__|_end$|_edata$|_init$|_fini$)/ {print $3}'
+    $NM -g --defined-only "$@" |
+        awk 'NF == 3 && $3 !~ /^(__|_end$|_edata$|_init$|_fini$)/ {print $3}'
 }
 
 exports_are_the_declared_symbols() {

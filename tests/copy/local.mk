@@ -10,7 +10,5 @@ tests_copy_layouts_SOURCES = tests/copy/layouts.c tests/copy/isas.c tests/copy/i
 tests_copy_layouts_LDADD = $(TEST_LIBS)
 
 tests_copy_planning_SOURCES = tests/copy/planning.c
-tests_copy_planning_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_copy_planning_LDFLAGS = $(TEST_LDFLAGS)
 tests_copy_planning_LDADD = $(TEST_LIBS)
 endif

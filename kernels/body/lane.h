@@ -7,8 +7,25 @@
 #include "kernels/kernels.h"
 
 /* The bodies take sizes as arguments, and count on these to turn them into straight-line code. */
+#ifdef __OPTIMIZE__
 #define INLINE static inline __attribute__((always_inline))
-#ifdef __clang__
+#else
+#define INLINE                                                                                     \
+    static inline __attribute__((unused)) /* inlined, each call would keep its own frame */
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define IS_INSTRUMENTED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) ||                         \
+    __has_feature(undefined_behavior_sanitizer)
+#define IS_INSTRUMENTED
+#endif
+#endif
+
+#ifdef IS_INSTRUMENTED
+#define UNROLLED /* it would take minutes to compile */
+#elif defined(__clang__)
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 64")

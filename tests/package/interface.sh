@@ -32,7 +32,7 @@ declared_in_mlir() {
 # defined_symbols NM_ARGUMENT...: without those that a sanitizer or a profiler adds.
 defined_symbols() {
     $NM -g --defined-only "$@" |
-        awk 'NF == 3 && $3 !~ /^(__|_end$|_edata$|_init$|_fini$)/ {print $3}'
+        awk 'NF == 3 && $3 !~ /^(__|_end$|_edata$|_init$|_fini$|mangle_path$)/ {print $3}'
 }
 
 exports_are_the_declared_symbols() {

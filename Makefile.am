@@ -32,7 +32,7 @@ libinternal_la_LIBADD =
 lib_LTLIBRARIES = librestride.la
 librestride_la_SOURCES =
 librestride_la_LIBADD = libinternal.la
-librestride_la_LDFLAGS = -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION)
+librestride_la_LDFLAGS = -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION) $(RESIDENT_LDFLAGS)
 
 include src/base/local.mk
 include src/layout/local.mk

@@ -16,9 +16,6 @@ arm64_root=$cache/arm64
 dlpack_1="-isystem $conda_tools/include"
 arm64_includes="-isystem $arm64_root/usr/include -isystem $arm64_root/usr/include/aarch64-linux-gnu"
 
-# For Clang's sanitizers: unrolled, the instrumented kernels take minutes to compile.
-no_unrolling="-mllvm -pragma-unroll-threshold=0 -Wno-pass-failed"
-
 # Threads that spin would take the cores from the other stages.
 export OMP_WAIT_POLICY=passive
 export UBSAN_OPTIONS=print_stacktrace=1

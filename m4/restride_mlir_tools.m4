@@ -1,24 +1,7 @@
-# RESTRIDE_LOADABLE_FLAGS
-# Sets LOADABLE_LDFLAGS, for a shared library that is loaded by its path. It looks for its
-# dependencies beside itself. And it stays loaded, since OpenMP's idle threads crash if libgomp is
-# unloaded under them, as it would be when mlir-runner exits.
-AC_DEFUN([RESTRIDE_LOADABLE_FLAGS], [
-AC_MSG_CHECKING([whether the linker takes -z origin and -z nodelete])
-restride_saved_ldflags=$LDFLAGS
-LOADABLE_LDFLAGS="-Wl,-z,origin -Wl,-z,nodelete"
-LDFLAGS="$LDFLAGS $LOADABLE_LDFLAGS -Wl,-rpath,/"
-AC_LINK_IFELSE([AC_LANG_PROGRAM([], [])],
-               [AC_MSG_RESULT([yes]); LOADABLE_LDFLAGS="$LOADABLE_LDFLAGS '-Wl,-rpath,\$\$ORIGIN'"],
-               [AC_MSG_RESULT([no]); LOADABLE_LDFLAGS=])
-LDFLAGS=$restride_saved_ldflags
-AC_SUBST([LOADABLE_LDFLAGS])
-])
-
 # RESTRIDE_MLIR_TOOLS
 # What librestride-mlir needs, and the real MLIR tools, which only tests and benchmarks use.
 # MLIR_BINDIR and MLIR_LIBDIR are empty without them.
 AC_DEFUN([RESTRIDE_MLIR_TOOLS], [
-RESTRIDE_LOADABLE_FLAGS
 AC_CONFIG_FILES([restride-mlir.pc])
 
 AC_ARG_VAR([LLVM_CONFIG], [llvm-config of an LLVM 22 with MLIR, for tests and benchmarks])

@@ -63,13 +63,7 @@ static inline restride_status restride_to_dlpack_versioned(DLManagedTensorVersio
 
 /* ---- The implementation. Nothing that is first named below is for programs to call. ---- */
 
-#if defined(__GNUC__)
-__attribute__((format(printf, 1, 2)))
-#endif
-RESTRIDE_API void
-restride_dlpack_set_error(const char *format, ...);
-
-#define RESTRIDE_DLPACK_FAIL(status, ...) (restride_dlpack_set_error(__VA_ARGS__), (status))
+#define RESTRIDE_DLPACK_FAIL(status, ...) (restride_set_error(__VA_ARGS__), (status))
 
 #define RESTRIDE_DLPACK_REQUIRE(argument)                                                          \
     do {                                                                                           \

@@ -24,8 +24,10 @@
 
 #if defined(__GNUC__)
 #define RESTRIDE_API __attribute__((visibility("default")))
+#define RESTRIDE_PRINTF __attribute__((__cold__, __format__(__printf__, 1, 2)))
 #else
 #define RESTRIDE_API
+#define RESTRIDE_PRINTF
 #endif
 
 /* Keeps GCC from warning that a buffer which is only described is not yet initialised. */
@@ -307,6 +309,10 @@ RESTRIDE_API size_t restride_cache_trim(size_t keep);
 
 /* Why this thread's last failed call failed. Never NULL; lasts until this thread's next failure. */
 RESTRIDE_API const char *restride_last_error(void);
+
+/* Sets that message as printf() would, for a layer over the library that fails in the same way. A
+ * long one is cut short. */
+RESTRIDE_API RESTRIDE_PRINTF void restride_set_error(const char *format, ...);
 
 /* The best instruction set in use: today "portable", "avx2", "avx512" or "neon". */
 RESTRIDE_API const char *restride_isa(void);

@@ -7,12 +7,15 @@
 
 static _Thread_local char message[640];
 
-void rsd_set_error(const char *format, ...)
+void restride_set_error(const char *format, ...)
 {
+    char draft[sizeof message]; /* an argument may be the old message */
     va_list arguments;
+
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(draft, sizeof draft, format ? format : "", arguments);
     va_end(arguments);
+    memcpy(message, draft, strlen(draft) + 1);
 }
 
 const char *restride_last_error(void)

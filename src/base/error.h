@@ -4,10 +4,8 @@
 
 #include <restride/restride.h>
 
-__attribute__((cold, format(printf, 1, 2))) void rsd_set_error(const char *format, ...);
-
 /* Sets the message and yields the status. A macro, so that analysers see which status it is. */
-#define RSD_FAIL(status, ...) (rsd_set_error(__VA_ARGS__), (status))
+#define RSD_FAIL(status, ...) (restride_set_error(__VA_ARGS__), (status))
 
 /* Returns from the calling function if `call` fails. */
 #define RSD_TRY(call)                                                                              \

@@ -1,6 +1,5 @@
 libinternal_la_SOURCES += \
     src/convert/convert.c \
-    src/convert/dlpack_error.c \
     src/convert/pipeline.c src/convert/pipeline.h \
     src/convert/scaling.c src/convert/scaling.h \
     src/convert/transform.c src/convert/transform.h

@@ -1,9 +1,4 @@
-/*
- * Descriptors to and from tensors, and reshape by a shape operand.
- *
- * The last error belongs to librestride, so each fault is passed on to a function there that
- * refuses it in the right words.
- */
+/* Descriptors to and from tensors, and reshape by a shape operand. */
 #include <limits.h>
 #include <stdlib.h>
 
@@ -24,23 +19,9 @@ static restride_status borrow(restride_tensor *out, const restride_tensor *src)
     return restride_permute(out, src, order);
 }
 
-static void *no_block(void *context, size_t bytes, size_t alignment)
-{
-    (void)context, (void)bytes, (void)alignment;
-    return NULL;
-}
-
 static restride_status refuse_allocation(size_t bytes)
 {
-    restride_options *options;
-    restride_tensor none;
-
-    if (restride_options_create(&options) == RESTRIDE_OK) {
-        restride_options_set_allocator(options, no_block, NULL, NULL);
-        restride_allocate(&none, bytes, 0, NULL, options);
-        restride_options_destroy(options);
-    }
-    return RESTRIDE_ERR_NO_MEMORY;
+    return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "cannot allocate %zu bytes", bytes);
 }
 
 static int clamp_rank(int64_t rank)
@@ -54,7 +35,7 @@ restride_status restride_from_memref(restride_tensor *out, const void *src, int 
     const struct rsd_memref *const memref = src;
 
     if (!memref)
-        return borrow(out, NULL);
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "the source is NULL");
 
     restride_tensor tensor = {
         .data = memref->aligned, .offset = memref->offset, .elem_size = elem_size, .rank = rank};
@@ -69,7 +50,7 @@ restride_status restride_from_unranked_memref(restride_tensor *out,
                                               const restride_unranked_memref *src, size_t elem_size)
 {
     if (!src)
-        return borrow(out, NULL);
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "the source is NULL");
     return restride_from_memref(out, src->descriptor, clamp_rank(src->rank), elem_size);
 }
 
@@ -128,8 +109,7 @@ restride_status restride_to_memref(void *out, const restride_tensor *src, int co
 {
     restride_tensor view;
 
-    if (!out)
-        return borrow(NULL, src);
+    RSD_REQUIRE(out);
     RSD_TRY(borrow(&view, src));
     return write_memref(out, &view, copy);
 }
@@ -155,8 +135,7 @@ restride_status restride_to_unranked_memref(restride_unranked_memref *out,
 {
     restride_tensor view;
 
-    if (!out)
-        return borrow(NULL, src);
+    RSD_REQUIRE(out);
     RSD_TRY(borrow(&view, src));
 
     struct rsd_memref *const memref = malloc(descriptor_bytes(view.rank));
@@ -171,10 +150,10 @@ static restride_status read_shape(int64_t *sizes, int rank, const struct rsd_mem
     restride_tensor dense, strided;
     int32_t narrow[RESTRIDE_MAX_RANK] = {0};
 
-    /* Wrapping sizes of that rank is the way to have the rank, or a missing shape, refused. */
-    if (!shape || rank < 0 || rank > RESTRIDE_MAX_RANK)
-        return restride_wrap(&dense, NULL, 1, rank, NULL);
-
+    RSD_REQUIRE(shape);
+    if (rank < 0 || rank > RESTRIDE_MAX_RANK)
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "the shape gives rank %d; it must be 0 to %d", rank,
+                        RESTRIDE_MAX_RANK);
     RSD_TRY(restride_from_memref(&strided, shape, 1, wide ? sizeof *sizes : sizeof *narrow));
     RSD_TRY(
         restride_wrap(&dense, wide ? (void *)sizes : narrow, strided.elem_size, 1, shape->dims));
@@ -207,8 +186,7 @@ restride_status restride_memref_reshape(restride_unranked_memref *out,
     const struct rsd_memref *const operand = shape;
     const int rank = operand ? clamp_rank(operand->dims[0]) : 1;
 
-    if (!out)
-        return borrow(NULL, NULL);
+    RSD_REQUIRE(out);
 
     const restride_status status = reshape(out, src, elem_size, operand, rank, wide_shape);
     if (status != RESTRIDE_OK) {

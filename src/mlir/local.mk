@@ -10,7 +10,7 @@ librestride_mlir_la_SOURCES = \
     src/mlir/verbose.h
 librestride_mlir_la_LIBADD = librestride.la
 librestride_mlir_la_LDFLAGS = \
-    -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION) $(LOADABLE_LDFLAGS)
+    -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION) $(RESIDENT_LDFLAGS) $(ORIGIN_LDFLAGS)
 
 pkginclude_HEADERS += include/restride/mlir.h
 pkgconfig_DATA += restride-mlir.pc

@@ -69,9 +69,9 @@ void rsd_scan_set_error(struct rsd_scanner *scanner, const char *place, const ch
     for (const char *c = scanner->text; c < place; c++)
         line += *c == '\n';
     if (line > 1)
-        rsd_set_error("line %d, column %d: %s", line, rsd_scan_column(scanner) + 1, cause);
+        restride_set_error("line %d, column %d: %s", line, rsd_scan_column(scanner) + 1, cause);
     else
-        rsd_set_error("column %d: %s", rsd_scan_column(scanner) + 1, cause);
+        restride_set_error("column %d: %s", rsd_scan_column(scanner) + 1, cause);
 }
 
 void rsd_scan_set_expected(struct rsd_scanner *scanner, const char *what)

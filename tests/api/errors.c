@@ -229,6 +229,13 @@ TEST(a_message_lasts_until_this_thread_fails_again)
     assert_string_equal(restride_last_error(), "the source is NULL");
 }
 
+TEST(a_layer_can_add_to_the_message)
+{
+    assert_fails(restride_options_create(NULL), RESTRIDE_ERR_ARGUMENT, "out is NULL");
+    restride_set_error("step %d: %s", 3, restride_last_error());
+    assert_string_equal(restride_last_error(), "step 3: out is NULL");
+}
+
 TEST(the_longest_message_keeps_its_reason)
 {
     int64_t sizes[RESTRIDE_MAX_RANK] = {0};
@@ -254,6 +261,7 @@ int main(void)
         cmocka_unit_test(a_needed_copy_names_the_dimensions),
         cmocka_unit_test(bad_options),
         cmocka_unit_test(a_message_lasts_until_this_thread_fails_again),
+        cmocka_unit_test(a_layer_can_add_to_the_message),
         cmocka_unit_test(the_longest_message_keeps_its_reason),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,6 +38,9 @@ tests_api_forks_LDADD = $(API_TEST_LIBS)
 tests_api_huge_LDADD = $(API_TEST_LIBS)
 tests_api_threads_LDADD = $(API_TEST_LIBS)
 
+# --wrap reaches only what is linked statically.
+tests_api_out_of_memory_SOURCES = tests/api/out_of_memory.c src/mlir/descriptor.c
+tests_api_out_of_memory_CPPFLAGS = $(AM_CPPFLAGS)
 tests_api_out_of_memory_LDFLAGS = \
     -Wl,--wrap=malloc,--wrap=calloc,--wrap=posix_memalign,--wrap=aligned_alloc \
     -Wl,--wrap=free,--wrap=mmap,--wrap=munmap

@@ -6,6 +6,9 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <restride/memref_type.h>
+#include <restride/mlir.h>
+
 #include "tests/api/helpers.h"
 
 /* Volatile, since the compiler takes it that malloc() changes no variable. */
@@ -212,6 +215,68 @@ TEST(new_options)
     fail_each_request(create_options, NULL);
 }
 
+static restride_status plan_conversion(const restride_options *options)
+{
+    const restride_tensor tensor = over_counting(0, 2, DIMS(4, 3), DIMS(3, 1));
+    restride_transform *transform = NULL;
+    restride_plan *plan = NULL;
+    restride_status status = restride_transform_create(&transform);
+
+    if (status == RESTRIDE_OK)
+        status = restride_transform_set_scales(transform, 1, 3, (const double[]){2, 3, 4}, NULL);
+    if (status == RESTRIDE_OK)
+        status = restride_plan_convert(&plan, &tensor, RESTRIDE_F64, &tensor, RESTRIDE_I64,
+                                       transform, options);
+    assert_int_equal(plan != NULL, status == RESTRIDE_OK);
+    restride_plan_destroy(plan);
+    restride_transform_destroy(transform);
+    return status;
+}
+
+static restride_status infer_type(const restride_options *unused)
+{
+    const restride_op op = {
+        .kind = RESTRIDE_OP_COLLAPSE, .group_count = 1, .group_lengths = (const int[]){2}};
+    restride_memref_type *src = NULL, *result = NULL;
+    restride_status status = restride_memref_type_parse(&src, "memref<4x2xf32>");
+
+    (void)unused;
+    if (status == RESTRIDE_OK)
+        status = restride_op_infer(&result, &op, src);
+    assert_int_equal(result != NULL, status == RESTRIDE_OK);
+    restride_memref_type_destroy(result);
+    restride_memref_type_destroy(src);
+    return status;
+}
+
+/* A reshape that fails still writes an empty memref, if it can. */
+static restride_status hand_to_mlir(const restride_options *unused)
+{
+    const restride_tensor tensor = over_counting(0, 2, DIMS(4, 3), DIMS(1, 4));
+    int64_t twelve = 12;
+    const RESTRIDE_MEMREF(1) shape = {NULL, &twelve, 0, {1}, {1}};
+    restride_unranked_memref results[2] = {{0}};
+    restride_status status = restride_to_unranked_memref(&results[0], &tensor, 1);
+
+    (void)unused;
+    assert_int_equal(results[0].descriptor != NULL, status == RESTRIDE_OK);
+    if (status == RESTRIDE_OK)
+        status = restride_memref_reshape(&results[1], &results[0], sizeof twelve, &shape, 1);
+    for (int k = 0; k < 2; k++) {
+        if (results[k].descriptor)
+            free(*(void **)results[k].descriptor);
+        free(results[k].descriptor);
+    }
+    return status;
+}
+
+TEST(transforms_types_and_memrefs)
+{
+    fail_each_request(plan_conversion, NULL);
+    fail_each_request(infer_type, NULL);
+    fail_each_request(hand_to_mlir, NULL);
+}
+
 TEST(views_parts_and_arenas_need_no_heap)
 {
     static _Alignas(64) int64_t arena[32][32];
@@ -272,6 +337,7 @@ int main(void)
         cmocka_unit_test(fresh_results),
         cmocka_unit_test(temporaries_and_plans),
         cmocka_unit_test(new_options),
+        cmocka_unit_test(transforms_types_and_memrefs),
         cmocka_unit_test(views_parts_and_arenas_need_no_heap),
         cmocka_unit_test(under_an_address_space_cap),
     };

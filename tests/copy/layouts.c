@@ -171,38 +171,57 @@ static size_t random_lead(uint64_t *seed)
 }
 
 /* The destination's gaps hold random bytes, which must survive. */
+static void check_copy(uint64_t *seed, restride_tensor dst, restride_tensor src, bool page_gaps)
+{
+    const size_t src_size = settle(&src), dst_size = settle(&dst);
+    if (src_size > 4 << 20 || dst_size > 1 << 20)
+        return;
+
+    const size_t src_lead = random_lead(seed), dst_lead = random_lead(seed);
+    struct guarded from = guarded_map(src_lead + src_size, !src_lead && random_next(seed) % 2);
+    struct guarded to = guarded_map(dst_lead + dst_size, !dst_lead && random_next(seed) % 2);
+    restride_tensor expected = dst;
+    expected.data = malloc(dst_size);
+    assert_non_null(expected.data);
+    src.data = from.bytes + src_lead;
+    dst.data = to.bytes + dst_lead;
+    random_fill(seed, src.data, src_size);
+    random_fill(seed, dst.data, dst_size);
+    memcpy(expected.data, dst.data, dst_size);
+    if (page_gaps)
+        protect_pages_without_elements(&src, &from);
+
+    naive_copy(&expected, &src);
+    copy_some_way(seed, &dst, &src, false);
+    expect_bytes(dst.data, expected.data, dst_size, &dst, &src);
+    free(expected.data);
+    guarded_unmap(&from);
+    guarded_unmap(&to);
+}
+
 static void check_random_copies(uint64_t seed, int cases, unsigned dst_features,
                                 unsigned src_features)
 {
     for (cases = scaled_cases(cases); cases > 0; cases--) {
         restride_tensor src = random_shape(&seed, PICK(&seed, 600, 8000, 30000, 30000, 100000));
-        restride_tensor dst = src, expected;
+        restride_tensor dst = src;
         random_strides(&seed, &src, src_features);
         random_strides(&seed, &dst, dst_features);
-        const size_t src_size = settle(&src), dst_size = settle(&dst);
-        if (src_size > 4 << 20 || dst_size > 1 << 20)
-            continue;
+        check_copy(&seed, dst, src, src_features & PAGE_GAP);
+    }
+}
 
-        const size_t src_lead = random_lead(&seed), dst_lead = random_lead(&seed);
-        struct guarded from = guarded_map(src_lead + src_size, !src_lead && random_next(&seed) % 2);
-        struct guarded to = guarded_map(dst_lead + dst_size, !dst_lead && random_next(&seed) % 2);
-        expected = dst;
-        expected.data = malloc(dst_size);
-        assert_non_null(expected.data);
-        src.data = from.bytes + src_lead;
-        dst.data = to.bytes + dst_lead;
-        random_fill(&seed, src.data, src_size);
-        random_fill(&seed, dst.data, dst_size);
-        memcpy(expected.data, dst.data, dst_size);
-        if (src_features & PAGE_GAP)
-            protect_pages_without_elements(&src, &from);
+/* Rare among random layouts: the tables of a panel that an edge cuts do not fit, so loops do it. */
+static void edge_panels_without_tables(void **state)
+{
+    uint64_t seed = 11;
 
-        naive_copy(&expected, &src);
-        copy_some_way(&seed, &dst, &src, false);
-        expect_bytes(dst.data, expected.data, dst_size, &dst, &src);
-        free(expected.data);
-        guarded_unmap(&from);
-        guarded_unmap(&to);
+    (void)state;
+    for (int cases = scaled_cases(30); cases > 0; cases--) {
+        check_copy(&seed, make_tensor(NULL, 2, 0, 2, DIMS(225, 7), DIMS(7, 1)),
+                   make_tensor(NULL, 2, 0, 2, DIMS(225, 7), DIMS(4, 900)), false);
+        check_copy(&seed, make_tensor(NULL, 1, 0, 2, DIMS(153, 285), DIMS(285, 1)),
+                   make_tensor(NULL, 1, 0, 2, DIMS(153, 285), DIMS(5, 765)), false);
     }
 }
 
@@ -317,6 +336,7 @@ int main(void)
         cmocka_unit_test(overlapping_windows),
         cmocka_unit_test(sources_with_inaccessible_gaps),
         cmocka_unit_test(rows_padded_to_cache_lines),
+        cmocka_unit_test(edge_panels_without_tables),
         cmocka_unit_test(destinations_that_overlap_themselves),
         cmocka_unit_test(both_sides_in_one_buffer),
         cmocka_unit_test(the_cases_above_took_every_route),

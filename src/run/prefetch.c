@@ -1,13 +1,18 @@
 #include "src/run/prefetch.h"
 
+#include "src/plan/box.h"
+
 static uintptr_t row_start(const struct rsd_prefetcher *p)
 {
     return p->data + (uintptr_t)(p->side == RSD_SRC ? p->rows.at.src : p->rows.at.dst);
 }
 
-void rsd_prefetch_aim(struct rsd_prefetcher *p, const struct rsd_nest *nest, const uint8_t *order,
-                      const struct rsd_walk *tile, int64_t units)
+/* Finds the runs of the present tile, which has so many units. */
+static void aim(struct rsd_prefetcher *p, int64_t units)
 {
+    const struct rsd_nest *const nest = &p->schedule->nest;
+    const uint8_t *const order = rsd_order(p->schedule, p->side);
+    const struct rsd_walk *const tile = &p->tile;
     struct rsd_offset low = tile->at;
     int64_t run_bytes = rsd_stride(&nest->axes[0], p->side), run_stride = 0, rows = 1;
     uintptr_t misalignment = 0;
@@ -44,6 +49,40 @@ void rsd_prefetch_aim(struct rsd_prefetcher *p, const struct rsd_nest *nest, con
     p->rate = rsd_divide_up((rows * p->row_runs * p->run_lines) << RSD_RATE_SHIFT, units);
     /* The loads of scattered cells overlap each other well enough. */
     if (run_bytes < RSD_LINE)
+        p->rate = 0;
+}
+
+void rsd_prefetch_start(struct rsd_prefetcher *p, const struct rsd_schedule *schedule,
+                        enum rsd_side side, const char *data, const struct rsd_walk *tile,
+                        int64_t count)
+{
+    p->rate = p->tiles_left = 0;
+    if (!schedule->prefetches[side])
+        return;
+    p->schedule = schedule;
+    p->data = (uintptr_t)data;
+    p->side = side;
+    p->tile = *tile;
+    p->tiles_left = count - 1;
+    p->lead = rsd_volume(tile->box, 0, schedule->nest.count);
+    p->most_lead = rsd_volume(schedule->tile, 0, schedule->nest.count);
+}
+
+void rsd_prefetch_advance(struct rsd_prefetcher *p)
+{
+    rsd_walk_next(&p->tile);
+    const int64_t units = rsd_volume(p->tile.box, 0, p->schedule->nest.count);
+    p->tiles_left--;
+    p->lead += units;
+    aim(p, units);
+}
+
+void rsd_prefetch_begin_tile(struct rsd_prefetcher *p, int64_t units)
+{
+    if (p->lead == 0)
+        rsd_prefetch_advance(p);
+    p->lead -= units;
+    if (p->lead == 0) /* it is too late for what is left of this one */
         p->rate = 0;
 }
 

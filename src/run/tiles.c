@@ -111,27 +111,10 @@ static void run_tile(struct worker *w, const struct rsd_walk *tile)
     w->last_shape = shape;
 }
 
-static void aim_prefetchers(struct worker *w, const struct rsd_walk *tile,
-                            const struct rsd_walk *next)
-{
-    const struct rsd_schedule *const s = w->schedule;
-    const int64_t units = rsd_volume(tile->box, 0, s->nest.count);
-
-    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
-        w->prefetchers[side].rate = 0;
-        if (next && s->prefetches[side])
-            rsd_prefetch_aim(&w->prefetchers[side], &s->nest, rsd_order(s, side), next, units);
-    }
-}
-
 static void start_worker(struct worker *w, const struct rsd_job *job)
 {
     w->job = job;
     w->schedule = job->schedule;
-    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
-        w->prefetchers[side].side = side;
-        w->prefetchers[side].data = (uintptr_t)(side == RSD_SRC ? job->src_data : job->dst_data);
-    }
     for (int i = 0; i < job->schedule->carry_count; i++)
         w->carries.ends[i] = NULL;
 }
@@ -143,18 +126,20 @@ static void run_region(struct worker *w, struct rsd_offset origin, const int64_t
     const struct rsd_schedule *const s = w->schedule;
     const int64_t tiles = rsd_count_boxes(extents, s->tile, s->nest.count);
     const int64_t first = rsd_share(tiles, part, parts), end = rsd_share(tiles, part + 1, parts);
-    struct rsd_walk tile, next;
+    struct rsd_walk tile;
 
     w->shapes[0].cut = w->shapes[1].cut = UINT64_MAX;
     w->last_shape = w->shapes;
     rsd_walk_start(&tile, &s->nest, s->dst_order, origin, extents, s->tile);
-    rsd_walk_start(&next, &s->nest, s->dst_order, origin, extents, s->tile);
     rsd_walk_seek(&tile, first);
-    rsd_walk_seek(&next, first);
+    rsd_prefetch_start(&w->prefetchers[RSD_SRC], s, RSD_SRC, w->job->src_data, &tile, end - first);
+    rsd_prefetch_start(&w->prefetchers[RSD_DST], s, RSD_DST, w->job->dst_data, &tile, end - first);
 
     for (int64_t t = first; t < end; t++) {
-        rsd_walk_next(&next);
-        aim_prefetchers(w, &tile, t + 1 < end ? &next : NULL);
+        for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++)
+            if (s->prefetches[side])
+                rsd_prefetch_begin_tile(&w->prefetchers[side],
+                                        rsd_volume(tile.box, 0, s->nest.count));
         run_tile(w, &tile);
         rsd_walk_next(&tile);
     }

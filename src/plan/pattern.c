@@ -8,9 +8,10 @@ enum {
     KIB = 1024,
     LARGEST_CELL = 32, /* larger ones are better moved */
     PERIOD_BYTES = RSD_PATTERN_VECTORS * RSD_LINE,
-    PLANNING_COST = 24,  /* for each byte of the period and window of its vector */
-    RELOADING_COST = 12, /* for each KiB: every call loads each vector's windows anew */
-    LEAST_COST = 224,    /* for each KiB: no shuffler is cheaper */
+    PLANNING_COST = 24,    /* for each byte of the period and window of its vector */
+    RELOADING_COST = 12,   /* for each KiB: every call loads each vector's windows anew */
+    MISALIGNED_COST = 100, /* for each KiB, if the period is not whole vectors */
+    LEAST_COST = 224,      /* for each KiB: no shuffler is cheaper */
     SMALLEST_PAGE = 4096
 };
 
@@ -107,8 +108,10 @@ static struct rsd_shuffle estimate(const struct rsd_gather *gather, int axis_cou
         /* Along a short axis, the last period repeats much of the one before. */
         const int64_t length = rsd_min(axis->extent, KIB);
         const int64_t work = (1 + vectors * vector_cost) * rsd_divide_up(length, period.extent);
+        const bool misaligns = period.extent * axis->dst % shuffler->vector != 0;
         const int64_t cost = work * KIB / (length * inner_bytes) +
                              vectors * (windows + 2) * RELOADING_COST +
+                             (misaligns ? MISALIGNED_COST : 0) +
                              bytes * (windows + 2) * PLANNING_COST * KIB / total_bytes;
         if (cost < best.cost - best.cost / 32 &&
             (shuffler->masked || find_cluster(gather, period).size >= shuffler->window))

@@ -13,7 +13,8 @@ void restride_set_error(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(draft, sizeof draft, format ? format : "", arguments);
+    if (!format || vsnprintf(draft, sizeof draft, format, arguments) < 0)
+        draft[0] = '\0';
     va_end(arguments);
     memcpy(message, draft, strlen(draft) + 1);
 }

@@ -48,11 +48,12 @@ static inline void start_slice(struct worker *w, struct rsd_grid *slice,
 
 static void gather_by_loops(const struct worker *w, char *to, const char *from, const int64_t *box)
 {
+    const struct rsd_nest *const whole = &w->schedule->gather.nest;
     struct rsd_nest nest;
 
-    rsd_nest_assign(&nest, &w->schedule->gather.nest);
-    for (int k = 0; k < nest.count; k++)
-        nest.axes[k].extent = box[k];
+    nest.count = whole->count;
+    for (int k = 0; k < whole->count; k++)
+        nest.axes[k] = (struct rsd_axis){box[k], whole->axes[k].src, whole->axes[k].dst};
     rsd_copy_loops(to, from, &nest);
 }
 

@@ -11,7 +11,10 @@ EXTRA_DIST += tests/emulators tests/support/cases.sh
 
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/libsupport.la
-tests_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
+tests_libsupport_la_SOURCES = \
+    tests/support/isas.c tests/support/isas.h \
+    tests/support/seed.c \
+    tests/support/support.c tests/support/support.h
 else
 check_DATA = cmocka-is-missing
 cmocka-is-missing:

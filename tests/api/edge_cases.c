@@ -225,7 +225,7 @@ TEST(three_channels_to_planes)
     static uint8_t image[224][224][3];
     uint8_t pixels[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
     restride_tensor src = make_tensor(pixels, 1, 0, 3, DIMS(3, 2, 2), DIMS(1, 6, 3));
-    uint64_t seed = 1;
+    uint64_t seed = test_seed(1);
 
     assert_copies_to(src, uint8_t, 0, 3, 6, 9, 1, 4, 7, 10, 2, 5, 8, 11);
 

@@ -24,7 +24,7 @@ static void check_sliding_windows(const restride_tensor *dst, int64_t step)
     restride_tensor runs = allocate_bytes((size_t)(step * length));
     const restride_tensor src =
         make_tensor(buffer.data, 1, 0, 2, DIMS(ROWS, COLUMNS), DIMS(1, step));
-    uint64_t seed = (uint64_t)step;
+    uint64_t seed = test_seed((uint64_t)step);
 
     random_fill(&seed, buffer.data, (size_t)(step * length));
     for (int64_t i = 0; i < step * length; i++)
@@ -85,7 +85,7 @@ TEST(resident_memory_stays_bounded_over_mixed_sizes)
 {
     enum { LIMIT_MIB = 128, LIVE = 3, LARGEST_MIB = 64, HEAP_MIB = 64 };
     static restride_tensor results[LIVE];
-    uint64_t seed = 3;
+    uint64_t seed = test_seed(3);
 
     need_block_cache();
     restride_cache_trim(0);

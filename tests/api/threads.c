@@ -52,7 +52,7 @@ TEST(a_modest_copy_wakes_no_worker)
     const int64_t threads = process_status("Threads:");
     const restride_tensor src = make_tensor(from, sizeof *from, 0, 1, DIMS(40000), DIMS(1));
     const restride_tensor dst = make_tensor(to, sizeof *to, 0, 1, DIMS(40000), DIMS(1));
-    uint64_t seed = 1;
+    uint64_t seed = test_seed(1);
 
     for (int round = 0; round < 10; round++) {
         random_fill(&seed, from, sizeof from);
@@ -109,7 +109,7 @@ static bool transpose_large(const struct worker *worker)
 TEST(small_stacks_make_large_results)
 {
     restride_tensor buffer = allocate_bytes(24 * MIB);
-    uint64_t seed = 2;
+    uint64_t seed = test_seed(2);
 
     random_fill(&seed, buffer.data, 24 * MIB);
     assert_workers_succeed(transpose_large, &buffer);
@@ -118,7 +118,7 @@ TEST(small_stacks_make_large_results)
 
 static bool churn_cache(const struct worker *worker)
 {
-    uint64_t seed = (uint64_t)worker->index;
+    uint64_t seed = test_seed((uint64_t)worker->index);
     bool right = true;
 
     for (int round = 0; round < 60; round++) {

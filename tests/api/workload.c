@@ -30,7 +30,7 @@ static const struct {
 struct workload *workload_create(int threads)
 {
     struct workload *const workload = malloc(sizeof *workload);
-    uint64_t seed = 7;
+    uint64_t seed = test_seed(7);
 
     assert_non_null(workload);
     workload->options = eager_options(threads);

@@ -18,7 +18,7 @@ static void fill(uint64_t *seed)
 
 static void check_plain_copy(plain_copy_fn copy)
 {
-    uint64_t seed = 1;
+    uint64_t seed = test_seed(1);
 
     for (int i = 0; i < 200; i++) {
         size_t to = random_next(&seed) % 64, from = random_next(&seed) % 64;
@@ -48,7 +48,7 @@ static void streams_at_any_alignment(void **state)
 
 static void reference_agrees_with_the_naive_copy(void **state)
 {
-    uint64_t seed = 2;
+    uint64_t seed = test_seed(2);
 
     (void)state;
     for (int i = 0; i < 300; i++) {

@@ -52,7 +52,7 @@ static void a_row_of_bytes_may_have_an_odd_pitch(void **state)
     unsigned char in[ROWS][PITCH];
     double biases[COLUMNS];
     float out[COLUMNS][ROWS];
-    uint64_t seed = 1;
+    uint64_t seed = test_seed(1);
     const restride_tensor dst = make_tensor(out, 4, 0, 2, DIMS(ROWS, COLUMNS), DIMS(1, ROWS));
     const restride_tensor src =
         make_tensor(in, 1, 0, 2, DIMS(ROWS, INT64_C(2) * COLUMNS), DIMS(PITCH, 1));
@@ -128,7 +128,7 @@ static void *convert_through_every_buffer(void *transform)
     const restride_options options = {
         .max_threads = 1, .max_isa = rsd_default_options.max_isa, .caches = &caches};
     double biases[COLUMNS / 2];
-    uint64_t seed = 1;
+    uint64_t seed = test_seed(1);
 
     random_fill(&seed, in, sizeof in);
     for (int k = 0; k < COLUMNS / 2; k++)

@@ -246,7 +246,7 @@ static void check_trial(restride_transform *transform, uint64_t seed, enum shari
 
 static void check_trials(restride_transform *transform, enum sharing sharing, int count)
 {
-    uint64_t seeds = sharing;
+    uint64_t seeds = test_seed(sharing);
 
     for (enum rsd_isa isa = RSD_ISA_PORTABLE; isa < RSD_ISA_COUNT; isa++)
         for (int k = 0; k < count && rsd_machine()->best_isa[isa] == isa; k++)

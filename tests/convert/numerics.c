@@ -151,7 +151,7 @@ static bool is_telling_exponent(int exponent, int bias)
 
 static void ties_and_limits_of_the_wide_types(void **state)
 {
-    uint64_t seed = 1;
+    uint64_t seed = test_seed(1);
 
     (void)state;
     FOR_EACH_TYPE(from) {
@@ -181,7 +181,7 @@ static void scales_in_the_documented_precision(void **state)
     enum { COUNT = 1500 };
     const double scale = 1 / 0.7, bias = -3.3;
     restride_transform *const transform = *state;
-    uint64_t seed = 2;
+    uint64_t seed = test_seed(2);
 
     assert_ok(restride_transform_set_scale(transform, scale, bias));
     FOR_EACH_TYPE(from) {
@@ -204,7 +204,7 @@ static void relu_alone_adds_no_rounding(void **state)
 {
     enum { COUNT = 1500 };
     restride_transform *const transform = *state;
-    uint64_t seed = 3;
+    uint64_t seed = test_seed(3);
 
     assert_ok(restride_transform_set_scale(transform, 1, 0));
     assert_ok(restride_transform_set_function(transform, RESTRIDE_RELU));
@@ -267,7 +267,7 @@ static void make_arguments(restride_type type)
     static const double special[] = {0,       1,       INFINITY,     NAN,  FLT_MAX,     FLT_MIN,
                                      DBL_MAX, DBL_MIN, FLT_TRUE_MIN, M_PI, DBL_TRUE_MIN};
     static const double ranges[] = {1, 6, 16, 40, 110, 760};
-    uint64_t seed = 4;
+    uint64_t seed = test_seed(4);
 
     random_fill(&seed, inputs, ARGUMENTS * types[type].size);
     for (size_t k = 0; k < 2 * COUNT_OF(special); k++)
@@ -368,7 +368,7 @@ static void a_function_follows_the_scale_for_every_pair(void **state)
 {
     enum { COUNT = 100 };
     restride_transform *const transform = *state;
-    uint64_t seed = 5;
+    uint64_t seed = test_seed(5);
 
     assert_ok(restride_transform_set_scale(transform, 1.0 / 32, 0.5));
     assert_ok(restride_transform_set_function(transform, RESTRIDE_EXP));

@@ -1,6 +1,7 @@
 """Passes NumPy arrays through DLPack, the library, and back: numpy_round_trip.py BRIDGE CASE."""
 
 import ctypes
+import os
 import sys
 
 import numpy as np
@@ -73,7 +74,9 @@ def conversions():
 
 
 def rounding():
-    random = np.random.default_rng(1)
+    seed = int(os.environ.get("TEST_SEED", "0"))
+    print(f"TEST_SEED={seed} repeats this run")
+    random = np.random.default_rng(seed)
     array = (random.standard_normal((300, 200)) * 10.0 ** random.integers(-9, 4, 200)).T
     expected = {
         "f2": array.astype("f2"),

@@ -25,7 +25,7 @@ static void check_short_runs(restride_type to, restride_type from,
     struct guarded dst = guarded_map(PAGES, false), src = guarded_map(PAGES, false);
     unsigned char in[8 * WHOLE], whole[8 * WHOLE], untouched[8];
     struct rsd_pipeline pipeline;
-    uint64_t seed = 1;
+    uint64_t seed = test_seed(1);
 
     fill_with_numbers(&seed, in, from, WHOLE);
     for (int64_t k = 0; k < WHOLE; k += 23) /* a huge lane must not disturb its neighbours */
@@ -130,7 +130,7 @@ static void each_element_gets_the_scale_of_its_index(void **state)
 {
     static const int64_t extents[] = {1, 2, 3, 4, 7, 15, 16, 17, 56, 120, 240, 241, 1100};
     static const int64_t repeats[] = {1, 2, 3, 5, 16, 31, 32, 49, 700, INT64_C(1) << 40};
-    uint64_t seed = 2;
+    uint64_t seed = test_seed(2);
 
     for (size_t e = 0; e < COUNT_OF(extents); e++) {
         for (size_t r = 0; r < COUNT_OF(repeats); r++) {

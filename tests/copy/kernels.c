@@ -9,13 +9,13 @@
 #include <time.h>
 
 #include "kernels/kernels.h"
-#include "tests/copy/isas.h"
+#include "tests/support/isas.h"
 
 enum { ARENA = 64 << 10, TABLE = 1024 };
 
 static struct guarded src_arena, dst_arena;
 static char background[ARENA], expected[ARENA];
-static uint64_t seed = 1;
+static uint64_t seed;
 
 /* One call of a kernel, and the same copy as a grid for the reference. */
 struct call {
@@ -323,6 +323,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(stream_joins_runs_at_every_alignment),
     };
 
+    seed = test_seed(1);
     src_arena = guarded_map(ARENA, false);
     dst_arena = guarded_map(ARENA, false);
     random_fill(&seed, src_arena.bytes, ARENA);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "src/base/options.h"
-#include "tests/copy/isas.h"
+#include "tests/support/isas.h"
 
 #define PICK(seed, ...) DIMS(__VA_ARGS__)[random_next(seed) % COUNT_OF(DIMS(__VA_ARGS__))]
 
@@ -199,9 +199,11 @@ static void check_copy(uint64_t *seed, restride_tensor dst, restride_tensor src,
     guarded_unmap(&to);
 }
 
-static void check_random_copies(uint64_t seed, int cases, unsigned dst_features,
+static void check_random_copies(uint64_t stream, int cases, unsigned dst_features,
                                 unsigned src_features)
 {
+    uint64_t seed = test_seed(stream);
+
     for (cases = scaled_cases(cases); cases > 0; cases--) {
         restride_tensor src = random_shape(&seed, PICK(&seed, 600, 8000, 30000, 30000, 100000));
         restride_tensor dst = src;
@@ -214,7 +216,7 @@ static void check_random_copies(uint64_t seed, int cases, unsigned dst_features,
 /* Rare among random layouts: the tables of a panel that an edge cuts do not fit, so loops do it. */
 static void edge_panels_without_tables(void **state)
 {
-    uint64_t seed = 11;
+    uint64_t seed = test_seed(11);
 
     (void)state;
     for (int cases = scaled_cases(30); cases > 0; cases--) {
@@ -276,7 +278,7 @@ static void destinations_that_overlap_themselves(void **state)
 
 static void both_sides_in_one_buffer(void **state)
 {
-    uint64_t seed = 8;
+    uint64_t seed = test_seed(8);
 
     (void)state;
     for (int cases = scaled_cases(1000); cases > 0; cases--) {

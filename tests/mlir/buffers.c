@@ -214,7 +214,7 @@ typedef void entry_point(restride_unranked_memref *, const restride_unranked_mem
 static void check_entry_point(entry_point *entry, size_t elem_size, void *shape)
 {
     unsigned char bytes[48];
-    uint64_t seed = 3;
+    uint64_t seed = test_seed(3);
     restride_unranked_memref result;
 
     random_fill(&seed, bytes, sizeof bytes);

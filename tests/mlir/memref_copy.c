@@ -67,7 +67,7 @@ static restride_tensor from_null(restride_tensor tensor)
 static void check_random_layouts(bool force_fallback)
 {
     static const size_t elem_sizes[] = {1, 2, 4, 8, 16, 3, 12, 48};
-    uint64_t seed = 1;
+    uint64_t seed = test_seed(1);
 
     for (int round = 0; round < 3000; round++) {
         restride_tensor src = {.elem_size =

@@ -233,7 +233,7 @@ static int64_t hide(uint64_t *seed, int64_t value, bool may_hide)
 static void test_judgements_are_true(void **state)
 {
     static char memory[1 << 14];
-    uint64_t seed = 5;
+    uint64_t seed = test_seed(5);
     int seen[4] = {0};
 
     (void)state;

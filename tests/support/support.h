@@ -26,6 +26,8 @@ __attribute__((noreturn)) void _fail(const char *file, int line);
             fail_msg("%s: %s", #call, restride_last_error());                                      \
     } while (0)
 
+/* Where a test's random numbers start. It follows TEST_SEED, and differs for each `stream`. */
+uint64_t test_seed(uint64_t stream);
 uint64_t random_next(uint64_t *seed);
 /* A number from `low` to `high`, both included. */
 int64_t random_between(uint64_t *seed, int64_t low, int64_t high);

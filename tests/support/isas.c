@@ -1,4 +1,4 @@
-#include "tests/copy/isas.h"
+#include "tests/support/isas.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +24,21 @@ static int run_on(enum rsd_isa isa, const struct CMUnitTest *tests, size_t count
     return _cmocka_run_group_tests(isa_label(isa), tests, count, NULL, NULL);
 }
 
+static void skip_this(void **state)
+{
+    (void)state;
+    skip();
+}
+
+static int report_missing(enum rsd_isa isa)
+{
+    char name[80];
+
+    snprintf(name, sizeof name, "%s: the CPU, the build or RESTRIDE_ISA rules it out",
+             isa_label(isa));
+    return run_on(isa, &(struct CMUnitTest){.name = name, .test_func = skip_this}, 1);
+}
+
 int run_for_each_isa(const struct CMUnitTest *tests, size_t count)
 {
     const enum rsd_isa *const best = rsd_machine()->best_isa;
@@ -35,8 +50,7 @@ int run_for_each_isa(const struct CMUnitTest *tests, size_t count)
         return failures + run_on(best[RSD_ISA_COUNT - 1], tests, count);
     }
     for (enum rsd_isa isa = RSD_ISA_PORTABLE; isa < RSD_ISA_COUNT; isa++)
-        if (best[isa] == isa)
-            failures += run_on(isa, tests, count);
+        failures += best[isa] == isa ? run_on(isa, tests, count) : report_missing(isa);
     return failures;
 }
 

@@ -1,6 +1,6 @@
 /* Runs a group of tests once for each instruction set that this CPU has. */
-#ifndef RESTRIDE_TESTS_COPY_ISAS_H
-#define RESTRIDE_TESTS_COPY_ISAS_H
+#ifndef RESTRIDE_TESTS_SUPPORT_ISAS_H
+#define RESTRIDE_TESTS_SUPPORT_ISAS_H
 
 #include "src/base/machine.h"
 #include "tests/support/support.h"
@@ -12,8 +12,9 @@ extern enum rsd_isa tested_isa;
 const char *isa_label(enum rsd_isa isa);
 
 /*
- * Returns how many tests failed. If EXPECT_ISA is set to a label, only that instruction set is
- * tested, and it is a failure for the library to pick any other.
+ * Returns how many tests failed. Each instruction set that is missing counts as a skipped test. If
+ * EXPECT_ISA is set to a label, only that one is tested, and it is a failure for the library to
+ * pick any other.
  */
 int run_for_each_isa(const struct CMUnitTest *tests, size_t count);
 

@@ -6,11 +6,7 @@
 #include <stdint.h>
 
 #include "kernels/isa.h"
-
-/* Data cache sizes in bytes, never 0. */
-struct rsd_caches {
-    int64_t l1, l2, last_level;
-};
+#include "src/base/caches.h"
 
 struct rsd_machine {
     /* For each cap, the best usable instruction set within it and within RESTRIDE_ISA. */

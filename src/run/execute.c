@@ -38,16 +38,7 @@ static void run_part(const void *context, int part, int parts)
 /* Returns how many threads ran. */
 static int run_on_threads(const struct rsd_job *job, const restride_options *options)
 {
-    int threads = job->schedule->parts;
-
-    if (options->max_threads > 0)
-        threads = (int)rsd_min(threads, options->max_threads);
-    if (threads > 1)
-        threads = (int)rsd_min(threads, rsd_available_threads());
-    if (threads > 1)
-        return rsd_run_parallel(threads, run_part, job);
-    run_part(job, 0, 1);
-    return 1;
+    return rsd_run_on_threads(job->schedule->parts, options->max_threads, run_part, job);
 }
 
 /* Whether a copy within one buffer needs no kernel: it changes nothing, or is one memmove(). */

@@ -26,11 +26,16 @@ int rsd_available_threads(void)
     return omp_get_max_threads();
 }
 
-int rsd_run_parallel(int threads, void (*run)(const void *job, int part, int parts),
-                     const void *job)
+int rsd_run_on_threads(int worth, int cap, rsd_part_fn *run, const void *job)
 {
-    int parts = 1;
+    int threads = cap > 0 && cap < worth ? cap : worth, parts = 1;
 
+    if (threads > 1 && threads > rsd_available_threads())
+        threads = rsd_available_threads();
+    if (threads <= 1) {
+        run(job, 0, 1);
+        return 1;
+    }
 #pragma omp parallel num_threads(threads)
     {
         /* The team may be smaller than we asked for. */
@@ -46,10 +51,9 @@ int rsd_available_threads(void)
     return 1;
 }
 
-int rsd_run_parallel(int threads, void (*run)(const void *job, int part, int parts),
-                     const void *job)
+int rsd_run_on_threads(int worth, int cap, rsd_part_fn *run, const void *job)
 {
-    (void)threads;
+    (void)worth, (void)cap;
     run(job, 0, 1);
     return 1;
 }

@@ -2,11 +2,15 @@
 #ifndef RSD_RUN_THREADS_H
 #define RSD_RUN_THREADS_H
 
-/* How many threads a region started here and now would get. */
-int rsd_available_threads(void);
+/* Does one of `parts` even shares of a job, whatever becomes of the others. */
+typedef void rsd_part_fn(const void *job, int part, int parts);
 
-/* Calls run(job, part, parts) once for each part, on up to `threads` threads. Returns `parts`. */
-int rsd_run_parallel(int threads, void (*run)(const void *job, int part, int parts),
-                     const void *job);
+/* Does all of a job, and returns how many threads shared it. `worth` is how many its size would
+ * keep busy, and `cap` is the options' cap, or 0. They come apart because a cap may set the size of
+ * a team, and the size of a job must not. */
+int rsd_run_on_threads(int worth, int cap, rsd_part_fn *run, const void *job);
+
+/* How many threads a large job would get, here and now. */
+int rsd_available_threads(void);
 
 #endif

@@ -58,8 +58,10 @@ def main() -> None:
     if "results" not in merged or not copy_groups(merged["results"]):
         parser.error(f"{arguments.results} has no copies that peers.py timed")
 
-    # Text stays text, and the same results give the same file.
-    mpl.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "restride"})
+    # Text stays text, dollar signs included, and the same results give the same file.
+    mpl.rcParams.update(
+        {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "restride"}
+    )
     figure = draw(merged["results"], merged["threads"])
     figure.savefig(arguments.chart, dpi=110, metadata={"Date": None})
 

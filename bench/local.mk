@@ -1,4 +1,5 @@
-BENCH_DATA_FILES = bench/data/workloads.tsv bench/data/sweep.tsv bench/data/cliffs.tsv
+BENCH_LISTS = workloads sizes sweep cliffs slow
+BENCH_DATA_FILES = $(BENCH_LISTS:%=bench/data/%.tsv)
 EXTRA_DIST += $(BENCH_DATA_FILES) bench/chart.py bench/make_cliffs.py bench/peers.py \
 	bench/python_peers/__init__.py \
 	bench/python_peers/jobs.py \
@@ -16,6 +17,7 @@ workloads_DATA = $(BENCH_DATA_FILES)
 
 bench_restride_bench_SOURCES = \
 	bench/buffers.c bench/buffers.h \
+	bench/builtin.h \
 	bench/common.c bench/common.h \
 	bench/contest.c bench/contest.h \
 	bench/harness.cc bench/harness.h \
@@ -24,9 +26,11 @@ bench_restride_bench_SOURCES = \
 	bench/main.c \
 	bench/peers/peers.c bench/peers/peers.h \
 	bench/peers/shapes.c bench/peers/shapes.h \
+	bench/planning.c bench/planning.h \
 	bench/reference.c bench/reference.h \
 	bench/report.c bench/report.h \
 	bench/settings.c bench/settings.h \
+	bench/suites/busy.c \
 	bench/suites/convert.c \
 	bench/suites/copy.c \
 	bench/suites/fresh.c \
@@ -34,9 +38,9 @@ bench_restride_bench_SOURCES = \
 	bench/suites/scale.c \
 	bench/suites/suite.h \
 	bench/workloads.c bench/workloads.h
-nodist_bench_restride_bench_SOURCES = bench/builtin_workloads.c
+nodist_bench_restride_bench_SOURCES = bench/builtin.c
 bench_restride_bench_CXXFLAGS = $(AM_CXXFLAGS) $(BENCHMARK_CFLAGS) $(HPTT_CXXFLAGS) $(OPENMP_CFLAGS)
-bench_restride_bench_LDADD = librestride.la $(BENCHMARK_LIBS) -lm
+bench_restride_bench_LDADD = librestride.la $(BENCHMARK_LIBS) $(ICONV_LIBS) -lm
 
 if HAVE_EIGEN
 # Its own library, so that its flags go nowhere else. It links after our objects, whose copies of
@@ -61,14 +65,18 @@ bench_restride_bench_LDADD += librestride-mlir.la $(DLOPEN_LIBS)
 endif
 endif
 
-CLEANFILES += bench/builtin_workloads.c
-bench/builtin_workloads.c: bench/data/workloads.tsv
+CLEANFILES += bench/builtin.c
+bench/builtin.c: $(BENCH_DATA_FILES)
 	$(AM_V_GEN)$(MKDIR_P) bench && { \
-	  echo '#include "bench/workloads.h"'; \
-	  echo 'const unsigned char builtin_workloads[] = {'; \
-	  od -An -v -tu1 $(srcdir)/bench/data/workloads.tsv | sed 's/[0-9][0-9]*/&,/g'; \
-	  echo '};'; \
-	  echo 'const size_t builtin_workloads_size = sizeof builtin_workloads;'; \
+	  echo '#include "bench/builtin.h"'; \
+	  for list in $(BENCH_LISTS); do \
+	    echo "static const unsigned char $$list[] = {"; \
+	    od -An -v -tu1 $(srcdir)/bench/data/$$list.tsv | sed 's/[0-9][0-9]*/&,/g'; \
+	    echo '};'; \
+	  done; \
+	  echo 'const struct builtin_list builtin_lists[] = {'; \
+	  for list in $(BENCH_LISTS); do echo "{\"$$list\", $$list, sizeof $$list},"; done; \
+	  echo '{NULL, NULL, 0}};'; \
 	} >$@.tmp && mv $@.tmp $@
 
 include tests/bench/local.mk

@@ -7,8 +7,8 @@
 #include "bench/settings.h"
 #include "bench/suites/suite.h"
 
-static const struct suite *const suites[] = {&copy_suite, &fresh_suite, &read_suite, &scale_suite,
-                                             &convert_suite};
+static const struct suite *const suites[] = {&copy_suite,  &fresh_suite,   &read_suite,
+                                             &scale_suite, &convert_suite, &busy_suite};
 
 static struct workloads suite_rows[COUNT_OF(suites)];
 static struct contest *contests;
@@ -18,7 +18,7 @@ static void check_settings(void)
 {
     restride_options *options;
 
-    list_check(settings.suites, "copy,fresh,read,scale,convert", "suite");
+    list_check(settings.suites, "copy,fresh,read,scale,convert,busy", "suite");
     if (settings.peers)
         peers_check(settings.peers);
     require(restride_options_create(&options));

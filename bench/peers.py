@@ -29,7 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--build", type=Path, default="build", help="build directory (default: build)")
     add("--threads", type=int, default=1, help="one thread count (default: 1)")
-    add("--workloads", metavar="FILE.tsv", help="instead of the built-in ones")
+    add("--workloads", metavar="NAME", help="a built-in list or a file, as for restride-bench")
     add("--suites", default="copy,convert", choices=["copy", "convert", "copy,convert"])
     add("--filter", default=".", metavar="REGEX", help="as --benchmark_filter")
     add("--min-time", type=float, default=0.05, help="restride's seconds in each row")
@@ -48,7 +48,7 @@ def restride_bench(arguments: argparse.Namespace, *flags: str) -> str:
     command = [arguments.build / "bench/restride-bench", f"--suites={arguments.suites}"]
     if arguments.workloads:
         command.append(f"--workloads={arguments.workloads}")
-    done = subprocess.run([*command, *flags], capture_output=True, text=True, check=False)
+    done = subprocess.run([*command, *flags], capture_output=True, encoding="utf-8", check=False)
     if done.returncode:
         sys.exit(done.stderr.strip() or f"restride-bench ended with {done.returncode}")
     return done.stdout
@@ -57,7 +57,7 @@ def restride_bench(arguments: argparse.Namespace, *flags: str) -> str:
 def native_speeds(arguments: argparse.Namespace) -> dict[str, dict[str, float]]:
     """Return restride-bench's counters for each row: the medians of its repetitions."""
     if arguments.merge:
-        text = arguments.merge.read_text()
+        text = arguments.merge.read_text(encoding="utf-8")
     else:
         print("Running restride-bench with its peers", file=sys.stderr)
         text = restride_bench(
@@ -126,7 +126,8 @@ def time_job(
 
 
 def measure(arguments: argparse.Namespace) -> list[Result]:
-    listing = restride_bench(arguments, "--print-workloads").splitlines()
+    # Not splitlines(), which also cuts at characters that a name may have.
+    listing = restride_bench(arguments, "--print-workloads").split("\n")
     native = native_speeds(arguments)
     peers = load_peers(arguments.threads)
     restride = Restride(arguments.build.resolve() / ".libs/librestride.so", arguments.threads)

@@ -127,6 +127,23 @@ static bool counts_in(const struct workload *row, const char *group)
     return group ? row->mean != MEAN_NONE && strcmp(row->group, group) == 0 : row->mean == MEAN_ALL;
 }
 
+/* The mean ratio of a contender that is only shown, or 0 unless each of the group's rows has it. */
+static double shown_mean(const struct table *table, const char *group, const char *name)
+{
+    struct tally ratio = {0};
+
+    for (size_t i = 0; i < table->row_count; i++) {
+        const struct contest *row = table->rows[i];
+
+        if (!counts_in(row->row, group))
+            continue;
+        if (contest_speed(row, name) <= 0)
+            return 0;
+        tally_add(&ratio, row, contest_speed(row, name), best(row, ROLE_BASELINE));
+    }
+    return tally_mean(&ratio);
+}
+
 static void print_mean(const struct table *table, const char *group)
 {
     struct tally speed = {0}, ratio = {0}, peer_ratio = {0}, lead = {0};
@@ -152,6 +169,10 @@ static void print_mean(const struct table *table, const char *group)
         print_cell(table, "best peer", tally_mean(&peer_ratio));
         print_cell(table, "vs peer", tally_mean(&lead));
     }
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i]->role == ROLE_SHOWN)
+            print_cell(table, table->columns[i]->name,
+                       shown_mean(table, group, table->columns[i]->name));
     fprintf(table->out, " %7d", ratio.count);
     print_cell(table, "worst", ratio.worst);
     fprintf(table->out, "  %s\n", ratio.worst_row);
@@ -166,6 +187,9 @@ static void print_means(const struct table *table)
         print_title(table, "best peer");
         print_title(table, "vs peer");
     }
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i]->role == ROLE_SHOWN)
+            print_title(table, table->columns[i]->name);
     print_title(table, "rows");
     print_title(table, "worst");
     fputc('\n', table->out);

@@ -8,7 +8,7 @@
 enum { MAX_THREAD_COUNTS = 16, MAX_THREADS = 1024 };
 
 struct settings {
-    const char *workloads; /* a path, or NULL for the built-in ones */
+    const char *workloads; /* a path, a built-in list, or NULL for the default one */
     const char *suites;    /* names separated by commas */
     const char *peers;     /* likewise, or NULL */
     const char *isa;       /* a cap, or NULL */

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -166,6 +167,24 @@ static bool read_exactly(struct reader *reader, enum column column, int64_t *val
     return true;
 }
 
+/* Decodes at most WORKLOAD_NAME_SIZE bytes. */
+static bool is_utf8(const char *text)
+{
+    wchar_t characters[WORKLOAD_NAME_SIZE] = {0};
+    char *in = (char *)text, *out = (char *)characters;
+    size_t in_bytes = strlen(text), out_bytes = sizeof characters;
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    bool valid;
+
+    if ((intptr_t)decoder == -1)
+        die("cannot decode UTF-8: %s", strerror(errno));
+    valid = iconv(decoder, &in, &in_bytes, &out, &out_bytes) == 0;
+    iconv_close(decoder);
+    for (size_t i = 0; i < COUNT_OF(characters); i++)
+        valid &= characters[i] <= 0x10ffff; /* glibc goes past the end of Unicode */
+    return valid;
+}
+
 static bool read_name(struct reader *reader, enum column column, char *name)
 {
     const char *field = field_of(reader, column);
@@ -175,6 +194,8 @@ static bool read_name(struct reader *reader, enum column column, char *name)
                       WORKLOAD_NAME_SIZE - 1);
     if (*field == '#')
         return refuse(reader, "%s starts with #, as only a comment may", column_names[column]);
+    if (!is_utf8(field))
+        return refuse(reader, "%s is not UTF-8: save the file as UTF-8 text", column_names[column]);
     for (const char *c = field; *c; c++)
         if (iscntrl((unsigned char)*c))
             return refuse(reader, "%s has a control character", column_names[column]);

@@ -44,8 +44,4 @@ void workloads_print(FILE *out, const struct workloads *workloads, bool header);
 size_t tensor_bytes(const restride_tensor *tensor);
 size_t tensor_extent(const restride_tensor *tensor);
 
-/* bench/data/workloads.tsv */
-extern const unsigned char builtin_workloads[];
-extern const size_t builtin_workloads_size;
-
 #endif

@@ -113,6 +113,13 @@ AM_CONDITIONAL([HAVE_BENCHMARK], [test "$restride_benchmark" = yes])
 RESTRIDE_SUMMARY([restride-bench], [$restride_benchmark])
 RESTRIDE_PEERS
 
+dnl For the reader of workload files. macOS keeps iconv() out of its C library.
+restride_saved_libs=$LIBS
+AC_SEARCH_LIBS([iconv_open], [iconv])
+AS_CASE([$ac_cv_search_iconv_open], [-l*], [ICONV_LIBS=$ac_cv_search_iconv_open])
+LIBS=$restride_saved_libs
+AC_SUBST([ICONV_LIBS])
+
 dnl Google Benchmark wants a unit from 1.8, and refuses one before.
 PKG_CHECK_EXISTS([benchmark >= 1.8], [restride_time_unit=s], [restride_time_unit=])
 AC_DEFINE_UNQUOTED([BENCH_MIN_TIME], ["0.05$restride_time_unit"],

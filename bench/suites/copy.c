@@ -3,10 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "bench/builtin.h"
 #include "bench/common.h"
 #include "bench/job.h"
 #include "bench/peers/peers.h"
+#include "bench/planning.h"
 #include "bench/settings.h"
 #include "bench/suites/suite.h"
 
@@ -28,12 +31,28 @@ static void read_file(struct workloads *out, const char *path)
     free(text);
 }
 
+/* The list that `name` stands for, or NULL. A file of that name goes first. */
+static const struct builtin_list *find_builtin(const char *name)
+{
+    struct stat status;
+
+    if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode))
+        return NULL;
+    for (const struct builtin_list *list = builtin_lists; list->name; list++)
+        if (strcmp(list->name, name) == 0)
+            return list;
+    return NULL;
+}
+
 static void list_rows(struct workloads *out)
 {
-    if (settings.workloads)
+    const struct builtin_list *list =
+        settings.workloads ? find_builtin(settings.workloads) : &builtin_lists[0];
+
+    if (!list)
         read_file(out, settings.workloads);
-    else if (!workloads_parse(out, (const char *)builtin_workloads, builtin_workloads_size))
-        die("the built-in workloads: %s", out->error);
+    else if (!workloads_parse(out, (const char *)list->text, list->size))
+        die("the built-in list %s: %s", list->name, out->error);
 }
 
 static void enter(struct contest *contest)
@@ -43,6 +62,7 @@ static void enter(struct contest *contest)
     job_prepare(&job, contest, contest->row);
     job_enter(contest, &job, job_restride(contest, &job));
     job_enter_limit(contest, &job, NULL);
+    planning_enter(contest, &job);
     peers_enter_copy(contest, &job);
 }
 

@@ -14,6 +14,7 @@ struct suite {
     void (*enter)(struct contest *contest);
 };
 
-extern const struct suite copy_suite, fresh_suite, read_suite, scale_suite, convert_suite;
+extern const struct suite copy_suite, fresh_suite, read_suite, scale_suite, convert_suite,
+    busy_suite;
 
 #endif

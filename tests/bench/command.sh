@@ -40,15 +40,35 @@ counts() {
 
 means_follow_the_file() {
     bench --workloads "$layouts" --summary &&
-        prints '^all( +[0-9.]+){2} +11 ' '^plain( +[0-9.]+){2} +2 ' '^scatter( +[0-9.]+){2} +2 ' &&
+        prints '^all( +[0-9.]+){4} +11 ' '^plain( +[0-9.]+){4} +2 ' '^scatter( +[0-9.]+){4} +2 ' &&
         ! grep -q '^plain/' "$scratch/out"
 }
 
 json_has_the_counters() {
     bench --workloads "$layouts" --benchmark_filter=/flip/ --benchmark_format=json \
         --benchmark_repetitions=2 &&
-        prints '"restride": [1-9]' '"limit": [1-9]' '"fraction": [1-9]' 'flip.*_median' &&
+        prints '"restride": [1-9]' '"limit": [1-9]' '"fraction": [1-9]' 'flip.*_median' \
+            '"plan": [1-9]' '"unseen": [1-9]' &&
         [ "$(tail -n 1 "$scratch/out")" = "}" ] && ! grep -q NaN "$scratch/out"
+}
+
+# The first row is too large to have the columns plan and unseen.
+csv_has_every_column_and_no_formula() {
+    printf '%s\t%s\t1\t%s\t1\n' a =1+1 300000 b @c 10 c -d 10 d +e 10 e f=g 10 |
+        cat "$scratch/header" - >"$scratch/odd.tsv"
+    bench --workloads "$scratch/odd.tsv" --benchmark_format=csv \
+        --benchmark_out="$scratch/file.csv" --benchmark_out_format=csv &&
+        prints '^name,.*"plan",.*"unseen"' "^\"'=1\\+1/a/" "^\"'@c/" "^\"'-d/" "^\"'\\+e/" '^"f=g/' &&
+        tail -n 6 "$scratch/file.csv" | cmp - "$scratch/out"
+}
+
+a_file_goes_before_a_builtin_list() {
+    cp "$layouts" "$scratch/sizes" && (cd "$scratch" && counts 14 --workloads sizes)
+}
+
+neighbours_come_and_go() {
+    bench --suites busy --table --benchmark_filter=contiguous_1M &&
+        prints one_thread '^idle/contiguous_1M( +[0-9.]+){3}' '^busy/contiguous_1M( +[0-9.]+){3}'
 }
 
 awkward_buffers_work() {
@@ -79,13 +99,18 @@ wrong_result_fails() {
 }
 
 printf 'name\telem_bytes\tsizes\tsrc_strides\n\na\t4\t2,3\t1\n' >"$scratch/bad.tsv"
+printf 'name\tgroup\telem_bytes\tsizes\tsrc_strides\n' >"$scratch/header"
 
 check "the workloads are built in" counts 53
-check "sweep.tsv is read" counts 87 --workloads "$srcdir/bench/data/sweep.tsv"
-check "cliffs.tsv is read" counts 122 --workloads "$srcdir/bench/data/cliffs.tsv"
+for list in workloads:53 sizes:72 sweep:87 cliffs:122 slow:15; do
+    check "the list ${list%:*} is chosen by name" counts "${list#*:}" --workloads "${list%:*}"
+done
+check "a file goes before a built-in list" a_file_goes_before_a_builtin_list
 check "the scale suite has rows" counts 5 --suites scale
 check "means follow the file" means_follow_the_file
 check "JSON has the counters" json_has_the_counters
+check "CSV has every column, and no formula" csv_has_every_column_and_no_formula
+check "the busy suite runs" neighbours_come_and_go
 check "awkward buffers work" awkward_buffers_work
 check "other suites run" other_suites_run
 check "a conversion is checked" conversion_is_checked

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/builtin.h"
 #include "bench/workloads.h"
 #include "tests/support/support.h"
 
@@ -73,6 +74,17 @@ static void reads_destinations_and_rank_0(void **state)
     free(workloads.rows);
 }
 
+static void keeps_any_utf8_name_and_ignores_a_note(void **state)
+{
+    struct workloads workloads = parse("name\tgroup\telem_bytes\tsizes\tsrc_strides\tnote\n"
+                                       "é転置😀\t=1+1\t4\t3\t1\tcaf\xe9\n");
+
+    (void)state;
+    assert_string_equal(workloads.rows[0].name, "é転置😀");
+    assert_string_equal(workloads.rows[0].group, "=1+1");
+    free(workloads.rows);
+}
+
 static void names_the_line_and_the_cause(void **state)
 {
     static const char *const cases[][2] = {
@@ -85,6 +97,11 @@ static void names_the_line_and_the_cause(void **state)
         {HEADER "a\t4\t3\t1\t0\t1\t0\t9\n", "8 fields, but the header has 7"},
         {HEADER "a\t4\t3\t1\na\t4\t5\t1\n", "line 3: line 2 has the name a too"},
         {HEADER "a\x1b\t4\t3\t1\n", "control character"},
+        {HEADER "a\t4\t3\t1\ncaf\xe9\t4\t3\t1\n", "line 3: name is not UTF-8"},
+        {HEADER "\xc0\xaf\t4\t3\t1\n", "not UTF-8"},         /* overlong */
+        {HEADER "\xed\xa0\x80\t4\t3\t1\n", "not UTF-8"},     /* a surrogate */
+        {HEADER "\xf4\x90\x80\x80\t4\t3\t1\n", "not UTF-8"}, /* past U+10FFFF */
+        {"name\telem_bytes\tsizes\tsrc_strides\tgroup\na\t1\t1\t1\t\x80\n", "group is not UTF-8"},
         {HEADER "a\t0\t3\t1\n", "elem_bytes is 0"},
         {HEADER "a\t4\t3x4\t1\n", "sizes \"3x4\" must be plain integers"},
         {HEADER "a\t4\t3,\t1\n", "must be plain integers"},
@@ -137,7 +154,7 @@ static void leaves_column_and_small_out_of_the_overall_mean(void **state)
 
     (void)state;
     assert_true(
-        workloads_parse(&workloads, (const char *)builtin_workloads, builtin_workloads_size));
+        workloads_parse(&workloads, (const char *)builtin_lists[0].text, builtin_lists[0].size));
     assert_int_equal(workloads.count, 53);
     for (const struct workload *row = workloads.rows; row < workloads.rows + 53; row++)
         assert_int_equal(row->mean, strcmp(row->name, "column") == 0   ? MEAN_NONE
@@ -151,6 +168,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_every_way_to_save_a_row),
         cmocka_unit_test(reads_destinations_and_rank_0),
+        cmocka_unit_test(keeps_any_utf8_name_and_ignores_a_note),
         cmocka_unit_test(names_the_line_and_the_cause),
         cmocka_unit_test(takes_rank_64_and_no_more),
         cmocka_unit_test(leaves_column_and_small_out_of_the_overall_mean),

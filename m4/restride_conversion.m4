@@ -32,7 +32,7 @@ AC_DEFUN([RESTRIDE_DLPACK_TESTS], [
 AC_ARG_VAR([DLPACK_CFLAGS], [C compiler flags that find dlpack/dlpack.h, for the tests])
 restride_saved_cppflags=$CPPFLAGS
 CPPFLAGS="$DLPACK_CFLAGS $CPPFLAGS"
-AC_CHECK_HEADER([dlpack/dlpack.h],
+AC_CHECK_HEADERS([dlpack/dlpack.h],
   [AC_CHECK_DECL([DLPACK_MAJOR_VERSION], [restride_dlpack="yes (1.x)"],
                  [restride_dlpack="yes (0.x, without versioned tensors)"],
                  [#include <dlpack/dlpack.h>])],

@@ -77,11 +77,19 @@ static inline restride_status restride_dlpack_elem_size(size_t *out, DLDataType 
     const uint64_t padded_to_a_byte = 1U << 2; /* a flag since DLPack 1.1 */
     const int padded = dtype.bits < 8 && (flags & padded_to_a_byte);
     const unsigned bits = (unsigned)dtype.bits * dtype.lanes;
+    const int fp6_e2m3 = 15, fp6_e3m2 = 16, fp4 = 17; /* codes since DLPack 1.1 */
+    const int fixed_bits = dtype.code == fp6_e2m3 || dtype.code == fp6_e3m2 ? 6
+                           : dtype.code == fp4                              ? 4
+                                                                            : 0;
 
     if (bits == 0)
         return RESTRIDE_DLPACK_FAIL(RESTRIDE_ERR_ARGUMENT,
                                     "the DLPack type is empty: %d lanes of %d bits", dtype.lanes,
                                     dtype.bits);
+    if (fixed_bits && dtype.bits != fixed_bits)
+        return RESTRIDE_DLPACK_FAIL(RESTRIDE_ERR_UNSUPPORTED,
+                                    "DLPack code %d must have %d bits, not %d", dtype.code,
+                                    fixed_bits, dtype.bits);
     if (padded && dtype.lanes > 1)
         return RESTRIDE_DLPACK_FAIL(RESTRIDE_ERR_UNSUPPORTED,
                                     "DLPack does not say how %d padded lanes of %d bits are stored",
@@ -170,6 +178,22 @@ static inline void restride_dlpack_delete(DLManagedTensor *self)
         restride_dlpack_free_export(self->manager_ctx);
 }
 
+/* Consumers read a memory format from every stride, so those that mean nothing become what a dense
+ * row-major tensor has. */
+static inline void restride_dlpack_settle_strides(restride_tensor *tensor)
+{
+    const int empty = restride_dlpack_is_empty(tensor);
+    int64_t dense = 1;
+
+    for (int k = tensor->rank - 1; k >= 0; k--) {
+        const int64_t size = tensor->sizes[k];
+        if (empty || size == 1)
+            tensor->strides[k] = dense;
+        if (size > 1 && dense <= INT64_MAX / size) /* an empty tensor may have any sizes */
+            dense *= size;
+    }
+}
+
 /* Fills in `tensor` and `plain`. */
 static inline restride_status restride_dlpack_make_export(struct restride_dlpack_export **out,
                                                           restride_tensor *tensor, DLDataType dtype,
@@ -195,14 +219,11 @@ static inline restride_status restride_dlpack_make_export(struct restride_dlpack
         return RESTRIDE_DLPACK_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory for a DLPack tensor");
     kept->tensor = *tensor;
     tensor->allocation = NULL;
+    restride_dlpack_settle_strides(&kept->tensor);
 
-    /* Consumers do arithmetic on strides that mean nothing, and some ignore byte_offset. */
+    /* Some consumers ignore byte_offset. */
     DLTensor *const described = &kept->plain.dl_tensor;
-    const int empty = restride_dlpack_is_empty(tensor);
-    for (int k = 0; k < tensor->rank; k++)
-        if (empty || tensor->sizes[k] == 1)
-            kept->tensor.strides[k] = 1;
-    if (!empty)
+    if (!restride_dlpack_is_empty(tensor))
         described->data = (char *)tensor->data + tensor->offset * (int64_t)elem_size;
     described->device.device_type = kDLCPU;
     described->ndim = tensor->rank;

@@ -3,6 +3,8 @@
 
 #include "tests/api/helpers.h"
 
+#ifdef HAVE_DLPACK_DLPACK_H
+
 #include <restride/dlpack.h>
 
 #define assert_refused(call, status, words)                                                        \
@@ -82,6 +84,23 @@ TEST(elements_must_be_whole_bytes)
     assert_int_equal(out.elem_size, 1);
 }
 
+TEST(fp4_and_fp6_must_have_their_own_bit_counts)
+{
+    static const DLDataType right[] = {{15, 6, 4}, {16, 6, 4}, {17, 4, 2}};
+    DLManagedTensor *managed = NULL;
+    DLTensor tensor = matrix();
+    restride_tensor bytes;
+
+    for (size_t k = 0; k < COUNT_OF(right); k++) {
+        tensor.dtype = right[k];
+        assert_ok(restride_from_dlpack(&bytes, &tensor));
+        tensor.dtype = (DLDataType){right[k].code, 8, (uint16_t)bytes.elem_size};
+        assert_refused(restride_from_dlpack(&bytes, &tensor), RESTRIDE_ERR_UNSUPPORTED, "not 8");
+        assert_refused(restride_to_dlpack(&managed, &bytes, tensor.dtype), RESTRIDE_ERR_UNSUPPORTED,
+                       "not 8");
+    }
+}
+
 TEST(refuses_malformed_tensors)
 {
     restride_tensor out = {.rank = 77};
@@ -122,6 +141,29 @@ TEST(empty_tensors_need_no_data)
     assert_memory_equal(managed->dl_tensor.shape, tensor.shape, 2 * sizeof(int64_t));
     assert_memory_equal(managed->dl_tensor.strides, DIMS(1, 1), 2 * sizeof(int64_t));
     managed->deleter(managed);
+}
+
+TEST(meaningless_strides_are_exported_as_dense_ones)
+{
+    static const struct {
+        int64_t sizes[4], strides[4], exported[4];
+    } cases[] = {
+        {{4, 1, 28, 28}, {784, 5, 28, 1}, {784, 784, 28, 1}},
+        {{1, 3, 4, 4}, {0, 16, 4, 1}, {48, 16, 4, 1}},
+        {{1, 3, 4, 4}, {-7, 1, 12, 3}, {48, 1, 12, 3}}, /* channels last */
+        {{2, 3, 1, 1}, {3, 1, INT64_MAX, 0}, {3, 1, 1, 1}},
+        {{2, 0, 3, 4}, {0, 0, 0, 0}, {12, 12, 4, 1}},
+        {{0, INT64_MAX, INT64_MAX, 2}, {0, 0, 0, 0}, {2, 2, 2, 1}},
+    };
+
+    for (size_t k = 0; k < COUNT_OF(cases); k++) {
+        restride_tensor tensor = make_tensor(numbers, 4, 0, 4, cases[k].sizes, cases[k].strides);
+        DLManagedTensor *managed = NULL;
+
+        assert_ok(restride_to_dlpack(&managed, &tensor, i32));
+        assert_memory_equal(managed->dl_tensor.strides, cases[k].exported, 4 * sizeof(int64_t));
+        managed->deleter(managed);
+    }
 }
 
 TEST(types_map_both_ways)
@@ -241,8 +283,10 @@ int main(void)
         cmocka_unit_test(borrows_any_layout),
         cmocka_unit_test(borrows_only_what_the_cpu_can_read),
         cmocka_unit_test(elements_must_be_whole_bytes),
+        cmocka_unit_test(fp4_and_fp6_must_have_their_own_bit_counts),
         cmocka_unit_test(refuses_malformed_tensors),
         cmocka_unit_test(empty_tensors_need_no_data),
+        cmocka_unit_test(meaningless_strides_are_exported_as_dense_ones),
         cmocka_unit_test(types_map_both_ways),
         cmocka_unit_test(the_deleter_releases_an_export),
         cmocka_unit_test(a_refused_export_keeps_its_owner),
@@ -250,3 +294,18 @@ int main(void)
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
+
+#else
+
+TEST(dlpack)
+{
+    skip_because("needs DLPack's header (libdlpack-dev on Debian)");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(dlpack)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
+
+#endif

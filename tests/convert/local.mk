@@ -26,6 +26,7 @@ CONVERT_TEST_LIBS = tests/convert/libreference.la $(TEST_LIBS) -lm
 
 convert_tests = \
     tests/convert/cases \
+    tests/convert/dlpack \
     tests/convert/layouts \
     tests/convert/numerics \
     tests/convert/pipeline
@@ -36,11 +37,6 @@ tests_convert_cases_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_layouts_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_numerics_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_pipeline_LDADD = $(CONVERT_TEST_LIBS)
-
-if HAVE_DLPACK
-check_PROGRAMS += tests/convert/dlpack
-TESTS += tests/convert/dlpack
 tests_convert_dlpack_CPPFLAGS = $(AM_CPPFLAGS) $(DLPACK_CFLAGS)
 tests_convert_dlpack_LDADD = $(API_TEST_LIBS)
-endif
 endif

@@ -34,6 +34,12 @@ librestride_la_SOURCES =
 librestride_la_LIBADD = libinternal.la
 librestride_la_LDFLAGS = -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION) $(RESIDENT_LDFLAGS)
 
+# Configure checks these too, but `make CFLAGS=...` goes round it.
+BUILT_SOURCES += float-flags
+.PHONY: float-flags
+float-flags:
+	@$(SHELL) $(srcdir)/tools/check-float-flags.sh $(CC) $(CPPFLAGS) $(CFLAGS)
+
 include src/base/local.mk
 include src/layout/local.mk
 include src/memory/local.mk

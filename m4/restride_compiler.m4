@@ -13,11 +13,15 @@ CFLAGS=$restride_saved_cflags
 # RESTRIDE_COMPILER
 # Sets BASE_CFLAGS, which every C file gets, and BASE_CXXFLAGS.
 AC_DEFUN([RESTRIDE_COMPILER], [
+AS_IF([$SHELL "$srcdir/tools/check-float-flags.sh" $CC $CPPFLAGS $CFLAGS], [],
+      [AC_MSG_ERROR([the compiler flags must keep IEEE arithmetic])])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-std=c11])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-fvisibility=hidden])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-ffp-contract=off])
 dnl With -std=c11 alone, GCC for s390x computes floats as doubles, which no float vector takes.
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-fexcess-precision=fast])
+dnl The x87 rounds to its own precision first, and quiets each NaN that passes through it.
+AC_CHECK_DECL([__i386__], [BASE_CFLAGS="$BASE_CFLAGS -msse2 -mfpmath=sse"])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wall])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wextra])
 

@@ -20,8 +20,9 @@
 #pragma GCC diagnostic pop
 #endif
 
-#ifdef __FAST_MATH__
-#error "conversion needs IEEE arithmetic: build without -ffast-math and -Ofast"
+/* tools/check-float-flags.sh knows the flags. This catches a compiler's own defaults. */
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || __FLT_EVAL_METHOD__ == 2
+#error "conversion needs IEEE arithmetic in the precision of each type"
 #endif
 
 enum { LANES = VECTOR_BYTES / 4, PAIR_LANES = 2 * LANES };

@@ -1,4 +1,4 @@
-package_tests = tests/package/docs.sh tests/package/interface.sh
+package_tests = tests/package/docs.sh tests/package/float_flags.sh tests/package/interface.sh
 TESTS += $(package_tests)
 EXTRA_DIST += $(package_tests) tests/package/abi tests/package/consumer tests/package/installed.sh
 

@@ -15,7 +15,7 @@ AS_CASE([$with_sleef],
     AC_MSG_CHECKING([whether SLEEF links])
     AC_LINK_IFELSE(
       [AC_LANG_PROGRAM([[#include <sleef.h>
-                         volatile float x;]], [[x = Sleef_cinz_exp2f1_u35purec(x);]])],
+                         volatile float x;]], [[x = Sleef_exp2f1_u35purec(x);]])],
       [AC_MSG_RESULT([yes])],
       [AC_MSG_RESULT([no])
        AC_MSG_ERROR([SLEEF 3.5 or later is missing. Install it (libsleef-dev on Debian), set

@@ -210,7 +210,7 @@ RESTRIDE_API restride_status restride_transform_set_scale(restride_transform *tr
                                                           double scale, double bias);
 
 /* A scale and a bias for each index of dimension `dim`, whose size must be `count`. The arrays are
- * copied; NULL stands for all 1 or all 0. Replaces any earlier ones. */
+ * copied; NULL stands for no scales, or no biases. Replaces any earlier ones. */
 RESTRIDE_API restride_status restride_transform_set_scales(restride_transform *transform, int dim,
                                                            int64_t count, const double *scales,
                                                            const double *biases);

@@ -151,6 +151,17 @@ BATCHED_KERNEL(gelu_f32, rough_bell_curve, gelu)
 
 /* ---- f64: whoever asks for it wants accuracy more than speed ---- */
 
+/* Before 3.8, SLEEF overflows 1.8e-6 too early. From there on this takes 2^1024 exp(x - 1024 ln 2).
+ */
+static inline f64v exp_wide(f64v x)
+{
+    const double ln2_high = 0x1.62e42fefa39efp-1, ln2_low = 0x1.abc9e3b39803fp-56;
+    const i64v is_huge = (i64v)(x > 709.78271114955742909);
+    const f64v reduced = (x - 1024 * ln2_high) - 1024 * ln2_low;
+    const f64v root = choose_f64(is_huge, splat_f64(0x1p512), splat_f64(1));
+    return SLEEF_F64(exp, u10, choose_f64(is_huge, reduced, x)) * root * root;
+}
+
 static inline f64v sigmoid_wide(f64v x)
 {
     const f64v power = SLEEF_F64(exp, u10, -magnitude_f64(x));
@@ -175,7 +186,7 @@ static inline f64v gelu_wide(f64v x)
     return clamp_f64(x, -40, HUGE_VAL) * (0.5 * tail - relu_wide(z) * error * tail);
 }
 
-F64_KERNEL(exp_f64, SLEEF_F64(exp, u10, LOAD(f64v, in)))
+F64_KERNEL(exp_f64, exp_wide(LOAD(f64v, in)))
 F64_KERNEL(log_f64, SLEEF_F64(log, u10, LOAD(f64v, in)))
 F64_KERNEL(tanh_f64, SLEEF_F64(tanh, u10, LOAD(f64v, in)))
 F64_KERNEL(sin_f64, SLEEF_F64(sin, u10, LOAD(f64v, in)))

@@ -112,19 +112,19 @@ static inline f32v multiply_add(f32v a, f32v b, f32v c)
 #ifdef HAVE_SLEEF
 
 /* Under Clang, SLEEF's functions return const values, so their type is borrowed. */
-static inline f32v each_f32(__typeof__(Sleef_cinz_expf1_u10purec) *function, f32v x)
+static inline f32v each_f32(__typeof__(Sleef_expf1_u10purec) *function, f32v x)
 {
     return (f32v){function(x[0]), function(x[1]), function(x[2]), function(x[3])};
 }
 
-static inline f64v each_f64(__typeof__(Sleef_cinz_expd1_u10purec) *function, f64v x)
+static inline f64v each_f64(__typeof__(Sleef_expd1_u10purec) *function, f64v x)
 {
     return (f64v){function(x[0]), function(x[1])};
 }
 
-/* The cinz family needs no fused multiply-add. */
-#define SLEEF_F32(name, accuracy, x) each_f32(Sleef_cinz_##name##f1_##accuracy##purec, x)
-#define SLEEF_F64(name, accuracy, x) each_f64(Sleef_cinz_##name##d1_##accuracy##purec, x)
+/* The purec family runs on every CPU. */
+#define SLEEF_F32(name, accuracy, x) each_f32(Sleef_##name##f1_##accuracy##purec, x)
+#define SLEEF_F64(name, accuracy, x) each_f64(Sleef_##name##d1_##accuracy##purec, x)
 
 #endif
 

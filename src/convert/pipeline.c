@@ -45,16 +45,13 @@ static void apply_stages(const struct rsd_filter *filter, void *out, const void 
                          const struct rsd_position *at)
 {
     const struct rsd_pipeline *const pipeline = (const struct rsd_pipeline *)filter;
-    const uint64_t theirs = rsd_float_control(), ours = rsd_with_default_float_modes(theirs);
+    const uint64_t theirs = rsd_use_default_float_modes();
 
-    if (ours != theirs)
-        rsd_set_float_control(ours);
     if (pipeline->stage_count == 1)
         run_stage(pipeline, 0, out, in, count, at, 0);
     else
         run_chain(pipeline, out, in, count, at);
-    if (ours != theirs)
-        rsd_set_float_control(theirs);
+    rsd_restore_float_modes(theirs);
 }
 
 static void apply_move(const struct rsd_filter *filter, void *out, const void *in, int64_t count,
@@ -155,13 +152,11 @@ static void add_scaling(struct builder *builder, const restride_transform *trans
                                              : (const char *)transform->tables_f32);
     } else if (working == RESTRIDE_F64) {
         double *const pair = pipeline->scale_and_bias.f64;
-        pair[0] = transform->scale;
-        pair[1] = transform->bias;
+        memcpy(pair, transform->uniform_f64, sizeof transform->uniform_f64);
         pipeline->factors = (struct rsd_factors){.scales = pair, .biases = pair + 1};
     } else {
         float *const pair = pipeline->scale_and_bias.f32;
-        pair[0] = (float)transform->scale;
-        pair[1] = (float)transform->bias;
+        memcpy(pair, transform->uniform_f32, sizeof transform->uniform_f32);
         pipeline->factors = (struct rsd_factors){.scales = pair, .biases = pair + 1};
     }
     add_stage(builder, kernel, working);
@@ -211,7 +206,7 @@ restride_status rsd_build_pipeline(struct rsd_pipeline *out, restride_type dst_t
     out->stage_count = 0;
     out->chunk = BUFFER_BYTES / sizeof(float);
     out->axis_stage = -1;
-    if (rsd_transform_scales(transform))
+    if (transform->is_scaled)
         add_scaling(&builder, transform, working);
     if (transform->function != RESTRIDE_IDENTITY)
         RSD_TRY(add_function(&builder, transform->function, working));

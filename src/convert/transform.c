@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "kernels/convert/environment.h"
 #include "src/base/error.h"
 #include "src/convert/scaling.h"
 
-const restride_transform rsd_identity_transform = {.dim = -1, .scale = 1};
+const restride_transform rsd_identity_transform = {.dim = -1};
 
 restride_status restride_transform_create(restride_transform **out)
 {
@@ -33,11 +35,37 @@ static void replace_scales(restride_transform *transform, restride_transform rep
     *transform = replacement;
 }
 
+__attribute__((noinline)) static void narrow_each(float *out, const double *in, int64_t count)
+{
+    for (int64_t k = 0; k < count; k++)
+        out[k] = (float)in[k];
+}
+
+/* Under the caller's modes this could trap, or round another way. */
+static void round_to_f32(float *out, const double *in, int64_t count)
+{
+    const uint64_t theirs = rsd_use_default_float_modes();
+
+    narrow_each(out, in, count);
+    rsd_restore_float_modes(theirs);
+}
+
+/* Comparing a signalling NaN or a subnormal as a number could trap too. */
+static bool has_bits_of(double x, double y)
+{
+    return memcmp(&x, &y, sizeof x) == 0; /* NOLINT(bugprone-suspicious-memory-comparison) */
+}
+
 restride_status restride_transform_set_scale(restride_transform *transform, double scale,
                                              double bias)
 {
+    restride_transform replacement = {.dim = -1, .uniform_f64 = {scale, bias}};
+
     RSD_REQUIRE(transform);
-    replace_scales(transform, (restride_transform){.dim = -1, .scale = scale, .bias = bias});
+    replacement.is_scaled =
+        !has_bits_of(scale, 1) || !(has_bits_of(bias, 0) || has_bits_of(bias, -0.0));
+    round_to_f32(replacement.uniform_f32, replacement.uniform_f64, 2);
+    replace_scales(transform, replacement);
     return RESTRIDE_OK;
 }
 
@@ -58,10 +86,11 @@ static restride_status make_tables(restride_transform *transform, const double *
 
     for (int64_t k = 0, index = 0; k < length; k++, index = index + 1 < count ? index + 1 : 0) {
         wide[k] = scales ? scales[index] : 1;
-        wide[length + k] = biases ? biases[index] : 0;
-        narrow[k] = (float)wide[k];
-        narrow[length + k] = (float)wide[length + k];
+        wide[length + k] = biases ? biases[index] : -0.0; /* adding +0 would turn -0 into +0 */
     }
+    round_to_f32(narrow, wide, length);
+    round_to_f32(narrow + length, wide + length, length);
+    transform->is_scaled = true;
     transform->tables_f64 = wide;
     transform->tables_f32 = narrow;
     return RESTRIDE_OK;
@@ -70,7 +99,7 @@ static restride_status make_tables(restride_transform *transform, const double *
 restride_status restride_transform_set_scales(restride_transform *transform, int dim, int64_t count,
                                               const double *scales, const double *biases)
 {
-    restride_transform replacement = {.dim = dim, .extent = count, .scale = 1};
+    restride_transform replacement = {.dim = dim, .extent = count};
 
     RSD_REQUIRE(transform);
     if (dim < 0 || dim >= RESTRIDE_MAX_RANK)

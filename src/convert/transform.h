@@ -7,12 +7,14 @@
 
 struct restride_transform {
     restride_function function;
+    bool is_scaled;
     int dim;        /* that the scales follow, or -1 */
     int64_t extent; /* the size that `dim` must have */
 
-    /* 0 if `scale` and `bias` serve every element. Otherwise a multiple of `extent`. */
+    /* 0 if one scale and bias serve every element. Otherwise a multiple of `extent`. */
     int64_t period;
-    double scale, bias;
+    double uniform_f64[2];
+    float uniform_f32[2];
 
     /* One block, laid out for the kernels in both precisions, so that a call prepares nothing. Each
      * has rsd_table_length(period) scales, and then as many biases. */
@@ -21,10 +23,5 @@ struct restride_transform {
 };
 
 extern const restride_transform rsd_identity_transform;
-
-static inline bool rsd_transform_scales(const restride_transform *transform)
-{
-    return transform->period || transform->scale != 1 || transform->bias != 0;
-}
 
 #endif

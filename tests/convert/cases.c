@@ -12,18 +12,15 @@ static void bf16_rounds_alike_at_any_stride(void **state)
     static const uint16_t expected[] = {0x3f80, 0x3f82, 0x3f81, 0x7f80, 0x7fc0};
 
     (void)state;
-    FOR_EACH_ISA(isa) {
-        for (int64_t stride = 1; stride <= 2; stride++) {
-            uint32_t in[10] = {0};
-            uint16_t out[5] = {0};
-            const restride_tensor dst = make_tensor(out, 2, 0, 1, DIMS(5), DIMS(1));
-            const restride_tensor src = make_tensor(in, 4, 0, 1, DIMS(5), &stride);
-            for (int64_t k = 0; k < 5; k++)
-                in[k * stride] = values[k];
-            assert_ok(restride_convert(&dst, RESTRIDE_BF16, &src, RESTRIDE_F32, NULL,
-                                       &(restride_options){.max_isa = isa}));
-            assert_memory_equal(out, expected, sizeof out);
-        }
+    for (int64_t stride = 1; stride <= 2; stride++) {
+        uint32_t in[10] = {0};
+        uint16_t out[5] = {0};
+        const restride_tensor dst = make_tensor(out, 2, 0, 1, DIMS(5), DIMS(1));
+        const restride_tensor src = make_tensor(in, 4, 0, 1, DIMS(5), &stride);
+        for (int64_t k = 0; k < 5; k++)
+            in[k * stride] = values[k];
+        assert_ok(restride_convert(&dst, RESTRIDE_BF16, &src, RESTRIDE_F32, NULL, TESTED_OPTIONS));
+        assert_memory_equal(out, expected, sizeof out);
     }
 }
 
@@ -34,16 +31,13 @@ static void a_zero_point_is_subtracted_after_widening(void **state)
     for (size_t k = 0; k < sizeof in; k++)
         in[k] = (uint8_t)k;
     assert_ok(restride_transform_set_scale(*state, 1, -1));
-    FOR_EACH_ISA(isa) {
-        float out[17][3] = {{0}};
-        const restride_tensor dst = make_tensor(out, 4, 0, 2, DIMS(17, 3), DIMS(3, 1));
-        const restride_tensor src = make_tensor(in, 1, 0, 2, DIMS(17, 3), DIMS(1, 17));
-        assert_ok(restride_convert(&dst, RESTRIDE_F32, &src, RESTRIDE_U8, *state,
-                                   &(restride_options){.max_isa = isa}));
-        for (int i = 0; i < 17; i++)
-            for (int j = 0; j < 3; j++)
-                assert_true(out[i][j] == (float)(i + 17 * j - 1));
-    }
+    float out[17][3] = {{0}};
+    const restride_tensor dst = make_tensor(out, 4, 0, 2, DIMS(17, 3), DIMS(3, 1));
+    const restride_tensor src = make_tensor(in, 1, 0, 2, DIMS(17, 3), DIMS(1, 17));
+    assert_ok(restride_convert(&dst, RESTRIDE_F32, &src, RESTRIDE_U8, *state, TESTED_OPTIONS));
+    for (int i = 0; i < 17; i++)
+        for (int j = 0; j < 3; j++)
+            assert_true(out[i][j] == (float)(i + 17 * j - 1));
 }
 
 static void a_row_of_bytes_may_have_an_odd_pitch(void **state)
@@ -61,7 +55,7 @@ static void a_row_of_bytes_may_have_an_odd_pitch(void **state)
     for (int j = 0; j < COLUMNS; j++)
         biases[j] = j;
     assert_ok(restride_transform_set_scales(*state, 1, COLUMNS, NULL, biases));
-    assert_ok(restride_convert(&dst, RESTRIDE_F32, &src, RESTRIDE_U16, *state, NULL));
+    assert_ok(restride_convert(&dst, RESTRIDE_F32, &src, RESTRIDE_U16, *state, TESTED_OPTIONS));
     for (int i = 0; i < ROWS; i++)
         for (int j = 0; j < COLUMNS; j++)
             assert_true(out[j][i] == (float)get_element(in[i], RESTRIDE_U16, j) + (float)j);
@@ -74,9 +68,8 @@ static bool narrows_on_two_threads(void)
     static float out[COUNT];
     const restride_tensor dst = make_tensor(out, 4, 0, 1, DIMS(COUNT), DIMS(1));
     const restride_tensor src = make_tensor(in, 8, 0, 1, DIMS(COUNT), DIMS(1));
-    restride_options options = rsd_default_options;
+    const restride_options options = {.max_threads = 2, .max_isa = tested_isa};
 
-    options.max_threads = 2;
     for (int k = 0; k < COUNT; k++) {
         in[k] = k / 3.0;
         out[k] = -1;
@@ -111,7 +104,7 @@ static void a_destination_that_overlaps_itself_is_written_in_order(void **state)
     const restride_tensor src = make_tensor(in, 1, 0, 2, DIMS(2, 3), DIMS(3, 1));
 
     assert_ok(restride_transform_set_scales(*state, 1, 3, (double[]){1, 10, 100}, NULL));
-    assert_ok(restride_convert(&dst, RESTRIDE_F32, &src, RESTRIDE_U8, *state, NULL));
+    assert_ok(restride_convert(&dst, RESTRIDE_F32, &src, RESTRIDE_U8, *state, TESTED_OPTIONS));
     assert_memory_equal(out, ((float[]){1, 4, 50, 600}), sizeof out);
 }
 
@@ -125,8 +118,7 @@ static void *convert_through_every_buffer(void *transform)
     const int64_t sizes[] = {ROWS, COLUMNS / 2, 2};
     const restride_tensor dst = make_tensor(out, 4, 0, 3, sizes, DIMS(COLUMNS, 2, 1));
     const restride_tensor src = make_tensor(in, 1, 0, 3, sizes, DIMS(1, INT64_C(2) * ROWS, ROWS));
-    const restride_options options = {
-        .max_threads = 1, .max_isa = rsd_default_options.max_isa, .caches = &caches};
+    const restride_options options = {.max_threads = 1, .max_isa = tested_isa, .caches = &caches};
     double biases[COLUMNS / 2];
     uint64_t seed = test_seed(1);
 
@@ -162,7 +154,7 @@ static void an_empty_conversion_needs_no_data(void **state)
     const restride_tensor src = make_tensor(NULL, 1, 0, 2, DIMS(3, 0), DIMS(0, 0));
 
     assert_ok(restride_transform_set_scales(*state, 1, 0, NULL, NULL));
-    assert_ok(restride_convert(&dst, RESTRIDE_F32, &src, RESTRIDE_U8, *state, NULL));
+    assert_ok(restride_convert(&dst, RESTRIDE_F32, &src, RESTRIDE_U8, *state, TESTED_OPTIONS));
 }
 
 /* Both the call and its plan must fail, and write nothing. */
@@ -250,5 +242,5 @@ int main(void)
         TRANSFORM_TEST(bad_conversions_are_refused),
         TRANSFORM_TEST(a_refused_setting_changes_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_for_each_isa(tests, COUNT_OF(tests)) != 0;
 }

@@ -194,12 +194,11 @@ static void fill_source(struct trial *trial)
     while (next_index(trial, index));
 }
 
-static void check_trial(restride_transform *transform, uint64_t seed, enum sharing sharing,
-                        enum rsd_isa isa)
+static void check_trial(restride_transform *transform, uint64_t seed, enum sharing sharing)
 {
     static struct trial storage;
     struct trial *const trial = &storage;
-    restride_options options = {.max_isa = isa};
+    restride_options options = {.max_isa = tested_isa};
     restride_type to, from;
 
     trial->seed = seed;
@@ -236,8 +235,8 @@ static void check_trial(restride_transform *transform, uint64_t seed, enum shari
     const restride_status status = run(trial, transform, route, &options);
     if (status != RESTRIDE_OK || memcmp(target.bytes, expected, size) != 0) {
         print_trial(trial);
-        fail_msg("seed %" PRIu64 " on %s, route %d, %s caches: %s", seed, rsd_isa_name(isa), route,
-                 options.caches ? "tiny" : "real", status ? restride_last_error() : "wrong bytes");
+        fail_msg("route %d, %s caches: %s", route, options.caches ? "tiny" : "real",
+                 status ? restride_last_error() : "wrong bytes");
     }
     test_free(expected);
     guarded_unmap(&target);
@@ -248,9 +247,8 @@ static void check_trials(restride_transform *transform, enum sharing sharing, in
 {
     uint64_t seeds = test_seed(sharing);
 
-    for (enum rsd_isa isa = RSD_ISA_PORTABLE; isa < RSD_ISA_COUNT; isa++)
-        for (int k = 0; k < count && rsd_machine()->best_isa[isa] == isa; k++)
-            check_trial(transform, random_next(&seeds), sharing, isa);
+    for (count = scaled_cases(count); count > 0; count--)
+        check_trial(transform, random_next(&seeds), sharing);
 }
 
 static void random_layouts(void **state)
@@ -275,5 +273,5 @@ int main(void)
         TRANSFORM_TEST(in_place_needs_no_temporary),
         TRANSFORM_TEST(overlap_reads_the_source_first),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_for_each_isa(tests, COUNT_OF(tests)) != 0;
 }

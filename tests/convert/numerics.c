@@ -24,14 +24,12 @@ static restride_status convert(restride_type to, restride_type from, int64_t cou
 static void compare_outputs(restride_type to, restride_type from, int64_t count,
                             const restride_transform *transform)
 {
-    FOR_EACH_ISA(isa) {
-        assert_ok(convert(to, from, count, transform, isa));
-        for (int64_t k = 0; k < count; k++)
-            if (!matches(expected[k], get_element(outputs, to, k), to, isa))
-                fail_msg("%s: %s %#" PRIx64 " gives %s %#" PRIx64 ", not %#" PRIx64,
-                         rsd_isa_name(isa), types[from].name, get_element(inputs, from, k),
-                         types[to].name, get_element(outputs, to, k), expected[k].bits);
-    }
+    assert_ok(convert(to, from, count, transform, tested_isa));
+    for (int64_t k = 0; k < count; k++)
+        if (!matches(expected[k], get_element(outputs, to, k), to))
+            fail_msg("%s %#" PRIx64 " gives %s %#" PRIx64 ", not %#" PRIx64, types[from].name,
+                     get_element(inputs, from, k), types[to].name, get_element(outputs, to, k),
+                     expected[k].bits);
 }
 
 static void check_cast(restride_type to, restride_type from, int64_t count)
@@ -199,6 +197,18 @@ static void scales_in_the_documented_precision(void **state)
     }
 }
 
+static void scales_without_biases_keep_the_sign_of_zero(void **state)
+{
+    assert_ok(restride_transform_set_scales(*state, 0, 3, (double[]){2, -2, 2}, NULL));
+    for (restride_type type = RESTRIDE_F16; type <= RESTRIDE_F64; type++) {
+        for (int64_t k = 0; k < 3; k++) {
+            set_element(inputs, type, k, from_double(type, k == 0 ? -0.0 : 0.0));
+            expected[k] = (struct expectation){from_double(type, k < 2 ? -0.0 : 0.0), false};
+        }
+        compare_outputs(type, type, 3, *state);
+    }
+}
+
 /* Even an i64 above 2^53 keeps its digits. */
 static void relu_alone_adds_no_rounding(void **state)
 {
@@ -304,18 +314,14 @@ static void check_functions(restride_transform *transform, restride_type type, b
         assert_ok(restride_transform_set_function(transform, f->function));
         for (int64_t k = 0; k < ARGUMENTS; k++)
             exact[k] = f->exact(to_double(type, get_element(inputs, type, k)));
-        FOR_EACH_ISA(isa) {
-            assert_ok(convert(type, type, ARGUMENTS, transform, isa));
-            for (int64_t k = 0; k < ARGUMENTS; k++) {
-                const double x = to_double(type, get_element(inputs, type, k));
-                const double y = to_double(type, get_element(outputs, type, k));
-                if (roughly && (fpclassify(x) == FP_SUBNORMAL || fabs(x) > 1000))
-                    continue;
-                if (!is_within(type, y, exact[k], roughly ? 4096 : f->ulps[wide],
-                               f->absolute[wide]))
-                    fail_msg("%s: %s %s(%a) is %a, not %La", rsd_isa_name(isa), types[type].name,
-                             f->name, x, y, exact[k]);
-            }
+        assert_ok(convert(type, type, ARGUMENTS, transform, tested_isa));
+        for (int64_t k = 0; k < ARGUMENTS; k++) {
+            const double x = to_double(type, get_element(inputs, type, k));
+            const double y = to_double(type, get_element(outputs, type, k));
+            if (roughly && (fpclassify(x) == FP_SUBNORMAL || fabs(x) > 1000))
+                continue;
+            if (!is_within(type, y, exact[k], roughly ? 4096 : f->ulps[wide], f->absolute[wide]))
+                fail_msg("%s %s(%a) is %a, not %La", types[type].name, f->name, x, y, exact[k]);
         }
     }
 }
@@ -340,12 +346,34 @@ static void f64_functions_keep_their_bounds(void **state)
     }
 }
 
+/* From the last argument that SLEEF 3.5 gets right to the first that does overflow. */
+static void f64_exp_overflows_no_sooner_than_it_must(void **state)
+{
+    static const double rows[][2] = {
+        {0x1.62e42fe102c83p+9, 0x1.ffffc57ca84a9p+1023},
+        {0x1.62e42fe102c84p+9, 0x1.ffffc57ca88a9p+1023},
+        {0x1.62e42fee82df8p+9, 0x1.fffffb7d0237cp+1023},
+        {0x1.62e42fefa39efp+9, 0x1.fffffffffff2ap+1023},
+        {0x1.62e42fefa39f0p+9, INFINITY},
+    };
+
+    for (size_t k = 0; k < COUNT_OF(rows); k++)
+        inputs[k] = from_double(RESTRIDE_F64, rows[k][0]);
+    assert_ok(restride_transform_set_function(*state, RESTRIDE_EXP));
+    assert_ok(convert(RESTRIDE_F64, RESTRIDE_F64, COUNT_OF(rows), *state, tested_isa));
+    for (size_t k = 0; k < COUNT_OF(rows); k++) {
+        const uint64_t nearest = from_double(RESTRIDE_F64, rows[k][1]);
+        assert_in_range(outputs[k], nearest - 1, nearest + 1);
+        assert_int_equal(isfinite(to_double(RESTRIDE_F64, outputs[k])), isfinite(rows[k][1]));
+    }
+}
+
 static void avx2_and_avx512_give_the_same_numbers(void **state)
 {
     static uint64_t first[ARGUMENTS];
 
-    if (rsd_machine()->best_isa[RSD_ISA_AVX512] != RSD_ISA_AVX512) {
-        print_message("needs AVX-512\n");
+    if (tested_isa < RSD_ISA_AVX512) {
+        print_message("this is a test of AVX-512\n");
         skip();
     }
     /* Bochs has its fault in the f64 log with AVX-512 alone. */
@@ -375,13 +403,11 @@ static void a_function_follows_the_scale_for_every_pair(void **state)
     FOR_EACH_TYPE(from) {
         fill_with_numbers(&seed, inputs, from, COUNT);
         FOR_EACH_TYPE(to) {
-            FOR_EACH_ISA(isa) {
-                assert_ok(convert(to, from, COUNT, transform, isa));
-                for (int64_t k = 0; k < COUNT; k++) {
-                    const double y = exp(to_double(from, get_element(inputs, from, k)) / 32 + 0.5);
-                    assert_in_range(get_element(outputs, to, k), from_double(to, y * (1 - 1e-6)),
-                                    from_double(to, y * (1 + 1e-6)));
-                }
+            assert_ok(convert(to, from, COUNT, transform, tested_isa));
+            for (int64_t k = 0; k < COUNT; k++) {
+                const double y = exp(to_double(from, get_element(inputs, from, k)) / 32 + 0.5);
+                assert_in_range(get_element(outputs, to, k), from_double(to, y * (1 - 1e-6)),
+                                from_double(to, y * (1 + 1e-6)));
             }
         }
     }
@@ -410,18 +436,17 @@ int main(void)
         cmocka_unit_test(every_tie_between_halves),
         cmocka_unit_test(ties_and_limits_of_the_wide_types),
         TRANSFORM_TEST(scales_in_the_documented_precision),
+        TRANSFORM_TEST(scales_without_biases_keep_the_sign_of_zero),
         TRANSFORM_TEST(relu_alone_adds_no_rounding),
 #ifdef HAVE_SLEEF
         TRANSFORM_TEST(f32_functions_keep_their_bounds),
         TRANSFORM_TEST(f64_functions_keep_their_bounds),
+        TRANSFORM_TEST(f64_exp_overflows_no_sooner_than_it_must),
         TRANSFORM_TEST(avx2_and_avx512_give_the_same_numbers),
         TRANSFORM_TEST(a_function_follows_the_scale_for_every_pair),
 #else
         TRANSFORM_TEST(functions_are_refused_without_sleef),
 #endif
     };
-
-    FOR_EACH_ISA(isa)
-        print_message("testing %s\n", rsd_isa_name(isa));
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_for_each_isa(tests, COUNT_OF(tests)) != 0;
 }

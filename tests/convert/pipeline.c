@@ -1,6 +1,7 @@
 /* What the copy driver relies on when it hands a run to a pipeline. */
 #include <fenv.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "kernels/convert/environment.h"
@@ -18,7 +19,7 @@ static void apply(const struct rsd_pipeline *pipeline, void *out, const void *in
 /* Runs of every short length, cut from a long one, must give its bits: at either end of a guarded
  * buffer, misaligned, and in place. */
 static void check_short_runs(restride_type to, restride_type from,
-                             const restride_transform *transform, enum rsd_isa isa)
+                             const restride_transform *transform)
 {
     enum { WHOLE = 160, PAGES = 1 << 16 };
     const size_t to_size = types[to].size, from_size = types[from].size;
@@ -31,7 +32,7 @@ static void check_short_runs(restride_type to, restride_type from,
     for (int64_t k = 0; k < WHOLE; k += 23) /* a huge lane must not disturb its neighbours */
         set_element(in, from, k, from_double(from, k % 2 ? 1e30 : -1e30));
     memset(untouched, 0xa5, sizeof untouched);
-    assert_ok(rsd_build_pipeline(&pipeline, to, from, transform, isa));
+    assert_ok(rsd_build_pipeline(&pipeline, to, from, transform, tested_isa));
     apply(&pipeline, whole, in, WHOLE);
 
     for (size_t count = 1; count <= 70; count++) {
@@ -62,12 +63,10 @@ static void check_short_runs(restride_type to, restride_type from,
 static void casts_and_scales_ignore_tails_and_alignment(void **state)
 {
     assert_ok(restride_transform_set_scale(*state, 0.3, 1.7));
-    FOR_EACH_ISA(isa) {
-        FOR_EACH_TYPE(from) {
-            FOR_EACH_TYPE(to) {
-                check_short_runs(to, from, NULL, isa);
-                check_short_runs(to, from, *state, isa);
-            }
+    FOR_EACH_TYPE(from) {
+        FOR_EACH_TYPE(to) {
+            check_short_runs(to, from, NULL);
+            check_short_runs(to, from, *state);
         }
     }
 }
@@ -82,11 +81,9 @@ static void functions_ignore_tails_and_alignment(void **state)
 
     for (restride_function function = RESTRIDE_RELU; function <= last; function++) {
         assert_ok(restride_transform_set_function(*state, function));
-        FOR_EACH_ISA(isa) {
-            check_short_runs(RESTRIDE_F32, RESTRIDE_F32, *state, isa);
-            check_short_runs(RESTRIDE_F64, RESTRIDE_F64, *state, isa);
-            check_short_runs(RESTRIDE_I64, RESTRIDE_I64, *state, isa);
-        }
+        check_short_runs(RESTRIDE_F32, RESTRIDE_F32, *state);
+        check_short_runs(RESTRIDE_F64, RESTRIDE_F64, *state);
+        check_short_runs(RESTRIDE_I64, RESTRIDE_I64, *state);
     }
 }
 
@@ -106,23 +103,20 @@ static void check_positions(restride_transform *transform, uint64_t *seed, int64
     assert_ok(restride_transform_set_scales(transform, 0, extent, scales, biases));
     fill_with_numbers(seed, in, from, count);
 
-    FOR_EACH_ISA(isa) {
-        struct rsd_pipeline pipeline;
-        assert_ok(rsd_build_pipeline(&pipeline, to, from, transform, isa));
-        memcpy(out, in, (size_t)count * types[from].size);
-        pipeline.filter.apply(&pipeline.filter, out, types[to].size == types[from].size ? out : in,
-                              count, &at);
-        for (int64_t j = 0; j < count; j++) {
-            const int64_t index =
-                ((at.index + at.step * ((at.phase + j) / at.repeat)) % extent + extent) % extent;
-            const struct expectation expected = expect_scaled(to, from, get_element(in, from, j),
-                                                              scales[index], biases[index], false);
-            if (get_element(out, to, j) != expected.bits)
-                fail_msg("%s, %s to %s: element %" PRId64 " of %" PRId64 " with extent %" PRId64
-                         ", repeat %" PRId64 " and step %d",
-                         rsd_isa_name(isa), types[from].name, types[to].name, j, count, extent,
-                         at.repeat, at.step);
-        }
+    struct rsd_pipeline pipeline;
+    assert_ok(rsd_build_pipeline(&pipeline, to, from, transform, tested_isa));
+    memcpy(out, in, (size_t)count * types[from].size);
+    pipeline.filter.apply(&pipeline.filter, out, types[to].size == types[from].size ? out : in,
+                          count, &at);
+    for (int64_t j = 0; j < count; j++) {
+        const int64_t index =
+            ((at.index + at.step * ((at.phase + j) / at.repeat)) % extent + extent) % extent;
+        const struct expectation expected =
+            expect_scaled(to, from, get_element(in, from, j), scales[index], biases[index], false);
+        if (get_element(out, to, j) != expected.bits)
+            fail_msg("%s to %s: element %" PRId64 " of %" PRId64 " with extent %" PRId64
+                     ", repeat %" PRId64 " and step %d",
+                     types[from].name, types[to].name, j, count, extent, at.repeat, at.step);
     }
 }
 
@@ -144,38 +138,43 @@ static void each_element_gets_the_scale_of_its_index(void **state)
     }
 }
 
+/* Rounds upwards, flushes subnormals, and traps everything that this CPU can. */
 static void the_callers_floating_point_modes_do_not_matter(void **state)
 {
-#if defined(__x86_64__) || defined(__aarch64__)
-#ifdef __x86_64__
-    const uint64_t flush_subnormals = 0x8040;
-#else
-    const uint64_t flush_subnormals = 1 << 24;
-#endif
-    const double in[] = {0x1p-140, 1 + 0x1p-30, -0x1p-149};
-    const float expected[] = {0x1p-140F, 1, -0x1p-149F};
+#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__)
+    static double wide[] = {0x1p-140, 1 + 0x1p-30, -0x1p-149, 1e300};
+    static const float expected[] = {0x1p-140F, 1, -0x1p-149F, INFINITY};
+    /* The first three are 1 as an f32, unless they are rounded up. */
+    static const double scales[] = {1 + 0x1p-30, 1 + 0x1p-40, 1 + 0x1p-50, 1e300};
+    float out[3][4];
+    const restride_tensor from_wide = make_tensor(wide, 8, 0, 1, DIMS(4), DIMS(1));
+    restride_tensor rows[3];
     const uint64_t usual = rsd_float_control();
 
-    FOR_EACH_ISA(isa) {
-        struct rsd_pipeline pipeline;
-        float out[COUNT_OF(in)];
+    for (int k = 0; k < 3; k++)
+        rows[k] = make_tensor(out[k], 4, 0, 1, DIMS(4), DIMS(1));
+    assert_int_equal(fesetround(FE_UPWARD), 0);
+    rsd_set_float_control(rsd_float_control() ^ (RSD_FLOAT_MODE_BITS & ~RSD_ROUNDING_MODE));
+    const uint64_t before = rsd_float_control();
+    const bool failed =
+        restride_convert(&rows[0], RESTRIDE_F32, &from_wide, RESTRIDE_F64, NULL, TESTED_OPTIONS) ||
+        restride_transform_set_scale(*state, scales[0], -0.0) ||
+        restride_convert(&rows[1], RESTRIDE_F32, &rows[0], RESTRIDE_F32, *state, TESTED_OPTIONS) ||
+        restride_transform_set_scales(*state, 0, 4, scales, NULL) ||
+        restride_convert(&rows[2], RESTRIDE_F32, &rows[0], RESTRIDE_F32, *state, TESTED_OPTIONS);
+    const uint64_t after = rsd_float_control();
+    fesetround(FE_TONEAREST);
+    rsd_set_float_control(usual);
 
-        assert_ok(rsd_build_pipeline(&pipeline, RESTRIDE_F32, RESTRIDE_F64, NULL, isa));
-        assert_int_equal(fesetround(FE_UPWARD), 0);
-        rsd_set_float_control(rsd_float_control() | flush_subnormals);
-        const uint64_t before = rsd_float_control();
-        apply(&pipeline, out, in, COUNT_OF(in));
-        const uint64_t after = rsd_float_control();
-        fesetround(FE_TONEAREST);
-        rsd_set_float_control(usual);
-
-        assert_memory_equal(out, expected, sizeof out);
-        assert_int_equal(after & RSD_FLOAT_MODE_BITS, before & RSD_FLOAT_MODE_BITS);
-    }
+    assert_false(failed);
+    for (int k = 0; k < 3; k++)
+        assert_memory_equal(out[k], expected, sizeof expected);
+    assert_int_equal(after & RSD_FLOAT_MODE_BITS, before & RSD_FLOAT_MODE_BITS);
 #else
+    (void)state;
+    print_message("on this architecture the caller's modes stand\n");
     skip();
 #endif
-    (void)state;
 }
 
 int main(void)
@@ -184,7 +183,7 @@ int main(void)
         TRANSFORM_TEST(casts_and_scales_ignore_tails_and_alignment),
         TRANSFORM_TEST(functions_ignore_tails_and_alignment),
         TRANSFORM_TEST(each_element_gets_the_scale_of_its_index),
-        cmocka_unit_test(the_callers_floating_point_modes_do_not_matter),
+        TRANSFORM_TEST(the_callers_floating_point_modes_do_not_matter),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_for_each_isa(tests, COUNT_OF(tests)) != 0;
 }

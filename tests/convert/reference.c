@@ -197,7 +197,7 @@ bool cpu_misrounds_f16(void)
     uint32_t halves;
     float tie = 1 + 0x1p-11F;
 
-    if (rsd_machine()->best_isa[RSD_ISA_AVX2] != RSD_ISA_AVX2)
+    if (tested_isa < RSD_ISA_AVX2)
         return false;
     __asm__ volatile("vcvtps2ph $0, %1, %1; vmovd %1, %0" : "=r"(halves), "+x"(tie));
     return (halves & 0xffff) != 0x3c00;
@@ -206,18 +206,9 @@ bool cpu_misrounds_f16(void)
 #endif
 }
 
-bool matches(struct expectation expected, uint64_t actual, restride_type type, enum rsd_isa isa)
+bool matches(struct expectation expected, uint64_t actual, restride_type type)
 {
-    return actual == expected.bits ||
-           (expected.tie && type == RESTRIDE_F16 && isa != RSD_ISA_PORTABLE && cpu_misrounds_f16());
-}
-
-enum rsd_isa next_isa(enum rsd_isa isa)
-{
-    do
-        isa++;
-    while (isa != RSD_ISA_COUNT && (isa == RSD_ISA_VBMI || rsd_machine()->best_isa[isa] != isa));
-    return isa;
+    return actual == expected.bits || (expected.tie && type == RESTRIDE_F16 && cpu_misrounds_f16());
 }
 
 int create_transform(void **state)

@@ -3,7 +3,7 @@
 #define RESTRIDE_TESTS_CONVERT_REFERENCE_H
 
 #include "src/base/options.h"
-#include "tests/support/support.h"
+#include "tests/support/isas.h"
 
 enum { TYPE_COUNT = 10 };
 
@@ -37,12 +37,9 @@ struct expectation expect_scaled(restride_type to, restride_type from, uint64_t 
 /* Bochs 2.7 rounds f32 to f16 with ties away from zero. On such a CPU, matches() lets those ties
  * pass, and the numerics program reports them as skipped. */
 bool cpu_misrounds_f16(void);
-bool matches(struct expectation expected, uint64_t actual, restride_type type, enum rsd_isa isa);
+bool matches(struct expectation expected, uint64_t actual, restride_type type);
 
-/* The next usable instruction set with conversion kernels of its own, or RSD_ISA_COUNT. */
-enum rsd_isa next_isa(enum rsd_isa isa);
-#define FOR_EACH_ISA(isa)                                                                          \
-    for (enum rsd_isa isa = RSD_ISA_PORTABLE; (isa) != RSD_ISA_COUNT; (isa) = next_isa(isa))
+#define TESTED_OPTIONS (&(restride_options){.max_isa = tested_isa})
 #define FOR_EACH_TYPE(type) for (restride_type type = RESTRIDE_U8; (type) <= RESTRIDE_F64; (type)++)
 
 /* A test whose state is a new transform. */

@@ -2,16 +2,10 @@
  * the planner. Views are compared with index arithmetic in 128 bits, and those that lie in a small
  * buffer are copied, and compared with a naive loop. */
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "src/base/options.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-#define REQUIRE(condition)                                                                         \
-    ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), abort()))
+#include "tests/fuzz/input.h"
 
 enum { MEMORY = 1 << 14, MOST_COPIED = 1 << 12, MAX_RANK = RESTRIDE_MAX_RANK };
 __extension__ typedef __int128 wide;
@@ -19,14 +13,7 @@ __extension__ typedef __int128 wide;
 /* A tensor's `data` is the middle of it, so offsets and strides may have either sign. */
 static unsigned char memory[MEMORY], original[MEMORY];
 
-/* ---- Reading the input, which is all zeros past its end ---- */
-
-static const uint8_t *input, *input_end;
-
-static int next_byte(void)
-{
-    return input < input_end ? *input++ : 0;
-}
+/* ---- Reading the input ---- */
 
 /* Mostly small; else near a power of two of either sign, or at a limit. */
 static int64_t next_number(void)
@@ -273,8 +260,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     restride_tensor tensor = {0};
 
-    input = data;
-    input_end = size ? data + size : data;
+    start_input(data, size);
     tensor.elem_size = (size_t)next_number();
     tensor.rank = next_rank();
     next_numbers(tensor.sizes, tensor.rank);

@@ -1,5 +1,11 @@
 # libFuzzer targets, built only by name. They need CC=clang and -fsanitize=fuzzer-no-link.
-EXTRA_DIST += tests/fuzz/seeds
+EXTRA_DIST += tests/fuzz/input.h tests/fuzz/seeds
+
+if HAVE_CMOCKA
+EXTRA_PROGRAMS += tests/fuzz/conversion
+tests_fuzz_conversion_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_conversion_LDADD = $(CONVERT_TEST_LIBS)
+endif
 
 EXTRA_PROGRAMS += tests/fuzz/descriptors
 tests_fuzz_descriptors_LDFLAGS = -fsanitize=fuzzer

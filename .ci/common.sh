@@ -11,10 +11,13 @@ build=$srcdir/build-ci/$(basename "$0")
 # What .ci/setup fetches.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/restride
 conda_tools=$cache/tools
-arm64_root=$cache/arm64
 
 dlpack_1="-isystem $conda_tools/include"
-arm64_includes="-isystem $arm64_root/usr/include -isystem $arm64_root/usr/include/aarch64-linux-gnu"
+
+# foreign_includes ARCHITECTURE: finds SLEEF and cmocka for one of Debian's architectures.
+foreign_includes() {
+    echo -isystem "$cache/$1/usr/include" -isystem "$cache/$1"/usr/include/*-linux-gnu
+}
 
 # Threads that spin would take the cores from the other stages.
 export OMP_WAIT_POLICY=passive

@@ -3,21 +3,41 @@
 # shellcheck source=.ci/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-# The programs that test each instruction set. EXPECT_ISA fails them if the library picks another.
+# The tests that name an instruction set, and those of copies that take the library's choice.
+# EXPECT_ISA fails the former if the library picks another.
 mapfile -t emulated_tests < <(
-    cd "$srcdir" && grep -l 'return run_for_each_isa' tests/*/*.c | sed 's/\.c$//'
-    echo tests/convert/numerics
+    cd "$srcdir"
+    grep -lE 'run_for_each_isa\(|_isa\(' tests/{api,convert,copy}/*.c | xargs grep -l '^int main' |
+        sed 's/\.c$//'
+    echo tests/api/edge_cases
 )
 export TEST_PERCENT=${TEST_PERCENT:-10}
+
+# cross_build DIRECTORY HOST ARCHITECTURE OPTION...: builds the library and those tests.
+cross_build() {
+    local libraries
+    libraries=$(echo "$cache/$3"/usr/lib/*-linux-gnu)
+    configure_in "$1" --build=x86_64-linux-gnu --host="$2" --disable-benchmark --disable-shared \
+        CPPFLAGS="$(foreign_includes "$3")" LDFLAGS="-L$libraries" \
+        PKG_CONFIG_LIBDIR="$libraries/pkgconfig" "${@:4}" &&
+        build_targets all && build_targets "${emulated_tests[@]}"
+}
 
 # in_qemu ISA QEMU_COMMAND...: each program's output ends with a verdict like Automake's.
 in_qemu() {
     local program status verdict
     for program in "${emulated_tests[@]}"; do
         status=0 verdict=PASS
-        EXPECT_ISA=$1 "${@:2}" "$program" || status=$? verdict=FAIL
+        EXPECT_ISA=$1 timeout 300 "${@:2}" "$program" || status=$? verdict=FAIL
         echo "$verdict $program (exit status: $status)"
     done
+}
+
+# in_foreign_qemu ISA CPU HOST ARCHITECTURE: the cross C library goes first, since this machine's own
+# 32-bit one hangs under the cross loader.
+in_foreign_qemu() {
+    in_qemu "$1" "qemu-$2" -L "/usr/$3" \
+        -E LD_LIBRARY_PATH="/usr/$3/lib:$(echo "$cache/$4"/usr/lib/*-linux-gnu)"
 }
 
 # emulate NAME COMMAND...: counts the cases that the command runs, and shows them if one failed.

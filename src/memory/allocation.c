@@ -94,12 +94,13 @@ static bool allocate_checked(struct rsd_block *out, size_t size, size_t mapped_s
 
 static bool allocate_own(struct rsd_block *out, int64_t bytes)
 {
-    const size_t mapped_size = (size_t)rsd_round_up(bytes, RSD_HUGE_PAGE);
+    const size_t mapped_size = (size_t)rsd_round_up(bytes, RSD_MAPPING_STEP);
 
     if (rsd_heap_is_checked())
         return allocate_checked(out, (size_t)bytes, mapped_size);
     if (mapped_size >= ALWAYS_MAPPED ||
-        (bytes >= SMALLEST_MAPPED && rsd_pages_are_huge() && rsd_cache_admits(mapped_size)))
+        (bytes >= SMALLEST_MAPPED && rsd_pages_are_huge(mapped_size) &&
+         rsd_cache_admits(mapped_size)))
         return allocate_mapped(out, mapped_size);
     return allocate_on_heap(out, (size_t)bytes);
 }
@@ -131,8 +132,8 @@ static restride_status allocate_custom(struct rsd_block *out, int64_t bytes,
 restride_status rsd_allocate(struct rsd_block *out, int64_t bytes,
                              const struct rsd_allocator *allocator)
 {
-    /* Leaves room to round up and to align. */
-    if (bytes > PTRDIFF_MAX - (ptrdiff_t)2 * RSD_HUGE_PAGE)
+    /* Leaves room to round up, and for a header. */
+    if (bytes > PTRDIFF_MAX - (ptrdiff_t)2 * RSD_MAPPING_STEP)
         return no_memory(bytes);
     if (allocator->allocate)
         return allocate_custom(out, bytes, allocator);

@@ -1,25 +1,50 @@
 #include "src/memory/pages.h"
 
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
+
+#include "src/base/system_file.h"
+
+/* SIZE_MAX if the system has none, or has them switched off. */
+static size_t read_huge_page_size(void)
+{
+    const char *const settings = "/sys/kernel/mm/transparent_hugepage";
+    const struct rsd_system_file enabled = rsd_read_system_file(settings, "enabled");
+    const int64_t size = rsd_read_system_file(settings, "hpage_pmd_size").number;
+
+    return size > 0 && !strstr(enabled.text, "[never]") ? (size_t)size : SIZE_MAX;
+}
+
+static size_t huge_page_size(void)
+{
+    static atomic_size_t size;
+
+    if (size == 0)
+        size = read_huge_page_size();
+    return size;
+}
+
+bool rsd_pages_are_huge(size_t size)
+{
+    return size >= huge_page_size();
+}
 
 struct rsd_pages rsd_pages_map(size_t size)
 {
-    /* mmap() takes no alignment: map one huge page too many, and cut off both ends. */
-    char *const mapping = mmap(NULL, size + RSD_HUGE_PAGE, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    /* mmap() takes no alignment: map that much more, and cut off both ends. */
+    const size_t alignment = rsd_pages_are_huge(size) ? huge_page_size() : RSD_MAPPING_STEP;
+    char *const mapping =
+        mmap(NULL, size + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return (struct rsd_pages){0};
 
-    const size_t head = -(uintptr_t)mapping % RSD_HUGE_PAGE;
+    const size_t head = -(uintptr_t)mapping % alignment;
     char *const start = mapping + head;
     if (head > 0)
         munmap(mapping, head);
-    munmap(start + size, RSD_HUGE_PAGE - head);
+    munmap(start + size, alignment - head);
 #ifdef MADV_HUGEPAGE
     madvise(start, size, MADV_HUGEPAGE);
 #endif
@@ -38,25 +63,4 @@ void rsd_pages_offer(struct rsd_pages pages)
 #else
     (void)pages;
 #endif
-}
-
-static bool read_huge_page_setting(void)
-{
-    char setting[64] = "";
-
-    const int file = open("/sys/kernel/mm/transparent_hugepage/enabled", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    const ssize_t length = read(file, setting, sizeof setting - 1);
-    close(file);
-    return length > 0 && !strstr(setting, "[never]");
-}
-
-bool rsd_pages_are_huge(void)
-{
-    static atomic_int answer = -1;
-
-    if (answer < 0)
-        answer = read_huge_page_setting();
-    return answer;
 }

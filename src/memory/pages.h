@@ -5,9 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { RSD_HUGE_PAGE = 2 << 20 };
+/* The usual huge page. Where one is 32 or 512 MiB, rounding up to it would waste too much, so the
+ * tail of a mapping has small pages. */
+enum { RSD_MAPPING_STEP = 2 << 20 };
 
-/* Both are multiples of RSD_HUGE_PAGE. `start` is NULL for no mapping. */
+/* `size` is a multiple of RSD_MAPPING_STEP. `start` is NULL for no mapping. */
 struct rsd_pages {
     void *start;
     size_t size;
@@ -20,7 +22,7 @@ void rsd_pages_unmap(struct rsd_pages pages);
 /* Lets the kernel take any of the pages, until it is next written. */
 void rsd_pages_offer(struct rsd_pages pages);
 
-/* Whether the system is set to back such mappings with huge pages. */
-bool rsd_pages_are_huge(void);
+/* Whether the system is set to back a mapping of this size with huge pages. */
+bool rsd_pages_are_huge(size_t size);
 
 #endif

@@ -101,7 +101,7 @@ TEST(small_results_stay_on_the_heap)
     allocate_and_release(MIB);
     assert_int_equal(held(), 0);
     allocate_and_release(8 * MIB);
-    assert_int_equal(held(), rsd_pages_are_huge() ? 8 * MIB : 0);
+    assert_int_equal(held(), rsd_pages_are_huge(8 * MIB) ? 8 * MIB : 0);
 }
 
 TEST(the_number_of_blocks_is_bounded_too)

@@ -1,6 +1,7 @@
 # RESTRIDE_LOADABLE_FLAGS
 # Sets RESIDENT_LDFLAGS, for a library that dlclose() must not unload: OpenMP's idle threads crash if
-# libgomp goes from under them. ORIGIN_LDFLAGS is for one that finds its dependencies beside itself.
+# libgomp goes from under them. That includes a plugin with our archive in it, so pkg-config has the
+# flag too. ORIGIN_LDFLAGS is for a library that finds its dependencies beside itself.
 AC_DEFUN([RESTRIDE_LOADABLE_FLAGS], [
 AC_MSG_CHECKING([whether the linker takes -z origin and -z nodelete])
 restride_saved_ldflags=$LDFLAGS

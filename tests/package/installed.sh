@@ -25,6 +25,10 @@ loads_restride() {
     readelf -d program | grep -q 'NEEDED.*librestride'
 }
 
+archive_flags() {
+    $PKG_CONFIG --static --cflags --libs "$1" | sed 's/-l\(restride[a-z-]*\)/-l:lib\1.a/g'
+}
+
 # The ways to link take PACKAGE OUTPUT COMPILER_ARGUMENT...
 shared() {
     package=$1 output=$2
@@ -36,9 +40,7 @@ shared() {
 static() {
     package=$1 output=$2
     shift 2
-    "$@" -o program $($PKG_CONFIG --static --cflags --libs "$package" |
-        sed 's/-l\(restride[a-z-]*\)/-l:lib\1.a/g') &&
-        ! loads_restride && prints "$output" ./program
+    "$@" -o program $(archive_flags "$package") && ! loads_restride && prints "$output" ./program
 }
 
 fully_static() {
@@ -47,6 +49,14 @@ fully_static() {
     "$@" -static -o program -DCOPY_ONLY \
         $($PKG_CONFIG --static --define-variable=sleef_libs= --cflags --libs "$package") &&
         prints "$output" ./program
+}
+
+# Its idle threads spin, so they crash at once if their code is unloaded.
+plugin_can_be_closed() {
+    $CC $CFLAGS $LDFLAGS -shared -fPIC -Dmain=run_plugin -o plugin.so program.c \
+        $(archive_flags restride) &&
+        $CC $CFLAGS $LDFLAGS -o host plugin_host.c -ldl &&
+        prints "$version closed" sh -c 'OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active ./host | xargs'
 }
 
 with_cmake() {
@@ -85,6 +95,11 @@ for way in $ways; do
     fi
 done
 
+if [ -e "$libdir/librestride.so" ] && [ -e "$libdir/librestride.a" ]; then
+    check "a plugin with the archive in it can be closed" plugin_can_be_closed
+else
+    skip "a plugin with the archive in it" "it needs a position-independent archive"
+fi
 if [ -e "$libdir/librestride.so" ] && command -v cmake >/dev/null; then
     check CMake with_cmake
 else

@@ -1,4 +1,8 @@
-package_tests = tests/package/docs.sh tests/package/float_flags.sh tests/package/interface.sh
+package_tests = \
+    tests/package/docs.sh \
+    tests/package/float_flags.sh \
+    tests/package/interface.sh \
+    tests/package/unsupported.sh
 TESTS += $(package_tests)
 EXTRA_DIST += $(package_tests) tests/package/abi tests/package/consumer tests/package/installed.sh
 

@@ -207,19 +207,34 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static double median(const double *samples, size_t count)
+{
+    double *sorted = duplicate(samples, count * sizeof *samples), middle;
+
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    middle = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    free(sorted);
+    return middle;
+}
+
+static double mean(const double *samples, size_t count)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < count; i++)
+        sum += samples[i];
+    return sum / (double)count;
+}
+
 static double entry_speed(const struct entry *entry, bool this_repetition)
 {
     size_t start = this_repetition ? entry->repetition_start : 0;
     size_t count = entry->sample_count - start;
-    double *sorted, median;
 
     if (count == 0)
         return 0;
-    sorted = duplicate(entry->samples + start, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
-    median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-    free(sorted);
-    return (double)entry->contender.bytes / median * 1e-9;
+    return (double)entry->contender.bytes * 1e-9 /
+           (entry->contender.stalls_count ? mean : median)(entry->samples + start, count);
 }
 
 static double speed_by_name(const struct contest *contest, const char *name, bool this_repetition)

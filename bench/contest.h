@@ -25,7 +25,8 @@ struct contender {
     void (*reset)(void);            /* optional: untimed, before every run */
     void (*destroy)(void *context); /* optional */
     void *context;
-    bool own_threads; /* it has a pool that is not OpenMP's */
+    bool stalls_count; /* its speed comes from the mean sample, and not the median */
+    bool own_threads;  /* it has a pool that is not OpenMP's */
 };
 
 /* A contender and its measurements. */

@@ -9,8 +9,7 @@
 #include "bench/settings.h"
 #include "bench/suites/suite.h"
 
-/* A stall is rare and long, so the median of single copies would hide it. One run is as many copies
- * as make this much. */
+/* One run is as many copies as make this much, so that it spans several time slices. */
 #define RUN_BYTES ((size_t)(1024 * MIB))
 
 static struct {
@@ -94,6 +93,7 @@ static void enter_copies(struct contest *contest, const struct job *job, const c
                                  .run = run,
                                  .reset = start_neighbours,
                                  .destroy = destroy,
+                                 .stalls_count = true,
                                  .context = duplicate(&copies, sizeof copies)});
 }
 

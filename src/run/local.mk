@@ -4,7 +4,9 @@ libinternal_la_SOURCES += \
     src/run/execute.c src/run/execute.h \
     src/run/filter.h \
     src/run/job.h \
+    src/run/libomp.c src/run/libomp.h \
     src/run/loops.c src/run/loops.h \
+    src/run/payoff.h \
     src/run/plan.c \
     src/run/prefetch.c src/run/prefetch.h \
     src/run/shape.c src/run/shape.h \

@@ -1,0 +1,20 @@
+host_scripts = tests/host/libomp.sh tests/host/quota.sh
+EXTRA_DIST += $(host_scripts) tests/host/parallel_copies.mlir
+TESTS += $(host_scripts)
+
+# --wrap lets a program stand in for the system's files.
+check_PROGRAMS += tests/host/quota_probe
+tests_host_quota_probe_LDADD = libinternal.la
+tests_host_quota_probe_LDFLAGS = -Wl,--wrap=rsd_cpu_quota
+
+if HAVE_CMOCKA
+host_tests = tests/host/huge_pages tests/host/payoff tests/host/stack tests/host/teams
+check_PROGRAMS += $(host_tests)
+TESTS += $(host_tests)
+
+tests_host_huge_pages_LDADD = $(API_TEST_LIBS)
+tests_host_huge_pages_LDFLAGS = -Wl,--wrap=rsd_read_system_file
+tests_host_payoff_LDADD = $(API_TEST_LIBS)
+tests_host_stack_LDADD = $(API_TEST_LIBS)
+tests_host_teams_LDADD = $(API_TEST_LIBS)
+endif

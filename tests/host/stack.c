@@ -1,0 +1,121 @@
+/* A call that runs out of stack faults at the guard page, and writes nothing beyond it. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "src/memory/checker.h"
+#include "tests/api/helpers.h"
+
+enum { NEIGHBOUR = 256 << 10, STACK = 4 << 20, ENOUGH = 128 << 10, SIDE = 96 };
+
+struct attempt {
+    restride_status (*call)(const restride_options *options);
+    const restride_options *options;
+    unsigned char *stack;
+    size_t room; /* that is left of it for the call */
+};
+
+static float from[SIDE * SIDE], to[SIDE * SIDE];
+static restride_tensor src, dst;
+
+static restride_status copy(const restride_options *options)
+{
+    return restride_copy(&dst, &src, options);
+}
+
+static restride_status convert(const restride_options *options)
+{
+    return restride_convert(&dst, RESTRIDE_I32, &src, RESTRIDE_F32, NULL, options);
+}
+
+static void *call_with_little_room(void *argument)
+{
+    const struct attempt *const attempt = argument;
+    const uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)attempt->stack;
+    volatile char *const used = __builtin_alloca(left - attempt->room);
+
+    used[0] = (char)attempt->call(attempt->options);
+    _exit(used[0]);
+}
+
+static int status_of(struct attempt attempt)
+{
+    const pid_t child = fork();
+    int status;
+
+    if (child == 0) {
+        pthread_attr_t attributes;
+        pthread_t thread;
+
+        signal(SIGSEGV, SIG_DFL);
+        signal(SIGBUS, SIG_DFL);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        if (pthread_attr_init(&attributes) == 0 &&
+            pthread_attr_setstack(&attributes, attempt.stack, STACK) == 0 &&
+            pthread_create(&thread, &attributes, call_with_little_room, &attempt) == 0)
+            pthread_join(thread, NULL);
+        _exit(EXIT_FAILURE);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    return status;
+}
+
+static void assert_guard_holds(struct attempt attempt)
+{
+    static const unsigned char untouched[NEIGHBOUR];
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), size = NEIGHBOUR + page + STACK;
+    unsigned char *const neighbour =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    int faults = 0;
+
+    assert_true(neighbour != MAP_FAILED);
+    assert_int_equal(mprotect(neighbour + NEIGHBOUR, page, PROT_NONE), 0);
+    attempt.stack = neighbour + NEIGHBOUR + page;
+
+    /* Binds the symbols first, since the dynamic linker's frames are not ours. */
+    assert_ok(attempt.call(attempt.options));
+    for (attempt.room = 0; attempt.room < ENOUGH; attempt.room += 3000) {
+        const int status = status_of(attempt);
+        const bool faulted =
+            WIFSIGNALED(status) && (WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGBUS);
+
+        assert_true(faulted || status == 0);
+        assert_int_equal(memcmp(neighbour, untouched, NEIGHBOUR), 0);
+        faults += faulted;
+    }
+    assert_true(faults > 0);
+    assert_int_equal(status_of(attempt), 0);
+    munmap(neighbour, size);
+}
+
+TEST(too_small_a_stack_faults_at_the_guard)
+{
+#ifndef HAVE_STACK_PROBES
+    skip_because("this compiler has no -fstack-clash-protection");
+#endif
+    if (rsd_heap_is_checked())
+        skip_because("a memory checker has large frames of its own");
+
+    restride_options *const eager = eager_options(1);
+
+    src = make_tensor(from, sizeof *from, 0, 2, DIMS(SIDE, SIDE), DIMS(1, SIDE));
+    dst = make_tensor(to, sizeof *to, 0, 2, DIMS(SIDE, SIDE), DIMS(SIDE, 1));
+    assert_guard_holds((struct attempt){.call = copy});
+    assert_guard_holds((struct attempt){.call = copy, .options = eager});
+    assert_guard_holds((struct attempt){.call = convert});
+    dst.data = from;
+    assert_guard_holds((struct attempt){.call = copy});
+    restride_options_destroy(eager);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(too_small_a_stack_faults_at_the_guard)};
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

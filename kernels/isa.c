@@ -1,55 +1,69 @@
 #include "kernels/isa.h"
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <string.h>
+
+#include "kernels/kernels.h"
+
+#define SET_ENTRY(isa, suffix) [isa] = &rsd_set_##suffix,
+const struct rsd_set *const rsd_sets[RSD_ISA_COUNT] = {RSD_BUILT_SETS(SET_ENTRY)};
 
 #ifdef HAVE_AVX2
 #include <cpuid.h>
 
-/* The register state that the operating system saves, as bits of XCR0. */
-enum { SAVES_YMM = 0x06, SAVES_ZMM = 0xe6 };
-
-static bool has_all(uint32_t bits, uint32_t wanted)
+static struct rsd_features read_features(void)
 {
-    return (bits & wanted) == wanted;
+    struct rsd_features has = {0};
+    uint32_t unused;
+
+    __get_cpuid(1, &unused, &unused, &has.leaf_1_ecx, &unused);
+    __get_cpuid_count(7, 0, &unused, &has.leaf_7_ebx, &has.leaf_7_ecx, &unused);
+    if (has.leaf_1_ecx & bit_OSXSAVE)
+        __asm__ volatile("xgetbv" : "=a"(has.saved_state), "=d"(unused) : "c"(0));
+    return has;
 }
 
-static unsigned detect_x86(void)
+struct rsd_cpu rsd_identify_cpu(void)
 {
-    uint32_t eax, ebx, ecx, edx, saved;
-    unsigned isas = 0;
+    uint32_t vendor[3] = {0}, version = 0, unused;
+    struct rsd_cpu cpu = {"", 0, 0};
 
-    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) ||
-        !has_all(ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C))
-        return isas;
-    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(edx) : "c"(0));
-    if (!has_all(saved, SAVES_YMM) || !__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) ||
-        !has_all(ebx, bit_AVX2))
-        return isas;
-    isas |= 1U << RSD_ISA_AVX2;
+    __get_cpuid(0, &unused, &vendor[0], &vendor[2], &vendor[1]);
+    memcpy(cpu.vendor, vendor, sizeof vendor);
+    __get_cpuid(1, &version, &unused, &unused, &unused);
+    /* Each has a base field and an extended one. */
+    cpu.family = (version >> 8 & 0xf) + (version >> 20 & 0xff);
+    cpu.model = (version >> 4 & 0xf) | (version >> 12 & 0xf0);
+    return cpu;
+}
+#else
+/* Every AArch64 CPU has NEON, so only x86 sets need anything. */
+static struct rsd_features read_features(void)
+{
+    return (struct rsd_features){0};
+}
 
-#ifdef HAVE_AVX512
-    if (!has_all(saved, SAVES_ZMM) ||
-        !has_all(ebx, bit_AVX512F | bit_AVX512BW | (uint32_t)bit_AVX512VL | bit_AVX512DQ))
-        return isas;
-    isas |= 1U << RSD_ISA_AVX512;
-#endif
-#ifdef HAVE_VBMI
-    if (has_all(ecx, bit_AVX512VBMI))
-        isas |= 1U << RSD_ISA_VBMI;
-#endif
-    return isas;
+struct rsd_cpu rsd_identify_cpu(void)
+{
+    return (struct rsd_cpu){"", 0, 0};
 }
 #endif
+
+static bool can_run(const struct rsd_set *set, struct rsd_features has)
+{
+    const struct rsd_features needs = set->needs;
+
+    return !(needs.leaf_1_ecx & ~has.leaf_1_ecx) && !(needs.leaf_7_ebx & ~has.leaf_7_ebx) &&
+           !(needs.leaf_7_ecx & ~has.leaf_7_ecx) && !(needs.saved_state & ~has.saved_state) &&
+           (!set->base || can_run(set->base, has));
+}
 
 unsigned rsd_detect_isas(void)
 {
-    unsigned isas = 1U << RSD_ISA_PORTABLE;
-#ifdef HAVE_AVX2
-    isas |= detect_x86();
-#endif
-#ifdef HAVE_NEON
-    isas |= 1U << RSD_ISA_NEON; /* every AArch64 CPU has it */
-#endif
+    const struct rsd_features has = read_features();
+    unsigned isas = 0;
+
+    for (int isa = 0; isa < RSD_ISA_COUNT; isa++)
+        if (rsd_sets[isa] && can_run(rsd_sets[isa], has))
+            isas |= 1U << isa;
     return isas;
 }

@@ -1,4 +1,4 @@
-/* The copy kernels of one instruction set. docs/kernels.md says what a kernel may assume. */
+/* The copy kernels, and how an instruction set lists them. docs/kernels.md has their contract. */
 #ifndef RSD_KERNELS_KERNELS_H
 #define RSD_KERNELS_KERNELS_H
 
@@ -14,117 +14,149 @@ enum {
     RSD_NO_BYTE = 0x80 /* in a window's indices: this byte comes from another window */
 };
 
+/* ---- What a kernel is given ---- */
+
 /* A place on both sides, in bytes. */
 struct rsd_offset {
     int64_t src, dst;
 };
 
+/* Strides are in bytes. */
+struct rsd_axis {
+    int64_t extent, src, dst;
+};
+
 /* Some source bytes, and where each goes in an output vector. */
 struct rsd_window {
-    uint8_t indices[RSD_LINE];           /* for each output byte, its place in the window */
-    int64_t starts[RSD_LINE / RSD_LANE]; /* each lane of the output has its own window */
-    uint64_t loaded;                     /* for a masked shuffler, the window's bytes in use */
+    uint8_t indices[RSD_LINE]; /* for each output byte, its place in the window */
+    int64_t starts[2];         /* where each lane has a window of its own, both count */
+    uint64_t loaded;           /* for a masked shuffler, the window's bytes in use */
 };
 
 /* One period of a shuffle: a few output vectors, each put together from a few windows. */
 enum { RSD_PATTERN_VECTORS = 8, RSD_VECTOR_WINDOWS = 8 };
 struct rsd_pattern {
-    int vector_count;
-    struct rsd_pattern_vector {
-        int64_t dst;
-        uint64_t stored; /* for a masked shuffler, the bytes that are elements */
-        int window_count;
-        struct rsd_window windows[RSD_VECTOR_WINDOWS];
-    } vectors[RSD_PATTERN_VECTORS];
+    int64_t columns; /* how many of the grid's it covers */
+    int vector_count, window_count;
+    int64_t dst[RSD_PATTERN_VECTORS];
+    uint64_t stored[RSD_PATTERN_VECTORS]; /* for a masked shuffler, the bytes that are elements */
+    struct rsd_window windows[];          /* window_count for each vector */
 };
 
-/* The work of one kernel call: a cell, or a period of `pattern`, at every rows[i] + columns[j]. */
+/* A carry is the start of a cache line that a run left unfinished. A later run may finish it. */
+struct rsd_carries {
+    char (*lines)[RSD_LINE];
+    char **ends; /* where each run ended */
+    int capacity;
+    int used; /* the rest are not initialised */
+    int next; /* the one that the next run takes */
+};
+
+/* The work of one call: a cell at each column of each row of each plane. */
 struct rsd_grid {
-    const struct rsd_offset *rows, *columns;
-    int row_count, column_count;
-    size_t cell;
-    const struct rsd_pattern *pattern;
-    bool evenly_spaced; /* a hint: columns[j] is j times columns[1] */
+    int64_t cell;
+    struct rsd_axis columns, rows, planes;
+    const struct rsd_offset *plane_table; /* if not NULL, it stands for the planes' strides */
+    union {
+        struct {
+            const int64_t *row_table;    /* for a tabled transposer, it stands for rows.src */
+            const int64_t *column_table; /* and this for columns.dst */
+        };
+        const struct rsd_pattern *pattern; /* for a shuffler */
+        struct rsd_carries *carries;       /* for a streamer */
+    };
 };
 
-typedef void rsd_kernel(char *dst, const char *src, const struct rsd_grid *grid);
+typedef void rsd_kernel_function(char *dst, const char *src, const struct rsd_grid *grid);
 
-/* Costs are rough quarter cycles on data in L1. Only their ratios matter. */
+struct rsd_kernel {
+    const char *name; /* that of its symbol */
+    rsd_kernel_function *run;
+};
 
-/* The side, if any, where a transposer's block must be one run of memory. The table of its long
- * side then has one entry for each block, and not for each cell. */
-enum rsd_packing { RSD_PACKED_NEITHER, RSD_PACKED_SRC, RSD_PACKED_DST };
-
-/*
- * Copies a grid in blocks of `rows` by `columns` cells, which divide its counts. Within a block,
- * the rows' cells are adjacent in the destination, and the columns' in the source.
+/* ---- The families. Costs are rough quarter cycles on data in L1; only their ratios matter. ----
+ *
+ * A `streaming` kernel bypasses the cache, and takes only destination runs that are whole lines.
+ * An entry has either that or the ordinary kernels.
  */
+
+/* Copies cells one after another, in the grid's order. */
+struct rsd_mover {
+    struct rsd_kernel kernel, streaming;
+    int64_t least_cell, most_cell;
+    int piece; /* the bytes of one load and store. `streaming` takes multiples of it alone. */
+    int cell_cost, piece_cost;
+};
+
+/* What a transposer asks of the side that has few cells to a run. */
+enum rsd_packing {
+    RSD_PACKED_NEITHER,
+    RSD_PACKED_SRC, /* each row starts where the last one ends, so the source is one run */
+    RSD_PACKED_DST  /* each column does, so the destination is */
+};
+
+/* Copies blocks of cells. The rows' cells are adjacent in the destination, and the columns' in the
+ * source. It takes any extents from `rows` and `columns` on. */
 struct rsd_transposer {
-    rsd_kernel *run;
+    struct rsd_kernel kernel, tabled, streaming;
     uint8_t cell, rows, columns;
     enum rsd_packing packed;
-    int cost; /* of a block */
+    uint8_t most_packed; /* and on a packed side, up to this many */
+    int cost;            /* of a block */
 };
 
-/* Runs a pattern. It reads whole windows and writes whole vectors, unless it is masked. */
+/* A kernel for patterns of these counts. With 0 and 0 it takes any, and is slower. */
+struct rsd_shuffle_kernel {
+    struct rsd_kernel kernel;
+    uint8_t vector_count, window_count;
+};
+
+/* Repeats a pattern along the columns. It reads whole windows and writes whole vectors, unless it
+ * is masked. */
 struct rsd_shuffler {
-    rsd_kernel *run;
     uint8_t vector, lane, window; /* their sizes in bytes */
     uint8_t granule;              /* it moves aligned groups of this many bytes */
     bool masked;
     int window_cost, vector_cost;
+    const struct rsd_shuffle_kernel *kernels; /* the last takes any pattern */
 };
 
-/* A carry is the start of a cache line that a run left unfinished. The next run may finish it. */
-enum { RSD_CARRIES = 256 };
-struct rsd_carries {
-    _Alignas(RSD_LINE) char lines[RSD_CARRIES][RSD_LINE];
-    char *ends[RSD_CARRIES]; /* where each run ended; NULL at first */
+/* Moves cells at any alignment, with whole lines bypassing the cache. Each cell takes the next
+ * carry. It may read a line on either side of a cell. */
+struct rsd_streamer {
+    struct rsd_kernel kernel;
+    /* Writes out the carries, and orders all streamed stores before later ones. */
+    void (*finish)(struct rsd_carries *carries);
 };
 
-/*
- * Copies a grid of one column at offset 0, with whole lines bypassing the cache. The tail of row i
- * is held back in carry first + i. It may read a line on either side of each source cell. `carries`
- * may be NULL if every cell is whole lines of the destination.
- */
-typedef void rsd_streamer(char *dst, const char *src, const struct rsd_grid *runs,
-                          struct rsd_carries *carries, int first);
+/* ---- An instruction set ---- */
 
-/* Writes out the first `count` carries, and orders all streamed stores before later ones. */
-typedef void rsd_stream_finisher(struct rsd_carries *carries, int count);
-
-enum { RSD_MAX_TRANSPOSED_CELL = 16, RSD_MAX_TRANSPOSERS = 40, RSD_MAX_SHUFFLERS = 16 };
-
-struct rsd_kernels {
-    rsd_kernel *move; /* any grid of cells of any size */
-    int move_width;   /* the most bytes that it moves at once */
-
-    struct rsd_transposers {
-        int count;
-        const struct rsd_transposer *list[RSD_MAX_TRANSPOSERS];
-    } transposers[RSD_MAX_TRANSPOSED_CELL + 1]; /* by cell size */
-
-    int shuffler_count;
-    const struct rsd_shuffler *shufflers[RSD_MAX_SHUFFLERS];
-
-    rsd_streamer *stream; /* NULL where no store bypasses the cache */
-    rsd_stream_finisher *finish_stream;
+/* Bits of x86's CPUID, and of XCR0, which says what registers the operating system saves. */
+struct rsd_features {
+    uint32_t leaf_1_ecx, leaf_7_ebx, leaf_7_ecx, saved_state;
 };
 
-/* `isa` must be one that rsd_detect_isas() reports. */
-const struct rsd_kernels *rsd_kernels(enum rsd_isa isa);
+/* A list of one family's entries. */
+#define RSD_LIST(type)                                                                             \
+    struct {                                                                                       \
+        const type *entries;                                                                       \
+        int count;                                                                                 \
+    }
 
-/* Each instruction set installs its kernels over those of the one below. An entry replaces one of
- * the same shape; narrower ones stay, for short axes. */
-void rsd_install_portable(struct rsd_kernels *kernels);
-void rsd_install_neon(struct rsd_kernels *kernels);
-void rsd_install_avx2(struct rsd_kernels *kernels);
-void rsd_install_avx512(struct rsd_kernels *kernels);
-void rsd_install_vbmi(struct rsd_kernels *kernels);
+/* The kernels of `base` can be chosen too, so a set lists only what it does better. */
+struct rsd_set {
+    const struct rsd_set *base;
+    struct rsd_features needs;
+    RSD_LIST(struct rsd_mover) movers;
+    RSD_LIST(struct rsd_transposer) transposers;
+    RSD_LIST(struct rsd_shuffler) shufflers;
+    const struct rsd_streamer *streamer; /* or NULL */
+};
 
-void rsd_add_transposers(struct rsd_kernels *kernels, const struct rsd_transposer *transposers,
-                         size_t count);
-void rsd_add_shufflers(struct rsd_kernels *kernels, const struct rsd_shuffler *shufflers,
-                       size_t count);
+#define RSD_DECLARE_SET(isa, suffix) extern const struct rsd_set rsd_set_##suffix;
+RSD_BUILT_SETS(RSD_DECLARE_SET)
+
+/* NULL for a set that this build lacks. */
+extern const struct rsd_set *const rsd_sets[RSD_ISA_COUNT];
 
 #endif

@@ -31,6 +31,11 @@ AS_IF([test "x$enable_strict" = xyes], [
   restride_strict="-Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Werror"
   BASE_CFLAGS="$BASE_CFLAGS $restride_strict -Wstrict-prototypes -Wmissing-prototypes"
   BASE_CXXFLAGS="-Wall -Wextra $restride_strict"])
+
+AC_ARG_ENABLE([checks], [AS_HELP_STRING([--enable-checks],
+              [abort where an invariant of the planner fails, for testing])])
+AS_IF([test "x$enable_checks" = xyes],
+      [AC_DEFINE([RESTRIDE_CHECKS], [1], [Define to assert the invariants.])])
 AC_SUBST([BASE_CFLAGS])
 AC_SUBST([BASE_CXXFLAGS])
 RESTRIDE_SUMMARY([compiler], [$CC $CFLAGS])

@@ -14,7 +14,8 @@ check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = \
     tests/support/isas.c tests/support/isas.h \
     tests/support/seed.c \
-    tests/support/support.c tests/support/support.h
+    tests/support/support.c tests/support/support.h \
+    tests/support/tunings.h
 else
 check_DATA = cmocka-is-missing
 cmocka-is-missing:

@@ -1,7 +1,5 @@
-/* Channels are split and joined within each lane, and the lanes are dealt out to memory. Include it
- * after body/transpose.h, whose interleaves do 2 and 4 channels. */
-
-#define CHANNEL_CELLS(each) each(1) each(2) each(4) each(8)
+/* Channels are split and joined within each lane, and the lanes are dealt out to memory. */
+#include "kernels/body/interleave.h"
 
 /*
  * Three is prime to the cells in a lane, so each place holds a different channel in each of three
@@ -37,7 +35,7 @@ INLINE vec blend_three(const vec *v, vec take_second, vec take_third)
 
 INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
 {
-    vec packed[4];
+    vec packed[8];
 
     UNROLLED
     for (ptrdiff_t c = 0; c < channels; c++)
@@ -59,7 +57,7 @@ INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
 
 INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell)
 {
-    vec placed[4], packed[4];
+    vec placed[3], packed[8];
 
     if (channels == 3) {
         UNROLLED
@@ -86,5 +84,3 @@ INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell)
         vec_store(to + (ptrdiff_t)at * RSD_LANE, pair);
     }
 }
-
-#include "kernels/body/channels.h"

@@ -4,8 +4,10 @@
 
 typedef __m256i vec;
 #define VEC_BYTES 32
+#define VEC_STREAM_BYTES 32
+#define VEC_PERMUTE_GRANULE 4
 #define VEC_HAS_LOOKUP
-enum { VEC_ACCESS_COST = 2, VEC_ZIP_COST = 2 };
+enum { VEC_REGISTERS = 16, VEC_ACCESS_COST = 2, VEC_ZIP_COST = 2 };
 
 INLINE vec vec_load(const char *from)
 {
@@ -17,10 +19,9 @@ INLINE void vec_store(char *to, vec v)
     _mm256_storeu_si256((void *)to, v);
 }
 
-INLINE void vec_stream_line(char *to, const vec *line)
+INLINE void vec_stream(char *to, const vec *v)
 {
-    _mm256_stream_si256((void *)to, line[0]);
-    _mm256_stream_si256((void *)(to + VEC_BYTES), line[1]);
+    _mm256_stream_si256((void *)to, v[0]);
 }
 
 INLINE void vec_stream_fence(void)
@@ -41,13 +42,6 @@ INLINE vec vec_repeat_lane(lane repeated)
 INLINE lane vec_lane(vec v, int index)
 {
     return (lane)(index == 0 ? _mm256_castsi256_si128(v) : _mm256_extracti128_si256(v, 1));
-}
-
-INLINE void vec_transpose_lanes(vec *v)
-{
-    const vec low = _mm256_permute2x128_si256(v[0], v[1], 0x20);
-    v[1] = _mm256_permute2x128_si256(v[0], v[1], 0x31);
-    v[0] = low;
 }
 
 INLINE vec vec_zip_low(vec a, vec b, int cell)
@@ -71,10 +65,14 @@ INLINE vec vec_lookup(vec table, vec indices)
     return _mm256_shuffle_epi8(table, indices);
 }
 
-INLINE vec vec_load_twelves(const char *from)
+/* A word's index is a quarter of its first byte's, and RSD_NO_BYTE in its last is its sign. */
+INLINE vec vec_permute(vec into, bool is_first, const char *from, int size, const uint64_t *loaded,
+                       vec indices)
 {
-    const __m128i second = _mm_srli_si128((__m128i)lane_load(from + 8, RSD_LANE), 4);
-    return vec_from_lanes((const lane[]){lane_load(from, RSD_LANE), (lane)second});
+    const vec words = _mm256_permutevar8x32_epi32(vec_load(from), _mm256_srli_epi32(indices, 2));
+
+    (void)size, (void)loaded;
+    return is_first ? words : (vec)_mm256_blendv_ps((__m256)words, (__m256)into, (__m256)indices);
 }
 
 INLINE void vec_store_twelves(char *to, vec v)

@@ -1,19 +1,49 @@
+#define SET avx512
 #include "kernels/avx512/vec.h"
 
-#include "kernels/avx512/permute.h"
-#include "kernels/body/lane_shufflers.h"
+#include <cpuid.h>
+
+#include "kernels/avx512/channels.h"
+#include "kernels/body/channels.h"
 #include "kernels/body/move.h"
+#include "kernels/body/shuffle.h"
 #include "kernels/body/stream.h"
 #include "kernels/body/transpose.h"
 
-#include "kernels/avx512/channels.h"
+/* clang-format off */
+#define MOVERS(each) VECTOR_MOVERS(each) each(move_masked, 1, RSD_LANE - 1, RSD_LANE, MASKED_PIECE)
+#define BLOCKS(each)                                                                               \
+    each(transpose_1b_square,  SQUARE, 1,  64, 64)                                                 \
+    each(transpose_2b_square,  SQUARE, 2,  32, 32)                                                 \
+    each(transpose_3b_square,  SQUARE, 3,  16, 16)                                                 \
+    each(transpose_4b_square,  SQUARE, 4,  16, 16)                                                 \
+    each(transpose_6b_square,  SQUARE, 6,  8,  8)                                                  \
+    each(transpose_8b_square,  SQUARE, 8,  8,  8)                                                  \
+    each(transpose_12b_square, SQUARE, 12, 4,  4)                                                  \
+    each(transpose_16b_square, SQUARE, 16, 4,  4)                                                  \
+    TALL_BLOCKS(each) WIDE_BLOCKS(each)
 
-void rsd_install_avx512(struct rsd_kernels *kernels)
-{
-    install_move(kernels);
-    install_transposers(kernels);
-    install_channels(kernels);
-    install_lane_shufflers(kernels);
-    install_permuters(kernels);
-    install_stream(kernels);
-}
+MOVERS(MOVE_KERNEL)
+STREAMING_MOVERS(MOVE_KERNEL)
+BLOCKS(TRANSPOSE_KERNELS)
+STREAMING_BLOCKS(STREAMING_TRANSPOSE_KERNEL)
+WORD_CHANNELS(CHANNEL_KERNELS)
+PERMUTERS(SHUFFLE_KERNELS)
+
+static const struct rsd_mover movers[] = {MOVERS(MOVER) STREAMING_MOVERS(STREAMING_MOVER)};
+static const struct rsd_transposer transposers[] = {
+    WORD_CHANNELS(CHANNEL_TRANSPOSERS) BLOCKS(TRANSPOSER) STREAMING_BLOCKS(STREAMING_TRANSPOSER)};
+static const struct rsd_shuffler shufflers[] = {PERMUTERS(SHUFFLER)};
+/* clang-format on */
+
+enum { SAVES_MASKS_AND_ZMM = 0xe0 };
+
+const struct rsd_set rsd_set_avx512 = {
+    .base = &rsd_set_avx2,
+    .needs = {.leaf_7_ebx = bit_AVX512F | bit_AVX512BW | (uint32_t)bit_AVX512VL | bit_AVX512DQ,
+              .saved_state = SAVES_MASKS_AND_ZMM},
+    .movers = LIST(movers),
+    .transposers = LIST(transposers),
+    .shufflers = LIST(shufflers),
+    .streamer = &streamer,
+};

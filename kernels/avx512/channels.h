@@ -1,11 +1,5 @@
 /* Channels are split and joined by two-source permutes, whose indices are constants. */
 
-#ifdef __AVX512VBMI__
-#define CHANNEL_CELLS(each) each(1)
-#else
-#define CHANNEL_CELLS(each) each(2) each(4) each(8)
-#endif
-
 /* Cell i of output vector `out`, as an index into the cells of all the input vectors. */
 INLINE int source_cell(int out, int i, int channels, int cells, bool joining)
 {
@@ -15,7 +9,7 @@ INLINE int source_cell(int out, int i, int channels, int cells, bool joining)
 
 INLINE vec permute_cells(vec first, vec second, vec indices, int cell)
 {
-#ifdef __AVX512VBMI__
+#if VEC_PERMUTE_GRANULE == 1
     (void)cell;
     return _mm512_permutex2var_epi8(first, indices, second);
 #else
@@ -26,7 +20,7 @@ INLINE vec permute_cells(vec first, vec second, vec indices, int cell)
 }
 
 /* Output vector `out`: first from inputs 0 and 1, then from 2 and 3 where it needs them. */
-INLINE vec regroup(const vec *in, int out, int channels, int cell, bool joining)
+INLINE vec permute_channels(const vec *in, int out, int channels, int cell, bool joining)
 {
     typedef uint8_t bytes __attribute__((vector_size(VEC_BYTES)));
     const int cells = VEC_BYTES / cell;
@@ -58,14 +52,12 @@ INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
         packed[c] = vec_load(from + (ptrdiff_t)c * VEC_BYTES);
     UNROLLED
     for (int c = 0; c < channels; c++)
-        v[c] = regroup(packed, c, channels, cell, false);
+        v[c] = permute_channels(packed, c, channels, cell, false);
 }
 
 INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell)
 {
     UNROLLED
     for (int c = 0; c < channels; c++)
-        vec_store(to + (ptrdiff_t)c * VEC_BYTES, regroup(v, c, channels, cell, true));
+        vec_store(to + (ptrdiff_t)c * VEC_BYTES, permute_channels(v, c, channels, cell, true));
 }
-
-#include "kernels/body/channels.h"

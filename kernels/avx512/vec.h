@@ -4,9 +4,11 @@
 
 typedef __m512i vec;
 #define VEC_BYTES 64
+#define VEC_STREAM_BYTES 64
 #define VEC_HAS_LOOKUP
+#define VEC_HAS_SQUARES
 #define VEC_HAS_MASKS
-enum { VEC_ACCESS_COST = 4, VEC_ZIP_COST = 3 };
+enum { VEC_REGISTERS = 32, VEC_ACCESS_COST = 4, VEC_ZIP_COST = 3 };
 
 INLINE vec vec_load(const char *from)
 {
@@ -38,9 +40,9 @@ INLINE void vec_copy_masked(char *to, const char *from, size_t size, size_t widt
         vec_store_masked(to, vec_load_masked(from, bytes), bytes);
 }
 
-INLINE void vec_stream_line(char *to, const vec *line)
+INLINE void vec_stream(char *to, const vec *v)
 {
-    _mm512_stream_si512((void *)to, line[0]);
+    _mm512_stream_si512((void *)to, v[0]);
 }
 
 INLINE void vec_stream_fence(void)
@@ -103,52 +105,37 @@ INLINE vec vec_lookup(vec table, vec indices)
     return _mm512_shuffle_epi8(table, indices);
 }
 
-/* Permutes across lanes. Without VBMI they move 16-bit words, whose index is half their first
- * byte's. vec_permute_into() keeps `into` where an index is RSD_NO_BYTE. */
-#ifdef __AVX512VBMI__
-enum { VEC_PERMUTE_GRANULE = 1 };
-
-INLINE vec vec_permute(vec table, vec indices)
-{
-    return _mm512_permutexvar_epi8(indices, table);
-}
-
-INLINE vec vec_permute_two(vec first, vec second, vec indices)
-{
-    return _mm512_permutex2var_epi8(first, indices, second);
-}
-
-INLINE vec vec_permute_into(vec into, vec table, vec indices)
-{
-    const __mmask64 taken = _mm512_testn_epi8_mask(indices, _mm512_set1_epi8((char)RSD_NO_BYTE));
-    return _mm512_mask_permutexvar_epi8(into, taken, indices, table);
-}
-#else
-enum { VEC_PERMUTE_GRANULE = 2 };
-
-INLINE vec vec_permute(vec table, vec indices)
-{
-    return _mm512_permutexvar_epi16(_mm512_srli_epi16(indices, 1), table);
-}
-
-INLINE vec vec_permute_two(vec first, vec second, vec indices)
-{
-    return _mm512_permutex2var_epi16(first, _mm512_srli_epi16(indices, 1), second);
-}
-
-INLINE vec vec_permute_into(vec into, vec table, vec indices)
-{
-    const __mmask32 taken = _mm512_testn_epi16_mask(indices, _mm512_set1_epi16(RSD_NO_BYTE));
-    return _mm512_mask_permutexvar_epi16(into, taken, _mm512_srli_epi16(indices, 1), table);
-}
+/* The set's file says whether permutes take bytes, since a user's -march may add VBMI to any. */
+#ifndef VEC_PERMUTE_GRANULE
+#define VEC_PERMUTE_GRANULE 2
 #endif
 
-/* Two windows in one instruction. Joining their indices is hoisted out of any loop. */
-INLINE vec vec_permute_pair(vec first, vec first_indices, vec second, vec second_indices)
+/* Without VBMI it moves 16-bit words, whose index is half their first byte's. */
+INLINE vec vec_permute(vec into, bool is_first, const char *from, int size, const uint64_t *loaded,
+                       vec indices)
 {
-    const vec past_first = second_indices | _mm512_set1_epi8(VEC_BYTES);
-    return vec_permute_two(first, second, _mm512_min_epu8(first_indices, past_first));
+    const vec table = loaded ? vec_load_masked(from, *loaded) : vec_load(from);
+
+    (void)size;
+#if VEC_PERMUTE_GRANULE == 1
+    const __mmask64 taken = _mm512_testn_epi8_mask(indices, _mm512_set1_epi8((char)RSD_NO_BYTE));
+    return is_first ? _mm512_permutexvar_epi8(indices, table)
+                    : _mm512_mask_permutexvar_epi8(into, taken, indices, table);
+#else
+    const __mmask32 taken = _mm512_testn_epi16_mask(indices, _mm512_set1_epi16(RSD_NO_BYTE));
+    const vec words = _mm512_srli_epi16(indices, 1);
+    return is_first ? _mm512_permutexvar_epi16(words, table)
+                    : _mm512_mask_permutexvar_epi16(into, taken, words, table);
+#endif
 }
+
+/* With masks, a shuffle also takes a source shorter than a window, and skips a destination's gaps.
+ */
+/* clang-format off */
+#define PERMUTERS(each)                                                                            \
+    each(shuffle_whole,  EVERY_COUNT, VEC_BYTES, VEC_PERMUTE_GRANULE, false, 6)                    \
+    each(shuffle_masked, EVERY_COUNT, VEC_BYTES, VEC_PERMUTE_GRANULE, true,  7)
+/* clang-format on */
 
 enum { TWELVE_WORDS = 0x0fff };
 

@@ -1,81 +1,77 @@
 /*
- * Transposes between planes and 2 to 4 packed channels, with whole vectors on both sides. Include
- * it after vec_load_channels(), vec_store_channels() and CHANNEL_CELLS(), the cells that they take.
+ * Transposes between planes and a few packed channels, with whole vectors on both sides. Include it
+ * after vec_load_channels() and vec_store_channels().
  */
+#include "kernels/body/grid.h"
 
-enum { MOST_CHANNELS = 4 };
+enum { MOST_CHANNELS = 8 };
 
-INLINE void split_channels(char *dst, const char *src, const struct rsd_grid *grid, int cell,
-                           int channels)
+/* One vector of each channel, from cell `at` on. The channels' planes are `pitch` apart. */
+INLINE void regroup_block(char *to, const char *from, int64_t pitch, int64_t at, int cell,
+                          int channels, enum rsd_packing packed)
 {
-    const struct rsd_grid g = *grid;
+    vec v[MOST_CHANNELS];
 
-    for (int j = 0; j < g.column_count; j += channels) {
-        const char *const packed = src + g.columns[j].src;
-        char *planes[MOST_CHANNELS];
-        UNROLLED
-        for (int c = 0; c < channels; c++)
-            planes[c] = dst + g.columns[j + c].dst;
+    if (packed == RSD_PACKED_SRC)
+        vec_load_channels(v, from + at * cell * channels, channels, cell);
+    UNROLLED
+    for (int c = 0; c < channels; c++) {
+        if (packed == RSD_PACKED_SRC)
+            vec_store(to + at * cell + c * pitch, v[c]);
+        else
+            v[c] = vec_load(from + at * cell + c * pitch);
+    }
+    if (packed == RSD_PACKED_DST)
+        vec_store_channels(to + at * cell * channels, v, channels, cell);
+}
 
-        for (int i = 0; i < g.row_count; i++) {
-            const struct rsd_offset block = g.rows[i];
-            vec v[MOST_CHANNELS];
-            vec_load_channels(v, packed + block.src, channels, cell);
-            UNROLLED
-            for (int c = 0; c < channels; c++)
-                vec_store(planes[c] + block.dst, v[c]);
-        }
+INLINE void regroup(char *dst, const char *src, const struct rsd_grid *grid, int cell, int channels,
+                    enum rsd_packing packed)
+{
+    const int64_t pitch = packed == RSD_PACKED_SRC ? grid->columns.dst : grid->rows.src;
+    const int64_t cells = packed == RSD_PACKED_SRC ? grid->rows.extent : grid->columns.extent;
+    const int64_t last = cells - VEC_BYTES / cell;
+
+    for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
+        const struct rsd_offset start = plane_at(grid, plane);
+        for (int64_t at = 0; at < last; at += VEC_BYTES / cell)
+            regroup_block(dst + start.dst, src + start.src, pitch, at, cell, channels, packed);
+        regroup_block(dst + start.dst, src + start.src, pitch, last, cell, channels, packed);
     }
 }
 
-INLINE void join_channels(char *dst, const char *src, const struct rsd_grid *grid, int cell,
-                          int channels)
-{
-    const struct rsd_grid g = *grid;
-
-    for (int i = 0; i < g.row_count; i += channels) {
-        char *const packed = dst + g.rows[i].dst;
-        const char *planes[MOST_CHANNELS];
-        UNROLLED
-        for (int c = 0; c < channels; c++)
-            planes[c] = src + g.rows[i + c].src;
-
-        for (int j = 0; j < g.column_count; j++) {
-            const struct rsd_offset block = g.columns[j];
-            vec v[MOST_CHANNELS];
-            UNROLLED
-            for (int c = 0; c < channels; c++)
-                v[c] = vec_load(planes[c] + block.src);
-            vec_store_channels(packed + block.dst, v, channels, cell);
-        }
-    }
-}
-
-#define CHANNEL_KERNEL(verb, cell, channels)                                                       \
-    static void verb##_##cell##_##channels(char *dst, const char *src,                             \
-                                           const struct rsd_grid *grid)                            \
-    {                                                                                              \
-        verb##_channels(dst, src, grid, cell, channels);                                           \
-    }
-
-#define CHANNEL_COST(channels) (2 + (channels) * (2 * VEC_ACCESS_COST + VEC_ZIP_COST))
+/* For lists of each(name of the split, name of the join, cell, channels). */
+#define CHANNEL_KERNELS(split, join, cell, channels)                                               \
+    KERNEL(split, regroup, cell, channels, RSD_PACKED_SRC)                                         \
+    KERNEL(join, regroup, cell, channels, RSD_PACKED_DST)
 
 /* clang-format off */
-#define CHANNEL_KERNELS(cell)                                                                      \
-    CHANNEL_KERNEL(split, cell, 2) CHANNEL_KERNEL(split, cell, 3) CHANNEL_KERNEL(split, cell, 4)   \
-    CHANNEL_KERNEL(join, cell, 2) CHANNEL_KERNEL(join, cell, 3) CHANNEL_KERNEL(join, cell, 4)
+#define CHANNEL_FIELDS(name, size, channels, side)                                                 \
+    .kernel = NAMED(name), .cell = (size), .packed = (side), .most_packed = (channels),            \
+    .cost = 2 + (channels) * (2 * VEC_ACCESS_COST + ((channels) > 4 ? 3 : 1) * VEC_ZIP_COST)
+#define CHANNEL_TRANSPOSERS(split, join, size, channels)                                           \
+    {CHANNEL_FIELDS(split, size, channels, RSD_PACKED_SRC),                                        \
+     .rows = VEC_BYTES / (size), .columns = (channels)},                                           \
+    {CHANNEL_FIELDS(join, size, channels, RSD_PACKED_DST),                                         \
+     .rows = (channels), .columns = VEC_BYTES / (size)},
 
-#define CHANNEL_PAIR(cell, n)                                                                      \
-    {split_##cell##_##n, cell, VEC_BYTES / (cell), n, RSD_PACKED_SRC, CHANNEL_COST(n)},            \
-    {join_##cell##_##n, cell, n, VEC_BYTES / (cell), RSD_PACKED_DST, CHANNEL_COST(n)},
-#define CHANNEL_ENTRIES(cell) CHANNEL_PAIR(cell, 2) CHANNEL_PAIR(cell, 3) CHANNEL_PAIR(cell, 4)
+#define BYTE_CHANNELS(each)                                                                        \
+    each(split_1b_2, join_1b_2, 1, 2)                                                              \
+    each(split_1b_3, join_1b_3, 1, 3)                                                              \
+    each(split_1b_4, join_1b_4, 1, 4)
+
+#define WORD_CHANNELS(each)                                                                        \
+    each(split_2b_2, join_2b_2, 2, 2)                                                              \
+    each(split_2b_3, join_2b_3, 2, 3)                                                              \
+    each(split_2b_4, join_2b_4, 2, 4)                                                              \
+    each(split_4b_2, join_4b_2, 4, 2)                                                              \
+    each(split_4b_3, join_4b_3, 4, 3)                                                              \
+    each(split_4b_4, join_4b_4, 4, 4)                                                              \
+    each(split_8b_2, join_8b_2, 8, 2)                                                              \
+    each(split_8b_3, join_8b_3, 8, 3)                                                              \
+    each(split_8b_4, join_8b_4, 8, 4)
+
+#define EIGHT_CHANNELS(each)                                                                       \
+    each(split_1b_8, join_1b_8, 1, 8)                                                              \
+    each(split_2b_8, join_2b_8, 2, 8)
 /* clang-format on */
-
-CHANNEL_CELLS(CHANNEL_KERNELS)
-
-static void install_channels(struct rsd_kernels *kernels)
-{
-    static const struct rsd_transposer transposers[] = {CHANNEL_CELLS(CHANNEL_ENTRIES)};
-
-    rsd_add_transposers(kernels, transposers, COUNT_OF(transposers));
-}

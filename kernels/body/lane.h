@@ -31,7 +31,19 @@
 #define UNROLLED _Pragma("GCC unroll 64")
 #endif
 
+#ifdef __clang__
+#define NOT_UNROLLED _Pragma("nounroll")
+#else
+#define NOT_UNROLLED _Pragma("GCC unroll 1")
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A pointer that a loop may take past its last cell, which plain arithmetic is not allowed to. */
+INLINE char *moved(const char *pointer, int64_t bytes)
+{
+    return (char *)((uintptr_t)pointer + (uintptr_t)bytes);
+}
 
 typedef uint8_t lane __attribute__((vector_size(RSD_LANE)));
 typedef uint16_t lane_u16 __attribute__((vector_size(RSD_LANE)));

@@ -1,106 +1,142 @@
 /* Move: cells of any size, one after another. Include it after an instruction set's vec.h. */
+#include "kernels/body/grid.h"
 
-/* Cells from this size on are left to the C library, which knows the CPU's string instructions. */
-enum { LIBRARY_CELL = 4096 };
-
-INLINE void move_piece(char *to, const char *from, size_t piece)
+INLINE void move_piece(char *to, const char *from, int64_t piece)
 {
     if (piece == VEC_BYTES)
         vec_store(to, vec_load(from));
     else
-        memcpy(to, from, piece);
+        memcpy(to, from, (size_t)piece);
 }
 
 /* How a cell is covered. The last piece is shifted back to end with it, so none is partial. */
-enum cover { ONE_PIECE, TWO_PIECES, MANY_PIECES, MASKED_PIECE, LIBRARY_CALL };
+enum cover {
+    ONE_PIECE,
+    TWO_PIECES,
+    MANY_PIECES,
+    ALIGNED_PIECES, /* all but the first and the last are aligned in the destination */
+    MASKED_PIECE,
+    ONE_STREAMED,
+    MANY_STREAMED,
+    LIBRARY_CALL
+};
 
-INLINE void move_cell(char *to, const char *from, size_t cell, size_t piece, enum cover cover)
+INLINE void move_aligned(char *to, const char *from, int64_t cell)
 {
-    switch (cover) {
-    case ONE_PIECE:
-        move_piece(to, from, piece);
-        break;
-    case TWO_PIECES:
-        move_piece(to, from, piece);
-        move_piece(to + cell - piece, from + cell - piece, piece);
-        break;
-    case MANY_PIECES:
-        for (size_t at = 0; at < cell - piece; at += piece)
-            move_piece(to + at, from + at, piece);
-        move_piece(to + cell - piece, from + cell - piece, piece);
-        break;
-    case MASKED_PIECE:
-#ifdef VEC_HAS_MASKS
-        vec_copy_masked(to, from, cell, piece);
-#endif
-        break;
-    case LIBRARY_CALL:
-        memcpy(to, from, cell);
-        break;
+    enum { AT_ONCE = 4, STEP = AT_ONCE * VEC_BYTES };
+    int64_t at = VEC_BYTES - (int64_t)((uintptr_t)(to - 1) % VEC_BYTES) - 1;
+
+    move_piece(to, from, VEC_BYTES);
+    for (; at + STEP <= cell; at += STEP) {
+        vec v[AT_ONCE];
+        UNROLLED
+        for (int64_t i = 0; i < AT_ONCE; i++)
+            v[i] = vec_load(from + at + i * VEC_BYTES);
+        UNROLLED
+        for (int64_t i = 0; i < AT_ONCE; i++)
+            vec_store(to + at + i * VEC_BYTES, v[i]);
     }
+    for (; at + VEC_BYTES < cell; at += VEC_BYTES)
+        move_piece(to + at, from + at, VEC_BYTES);
+    if (at < cell)
+        move_piece(to + cell - VEC_BYTES, from + cell - VEC_BYTES, VEC_BYTES);
 }
 
-INLINE void move_cells(char *dst, const char *src, const struct rsd_grid *grid, size_t piece,
-                       enum cover cover)
+#ifdef VEC_STREAM_BYTES
+INLINE void stream_piece(char *to, const char *from)
 {
-    const struct rsd_grid g = *grid; /* a copy, which no store can alias */
+    vec v[VEC_STREAM_BYTES / VEC_BYTES];
 
-    for (int i = 0; i < g.row_count; i++) {
-        char *const to = dst + g.rows[i].dst;
-        const char *const from = src + g.rows[i].src;
-        /* Reading the table would be most of the work for a small cell. */
-        if (piece > 0 && piece <= RSD_LANE && g.evenly_spaced) {
-            const struct rsd_offset step = g.columns[1];
-#pragma GCC unroll 4
-            for (int j = 0; j < g.column_count; j++)
-                move_cell(to + j * step.dst, from + j * step.src, g.cell, piece, cover);
-        } else {
-#pragma GCC unroll 4
-            for (int j = 0; j < g.column_count; j++)
-                move_cell(to + g.columns[j].dst, from + g.columns[j].src, g.cell, piece, cover);
+    UNROLLED
+    for (int64_t i = 0; i < VEC_STREAM_BYTES / VEC_BYTES; i++)
+        v[i] = vec_load(from + i * VEC_BYTES);
+    vec_stream(to, v);
+}
+#endif
+
+INLINE void move_cell(char *to, const char *from, int64_t cell, int64_t piece, enum cover cover)
+{
+    if (cover == ONE_PIECE || cover == TWO_PIECES || cover == MANY_PIECES)
+        move_piece(to, from, piece);
+    if (cover == MANY_PIECES) {
+        int64_t at = piece;
+        do
+            move_piece(to + at, from + at, piece);
+        while ((at += piece) < cell - piece);
+    }
+    if (cover == TWO_PIECES || cover == MANY_PIECES)
+        move_piece(to + cell - piece, from + cell - piece, piece);
+    if (cover == ALIGNED_PIECES)
+        move_aligned(to, from, cell);
+#ifdef VEC_HAS_MASKS
+    if (cover == MASKED_PIECE)
+        vec_copy_masked(to, from, (size_t)cell, (size_t)piece);
+#endif
+#ifdef VEC_STREAM_BYTES
+    if (cover == ONE_STREAMED)
+        stream_piece(to, from);
+    for (int64_t at = 0; cover == MANY_STREAMED && at < cell; at += piece)
+        stream_piece(to + at, from + at);
+#endif
+    if (cover == LIBRARY_CALL)
+        memcpy(to, from, (size_t)cell);
+}
+
+INLINE void move_row(char *to, const char *from, struct rsd_axis columns, int64_t cell,
+                     int64_t piece, enum cover cover)
+{
+    enum { AT_ONCE = 4 };
+    const bool is_short = cover == ONE_PIECE || cover == TWO_PIECES || cover == ONE_STREAMED;
+    int64_t left = columns.extent;
+
+    for (; is_short && left >= AT_ONCE; left -= AT_ONCE) {
+        UNROLLED
+        for (int i = 0; i < AT_ONCE; i++)
+            move_cell(to + i * columns.dst, from + i * columns.src, cell, piece, cover);
+        to = moved(to, AT_ONCE * columns.dst);
+        from = moved(from, AT_ONCE * columns.src);
+    }
+    for (; left > 0; left--, to = moved(to, columns.dst), from = moved(from, columns.src))
+        move_cell(to, from, cell, piece, cover);
+}
+
+INLINE void move(char *dst, const char *src, const struct rsd_grid *grid, int64_t piece,
+                 enum cover cover)
+{
+    const struct rsd_axis columns = grid->columns, rows = grid->rows; /* no store can alias these */
+    const int64_t cell = grid->cell;
+
+    for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
+        struct rsd_offset at = plane_at(grid, plane);
+        for (int64_t left = rows.extent;; at.src += rows.src, at.dst += rows.dst) {
+            move_row(dst + at.dst, src + at.src, columns, cell, piece, cover);
+            if (--left == 0)
+                break;
         }
     }
 }
 
-/* For cells of at least one piece and less than two. */
-INLINE void move_short_cells(char *dst, const char *src, const struct rsd_grid *grid, size_t piece)
-{
-    if (grid->cell == piece)
-        move_cells(dst, src, grid, piece, ONE_PIECE);
-#ifdef VEC_HAS_MASKS
-    else if (piece < RSD_LANE)
-        move_cells(dst, src, grid, RSD_LANE, MASKED_PIECE);
-#endif
-    else
-        move_cells(dst, src, grid, piece, TWO_PIECES);
-}
+/* For lists of each(name, least cell, most cell, piece, cover). */
+#define MOVE_KERNEL(name, least, most, size, cover) KERNEL(name, move, size, cover)
 
-static void move(char *dst, const char *src, const struct rsd_grid *grid)
-{
-    const size_t cell = grid->cell;
+/* A piece costs a store. A loop over pieces costs more, and so does aligning them. */
+/* clang-format off */
+#define MOVER(name, least, most, size, cover)                                                      \
+    {.kernel = NAMED(name), .least_cell = (least), .most_cell = (most), .piece = (size),           \
+     .cell_cost = (cover) == ALIGNED_PIECES ? 16 : (cover) == MANY_PIECES ? 4 : 0,                 \
+     .piece_cost = 4 + (size) / 32 - ((cover) == ALIGNED_PIECES)},
 
-    if (cell >= LIBRARY_CELL)
-        move_cells(dst, src, grid, 0, LIBRARY_CALL);
-    else if (cell >= 2 * (size_t)VEC_BYTES)
-        move_cells(dst, src, grid, VEC_BYTES, MANY_PIECES);
-    else if (cell >= 64)
-        move_short_cells(dst, src, grid, 64);
-    else if (cell >= 32)
-        move_short_cells(dst, src, grid, 32);
-    else if (cell >= 16)
-        move_short_cells(dst, src, grid, 16);
-    else if (cell >= 8)
-        move_short_cells(dst, src, grid, 8);
-    else if (cell >= 4)
-        move_short_cells(dst, src, grid, 4);
-    else if (cell >= 2)
-        move_short_cells(dst, src, grid, 2);
-    else
-        move_cells(dst, src, grid, 1, ONE_PIECE);
-}
+#define VECTOR_MOVERS(each)                                                                        \
+    each(move_vector,          VEC_BYTES,      VEC_BYTES,      VEC_BYTES, ONE_PIECE)               \
+    each(move_two_vectors,     VEC_BYTES,      2L * VEC_BYTES, VEC_BYTES, TWO_PIECES)              \
+    each(move_vectors,         2L * VEC_BYTES, INT64_MAX,      VEC_BYTES, MANY_PIECES)             \
+    each(move_aligned_vectors, VEC_BYTES,      INT64_MAX,      VEC_BYTES, ALIGNED_PIECES)
 
-static void install_move(struct rsd_kernels *kernels)
-{
-    kernels->move = move;
-    kernels->move_width = VEC_BYTES;
-}
+#define STREAMING_MOVERS(each)                                                                     \
+    each(move_one_streaming, VEC_STREAM_BYTES, VEC_STREAM_BYTES, VEC_STREAM_BYTES, ONE_STREAMED)   \
+    each(move_streaming,     VEC_STREAM_BYTES, INT64_MAX,        VEC_STREAM_BYTES, MANY_STREAMED)
+
+#define STREAMING_MOVER(name, least, most, size, cover)                                            \
+    {.streaming = NAMED(name), .least_cell = (least), .most_cell = (most), .piece = (size),        \
+     .cell_cost = (cover) == MANY_STREAMED ? 4 : 0, .piece_cost = 4 + (size) / 32},
+/* clang-format on */

@@ -1,128 +1,176 @@
 /*
  * Shuffle: each output vector from a few source windows, by the indices of a pattern. Include it
  * after a vec.h that has vec_lookup().
- *
- * The grid is walked once for each vector of the pattern, so that its indices stay in registers.
  */
-#ifndef RSD_KERNELS_BODY_SHUFFLE_H
-#define RSD_KERNELS_BODY_SHUFFLE_H
+#include "kernels/body/grid.h"
 
-/* How a kernel reads and writes. A window longer than a lane serves the whole vector. */
-struct form {
+/* A window longer than a lane serves the whole vector. Counts of 0 are read from the pattern. */
+struct shuffle_kind {
     int window;
     bool masked;
+    int vector_count, window_count;
 };
 
-/* One vector of a pattern, copied to where no store can alias it. */
-struct recipe {
-    vec indices[RSD_VECTOR_WINDOWS];
-    int64_t starts[RSD_VECTOR_WINDOWS][VEC_BYTES / RSD_LANE];
-    uint64_t loaded[RSD_VECTOR_WINDOWS], stored;
+/* A window, copied to where no store can alias it. */
+struct held_window {
+    vec indices;
+    int64_t starts[2];
+    uint64_t loaded;
 };
 
-INLINE vec shuffle_lanes(const char *from, const struct recipe *recipe, int count, int window)
+INLINE struct held_window hold(const struct rsd_window *window)
 {
-    vec bytes = {0};
-
-    UNROLLED
-    for (int w = 0; w < count; w++) {
-        lane lanes[VEC_BYTES / RSD_LANE];
-        UNROLLED
-        for (int l = 0; l < VEC_BYTES / RSD_LANE; l++)
-            lanes[l] = lane_load(from + recipe->starts[w][l], window);
-        bytes |= vec_lookup(vec_from_lanes(lanes), recipe->indices[w]);
-    }
-    return bytes;
+    return (struct held_window){vec_load((const char *)window->indices),
+                                {window->starts[0], window->starts[1]},
+                                window->loaded};
 }
 
-#ifdef VEC_HAS_MASKS
-INLINE vec shuffle_whole(const char *from, const struct recipe *recipe, int count, bool masked)
+/* Adds one window's bytes to those of the windows before it. */
+INLINE vec pick(vec bytes, bool is_first, const char *from, struct held_window window,
+                struct shuffle_kind kind)
 {
-    const vec *const indices = recipe->indices;
-    vec windows[RSD_VECTOR_WINDOWS];
-
-    UNROLLED
-    for (int w = 0; w < count; w++)
-        windows[w] = masked ? vec_load_masked(from + recipe->starts[w][0], recipe->loaded[w])
-                            : vec_load(from + recipe->starts[w][0]);
-    if (count == 1)
-        return vec_permute(windows[0], indices[0]);
-
-    vec bytes = vec_permute_pair(windows[0], indices[0], windows[1], indices[1]);
-    UNROLLED
-    for (int w = 2; w < count; w++)
-        bytes = vec_permute_into(bytes, windows[w], indices[w]);
-    return bytes;
-}
+#ifdef VEC_PERMUTE_GRANULE
+    if (kind.window > RSD_LANE)
+        return vec_permute(bytes, is_first, from + window.starts[0], kind.window,
+                           kind.masked ? &window.loaded : NULL, window.indices);
 #endif
+    lane lanes[LANES_PER_VECTOR];
+    UNROLLED
+    for (int l = 0; l < LANES_PER_VECTOR; l++)
+        lanes[l] = lane_load(from + window.starts[l % 2], kind.window);
+    const vec picked = vec_lookup(vec_from_lanes(lanes), window.indices);
+    if (is_first)
+        return picked;
+    return bytes | picked;
+}
 
-INLINE void shuffle_vector(char *to, const char *from, const struct recipe *recipe, int count,
-                           struct form form)
+INLINE void put_vector(char *to, vec bytes, uint64_t stored, struct shuffle_kind kind)
 {
 #ifdef VEC_HAS_MASKS
-    if (form.masked) {
-        vec_store_masked(to, shuffle_whole(from, recipe, count, true), recipe->stored);
-        return;
-    }
-    if (form.window > RSD_LANE) {
-        vec_store(to, shuffle_whole(from, recipe, count, false));
+    if (kind.masked) {
+        vec_store_masked(to, bytes, stored);
         return;
     }
 #endif
-    vec_store(to, shuffle_lanes(from, recipe, count, form.window));
+    (void)stored, (void)kind;
+    vec_store(to, bytes);
 }
 
-INLINE void shuffle_grid(char *dst, const char *src, const struct rsd_grid *grid,
-                         const struct rsd_pattern_vector *vector, int count, struct form form)
-{
-    const struct rsd_offset *const columns = grid->columns, *const end =
-                                                                columns + grid->column_count;
-    struct recipe recipe;
+enum { MOST_HELD_VECTORS = 3, MOST_HELD_WINDOWS = 4 };
 
-    recipe.stored = vector->stored;
+/* A small pattern stays in registers. */
+struct held_pattern {
+    struct held_window windows[MOST_HELD_VECTORS][MOST_HELD_WINDOWS];
+    int64_t dst[MOST_HELD_VECTORS];
+    uint64_t stored[MOST_HELD_VECTORS];
+};
+
+INLINE void shuffle_held(char *to, const char *from, const struct held_pattern *held,
+                         struct shuffle_kind kind)
+{
     UNROLLED
-    for (int w = 0; w < count; w++) {
-        const struct rsd_window *const window = &vector->windows[w];
-        recipe.indices[w] = vec_load((const char *)window->indices);
-        recipe.loaded[w] = window->loaded;
+    for (int v = 0; v < kind.vector_count; v++) {
+        vec bytes = {0};
         UNROLLED
-        for (int l = 0; l < VEC_BYTES / RSD_LANE; l++)
-            recipe.starts[w][l] = window->starts[l];
-    }
-    for (int i = 0; i < grid->row_count; i++) {
-        char *const to = dst + grid->rows[i].dst + vector->dst;
-        const char *const from = src + grid->rows[i].src;
-        for (const struct rsd_offset *column = columns; column < end; column++)
-            shuffle_vector(to + column->dst, from + column->src, &recipe, count, form);
+        for (int w = 0; w < kind.window_count; w++)
+            bytes = pick(bytes, w == 0, from, held->windows[v][w], kind);
+        put_vector(v == 0 ? to : to + held->dst[v], bytes, held->stored[v], kind);
     }
 }
 
-INLINE void shuffle(char *dst, const char *src, const struct rsd_grid *grid, struct form form)
+INLINE void shuffle_any(char *to, const char *from, const struct rsd_pattern *pattern,
+                        struct shuffle_kind kind)
 {
-#define WITH_WINDOWS(count)                                                                        \
-    case count:                                                                                    \
-        shuffle_grid(dst, src, grid, vector, count, form);                                         \
-        break
+    const int vector_count = pattern->vector_count, window_count = pattern->window_count;
+    const struct rsd_window *window = pattern->windows;
 
-    for (int v = 0; v < grid->pattern->vector_count; v++) {
-        const struct rsd_pattern_vector *const vector = &grid->pattern->vectors[v];
-        switch (vector->window_count) {
-            WITH_WINDOWS(1);
-            WITH_WINDOWS(2);
-            WITH_WINDOWS(3);
-            WITH_WINDOWS(4);
-            WITH_WINDOWS(5);
-            WITH_WINDOWS(6);
-            WITH_WINDOWS(7);
-            WITH_WINDOWS(8);
+    for (int v = 0; v < vector_count; v++) {
+        vec bytes = pick((vec){0}, true, from, hold(window++), kind);
+        for (int w = 1; w < window_count; w++)
+            bytes = pick(bytes, false, from, hold(window++), kind);
+        put_vector(to + pattern->dst[v], bytes, pattern->stored[v], kind);
+    }
+}
+
+INLINE void shuffle_period(char *to, const char *from, const struct rsd_pattern *pattern,
+                           const struct held_pattern *held, struct shuffle_kind kind)
+{
+    if (kind.vector_count > 0)
+        shuffle_held(to, from, held, kind);
+    else
+        shuffle_any(to, from, pattern, kind);
+}
+
+INLINE void shuffle(char *dst, const char *src, const struct rsd_grid *grid,
+                    struct shuffle_kind kind)
+{
+    const struct rsd_pattern *const pattern = grid->pattern;
+    const struct rsd_axis columns = grid->columns, rows = grid->rows;
+    const struct rsd_offset step = {pattern->columns * columns.src, pattern->columns * columns.dst};
+    /* The last period is shifted back to end with the row. */
+    const int64_t last_column = columns.extent - pattern->columns;
+    const struct rsd_offset last = {last_column * columns.src, last_column * columns.dst};
+    struct held_pattern held;
+
+    UNROLLED
+    for (int v = 0; v < kind.vector_count; v++) {
+        held.dst[v] = pattern->dst[v];
+        held.stored[v] = pattern->stored[v];
+        UNROLLED
+        for (int w = 0; w < kind.window_count; w++)
+            held.windows[v][w] = hold(&pattern->windows[v * kind.window_count + w]);
+    }
+    for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
+        const struct rsd_offset at = plane_at(grid, plane);
+        char *row_to = dst + at.dst;
+        const char *row_from = src + at.src;
+        for (int64_t left = rows.extent; left > 0; left--) {
+            char *to = row_to, *const last_to = row_to + last.dst;
+            const char *from = row_from;
+            if (kind.vector_count == 1)
+                for (; last_to - to > step.dst; to += 2 * step.dst, from += 2 * step.src) {
+                    shuffle_period(to, from, pattern, &held, kind);
+                    shuffle_period(to + step.dst, from + step.src, pattern, &held, kind);
+                }
+            for (; to < last_to; to += step.dst, from += step.src)
+                shuffle_period(to, from, pattern, &held, kind);
+            shuffle_period(last_to, row_from + last.src, pattern, &held, kind);
+            row_to = moved(row_to, rows.dst);
+            row_from = moved(row_from, rows.src);
         }
     }
 }
 
-#define SHUFFLE_KERNEL(name, window, masked)                                                       \
-    static void name(char *dst, const char *src, const struct rsd_grid *grid)                      \
-    {                                                                                              \
-        shuffle(dst, src, grid, (struct form){window, masked});                                    \
-    }
+/*
+ * A shuffler's kernels are named for it, and for their vectors and windows: shuffle_lanes has
+ * shuffle_lanes_3x2 and shuffle_lanes_any.
+ */
+/* clang-format off */
+#define EVERY_COUNT(each, ...)                                                                     \
+    each(1x1, 1, 1, __VA_ARGS__) each(1x2, 1, 2, __VA_ARGS__) each(1x3, 1, 3, __VA_ARGS__)         \
+    each(1x4, 1, 4, __VA_ARGS__) each(2x1, 2, 1, __VA_ARGS__) each(2x2, 2, 2, __VA_ARGS__)         \
+    each(3x1, 3, 1, __VA_ARGS__) each(3x2, 3, 2, __VA_ARGS__) each(any, 0, 0, __VA_ARGS__)
+#define FEW_COUNTS(each, ...) each(1x1, 1, 1, __VA_ARGS__) each(any, 0, 0, __VA_ARGS__)
 
-#endif
+#define SHUFFLE_KERNEL(counts, vectors, windows, name, window, masked)                             \
+    KERNEL(name##_##counts, shuffle, (struct shuffle_kind){window, masked, vectors, windows})
+#define SHUFFLE_ENTRY(counts, vectors, windows, name) {NAMED(name##_##counts), vectors, windows},
+
+/* For lists of each(name, its counts, window, granule, masked, cost of a window). */
+#define SHUFFLE_KERNELS(name, counts, window, granule, masked, cost)                               \
+    counts(SHUFFLE_KERNEL, name, window, masked)                                                   \
+    static const struct rsd_shuffle_kernel name[] = {counts(SHUFFLE_ENTRY, name)};
+
+#define SHUFFLER(name, counts, size, unit, is_masked, cost)                                        \
+    {.vector = VEC_BYTES, .lane = (size) > RSD_LANE ? VEC_BYTES : RSD_LANE, .window = (size),      \
+     .granule = (unit), .masked = (is_masked), .window_cost = (cost),                              \
+     .vector_cost = VEC_ACCESS_COST + (is_masked), .kernels = (name)},
+
+/* Short windows serve a period whose source is shorter than a lane, as a broadcast's is. */
+#define LANE_SHUFFLERS(each)                                                                       \
+    each(shuffle_lanes, EVERY_COUNT, 16, 1, false, 1 + 2 * LANES_PER_VECTOR)                       \
+    each(shuffle_8b,    FEW_COUNTS,  8,  1, false, 2 + 2 * LANES_PER_VECTOR)                       \
+    each(shuffle_4b,    FEW_COUNTS,  4,  1, false, 2 + 2 * LANES_PER_VECTOR)                       \
+    each(shuffle_2b,    FEW_COUNTS,  2,  1, false, 3 + 2 * LANES_PER_VECTOR)                       \
+    each(shuffle_1b,    FEW_COUNTS,  1,  1, false, 3 + 2 * LANES_PER_VECTOR)
+/* clang-format on */

@@ -1,7 +1,6 @@
 /* Stream: runs out of the stage, past the cache. Include it after a vec.h that has streaming
  * stores. */
-
-enum { LINE_VECTORS = RSD_LINE / VEC_BYTES };
+#include "kernels/body/grid.h"
 
 INLINE void copy_partial_line(char *to, const char *from, size_t size)
 {
@@ -26,13 +25,6 @@ INLINE void load_line(vec *line, const char *from)
         line[i] = vec_load(from + i * VEC_BYTES);
 }
 
-INLINE void store_line(char *to, const vec *line)
-{
-    UNROLLED
-    for (ptrdiff_t i = 0; i < LINE_VECTORS; i++)
-        vec_store(to + i * VEC_BYTES, line[i]);
-}
-
 /* Replaces the first `count` bytes of `line` with those at `start`. */
 INLINE void prepend(vec *line, const char *start, size_t count)
 {
@@ -49,20 +41,10 @@ INLINE void prepend(vec *line, const char *start, size_t count)
 /* The bytes from `start` to `end`, which are multiples of a line. */
 INLINE void stream_lines(char *to, const char *from, size_t start, size_t end)
 {
-    const size_t four_lines = (size_t)4 * RSD_LINE;
-    vec line[LINE_VECTORS];
-    size_t at = start;
-
-    while (end - at >= four_lines) {
-        UNROLLED
-        for (int i = 0; i < 4; i++, at += RSD_LINE) {
-            load_line(line, from + at);
-            vec_stream_line(to + at, line);
-        }
-    }
-    for (; at < end; at += RSD_LINE) {
+    for (size_t at = start; at < end; at += RSD_LINE) {
+        vec line[LINE_VECTORS];
         load_line(line, from + at);
-        vec_stream_line(to + at, line);
+        put_line(to + at, line, true);
     }
 }
 
@@ -92,45 +74,58 @@ INLINE void stream_run(char *to, const char *from, size_t size, char *carried, c
             if (!whole)
                 return;
         } else if (whole) {
-            vec_stream_line(line_to, line);
+            put_line(line_to, line, true);
         }
     } else {
         prepend(line, carried, held);
         if (whole)
-            vec_stream_line(line_to, line);
+            put_line(line_to, line, true);
     }
     if (whole) {
         stream_lines(line_to, line_from, RSD_LINE, whole);
         load_line(line, line_from + whole);
     }
-    store_line(carried, line);
+    put_line(carried, line, false);
     *end = to + size;
 }
 
-static void stream(char *dst, const char *src, const struct rsd_grid *runs,
-                   struct rsd_carries *carries, int first)
+INLINE void stream(char *dst, const char *src, const struct rsd_grid *grid,
+                   struct rsd_carries *carries)
 {
-    const struct rsd_grid g = *runs;
+    const struct rsd_axis columns = grid->columns;
+    const size_t cell = (size_t)grid->cell;
+    struct rsd_carries held = *carries;
 
-    if (!carries) {
-        for (int i = 0; i < g.row_count; i++)
-            stream_lines(dst + g.rows[i].dst, src + g.rows[i].src, 0, g.cell);
-        return;
+    for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
+        for (int64_t row = 0; row < grid->rows.extent; row++) {
+            const struct rsd_offset at = plane_at(grid, plane);
+            char *to = dst + at.dst + row * grid->rows.dst;
+            const char *from = src + at.src + row * grid->rows.src;
+            for (int64_t left = columns.extent; left > 0; left--) {
+                if (__builtin_expect(held.next == held.used, 0)) {
+                    if (held.used < held.capacity)
+                        held.ends[held.used++] = NULL;
+                    else
+                        held.next = 0;
+                }
+                stream_run(to, from, cell, held.lines[held.next], &held.ends[held.next]);
+                held.next++;
+                to = moved(to, columns.dst);
+                from = moved(from, columns.src);
+            }
+        }
     }
-    for (int i = 0; i < g.row_count; i++)
-        stream_run(dst + g.rows[i].dst, src + g.rows[i].src, g.cell, carries->lines[first + i],
-                   &carries->ends[first + i]);
+    carries->next = held.next;
+    carries->used = held.used;
 }
 
-static void finish_stream(struct rsd_carries *carries, int count)
+KERNEL(stream_runs, stream, grid->carries)
+
+static void finish_streaming(struct rsd_carries *carries)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < carries->used; i++)
         write_out(carries->lines[i], carries->ends[i]);
     vec_stream_fence();
 }
 
-static void install_stream(struct rsd_kernels *kernels)
-{
-    kernels->stream = stream;
-    kernels->finish_stream = finish_stream;
-}
+static const struct rsd_streamer streamer = {NAMED(stream_runs), finish_streaming};

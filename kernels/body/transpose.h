@@ -2,70 +2,168 @@
  * Transpose: blocks of cells, through a network of interleaves. Include it after a vec.h.
  *
  * Interleaves are cheap only within a lane, so each lane transposes a small block of its own. The
- * three forms differ in how those small blocks lie:
- *
- *   wide    side by side: whole vectors are loaded from a few rows, and stored in pieces
- *   tall    one above another: pieces are loaded, and whole vectors stored to a few columns
- *   square  both, with a last step that transposes the lanes themselves
- *
- * A piece is exactly as long as the block is, so nothing outside the cells is touched.
+ * forms differ in how those small blocks lie. A piece is exactly as long as the block is, so
+ * nothing outside the cells is touched.
  */
+#include "kernels/body/grid.h"
+#include "kernels/body/interleave.h"
 
-enum { LANES = VEC_BYTES / RSD_LANE };
+enum block_form {
+    WIDE,   /* side by side: whole vectors are loaded from a few rows, and stored in pieces */
+    TALL,   /* one above another: pieces are loaded, and whole vectors stored to a few columns */
+    LINE,   /* tall ones, stacked until each column gets a whole cache line */
+    SQUARE, /* both ways, with a last step that transposes the lanes themselves */
+    OWN     /* the set's own_block() */
+};
+
+struct block_kind {
+    enum block_form form;
+    int cell, rows, columns;
+    bool tabled, streaming;
+};
+
+/* The starts of a block's rows in the source, or of its columns in the destination. */
+struct starts {
+    char *base;
+    int64_t pitch;
+    const int64_t *table;
+    bool tabled;
+};
+
+INLINE struct starts starts_from(struct starts starts, int64_t first)
+{
+    if (starts.tabled)
+        starts.table += first;
+    else
+        starts.base = moved(starts.base, first * starts.pitch);
+    return starts;
+}
+
+/* Call it for 0, 1, 2 and so on in turn. Left alone, a compiler would keep every multiple of the
+ * pitch, and run out of registers. */
+INLINE char *start_of(struct starts *starts, int index)
+{
+    enum { FROM_ONE_BASE = 4 };
+
+    if (starts->tabled)
+        return starts->base + starts->table[index];
+    if (index > 0 && index % FROM_ONE_BASE == 0) {
+        starts->base += FROM_ONE_BASE * starts->pitch;
+        __asm__("" : "+r"(starts->base));
+    }
+    return starts->base + index % FROM_ONE_BASE * starts->pitch;
+}
+
+struct block {
+    struct starts rows, columns;
+};
+
+INLINE struct block block_at(struct block b, int64_t row, int64_t column, int cell)
+{
+    b.rows = starts_from(b.rows, row);
+    b.rows.base = moved(b.rows.base, column * cell);
+    b.columns = starts_from(b.columns, column);
+    b.columns.base = moved(b.columns.base, row * cell);
+    return b;
+}
+
+/* Stores the columns in ascending order. */
+INLINE void store_wide(struct starts columns, const vec *v, int cell, int rows)
+{
+    const int piece = rows * cell, per_lane = RSD_LANE / piece;
+
+    UNROLLED
+    for (int i = 0; i < LANES_PER_VECTOR * rows; i++) {
+        const lane pieces = vec_lane(v[i % rows], i / rows);
+        UNROLLED
+        for (int p = 0; p < per_lane; p++)
+            lane_store_piece(start_of(&columns, i * per_lane + p), pieces, p, piece);
+    }
+}
+
+INLINE void transpose_wide(struct block b, int cell, int rows)
+{
+    vec v[RSD_LANE];
+
+    UNROLLED
+    for (int i = 0; i < rows; i++)
+        v[i] = vec_load(start_of(&b.rows, i));
+    transpose_in_lanes(v, rows, rows, cell);
+    store_wide(b.columns, v, cell, rows);
+}
+
+/* Leaves a column in each vector. */
+INLINE void load_tall(vec *v, struct starts rows, int cell, int columns)
+{
+    const int piece = columns * cell, per_lane = RSD_LANE / piece;
+    struct starts lane_rows[LANES_PER_VECTOR];
+
+    UNROLLED
+    for (int l = 0; l < LANES_PER_VECTOR; l++)
+        lane_rows[l] = starts_from(rows, l * RSD_LANE / cell);
+    UNROLLED
+    for (int j = 0; j < columns; j++) {
+        lane lanes[LANES_PER_VECTOR];
+        UNROLLED
+        for (int l = 0; l < LANES_PER_VECTOR; l++) {
+            lanes[l] = (lane){0};
+            UNROLLED
+            for (int p = 0; p < per_lane; p++)
+                lanes[l] =
+                    lane_load_piece(lanes[l], p, start_of(&lane_rows[l], j * per_lane + p), piece);
+        }
+        v[j] = vec_from_lanes(lanes);
+        /* The first half is interleaved before the second takes the registers. */
+        if (columns == RSD_LANE && j % 8 == 7)
+            interleave(v + j - 7, 8, 3, 1);
+    }
+    if (columns == RSD_LANE)
+        interleave_halves(v);
+    else
+        transpose_in_lanes(v, columns, RSD_LANE / cell, cell);
+}
+
+INLINE void transpose_tall(struct block b, int cell, int columns)
+{
+    vec v[RSD_LANE];
+
+    load_tall(v, b.rows, cell, columns);
+    UNROLLED
+    for (int j = 0; j < columns; j++)
+        vec_store(start_of(&b.columns, j), v[j]);
+}
+
+INLINE void transpose_line(struct block b, struct block_kind kind)
+{
+    const int rows = VEC_BYTES / kind.cell;
+    vec v[LINE_VECTORS][RSD_LANE];
+
+    if (kind.columns * LINE_VECTORS > VEC_REGISTERS / 2) {
+        NOT_UNROLLED
+        for (int i = 0; i < LINE_VECTORS; i++, b = block_at(b, rows, 0, kind.cell))
+            transpose_tall(b, kind.cell, kind.columns);
+        return;
+    }
+    UNROLLED
+    for (int64_t i = 0; i < LINE_VECTORS; i++)
+        load_tall(v[i], starts_from(b.rows, i * rows), kind.cell, kind.columns);
+    UNROLLED
+    for (int j = 0; j < kind.columns; j++) {
+        vec line[LINE_VECTORS];
+        UNROLLED
+        for (int i = 0; i < LINE_VECTORS; i++)
+            line[i] = v[i][j];
+        put_line(start_of(&b.columns, j), line, kind.streaming);
+    }
+}
 
 /* Cells of 3, 6 and 12 bytes are padded by a third while they are in registers. */
 #define PADDED(cell) ((cell) % 3 ? (cell) : (cell) / 3 * 4)
 
-/* `rounds` perfect shuffles, each of which rotates the bits of a cell's index by one. */
-INLINE void interleave(vec *v, int count, int rounds, int cell)
+INLINE lane padding_indices(int cell)
 {
-    UNROLLED
-    for (int round = 0; round < rounds; round++) {
-        vec next[RSD_LANE];
-        UNROLLED
-        for (int i = 0; i < count; i += 2) {
-            next[i] = vec_zip_low(v[i / 2], v[(i + count) / 2], cell);
-            next[i + 1] = vec_zip_high(v[i / 2], v[(i + count) / 2], cell);
-        }
-        UNROLLED
-        for (int i = 0; i < count; i++)
-            v[i] = next[i];
-    }
-}
-
-/* In each lane, turns a row-major block of `rows` rows in `count` vectors into column-major. */
-INLINE void transpose_in_lanes(vec *v, int count, int rows, int cell)
-{
-    if (count < RSD_LANE) {
-        interleave(v, count, __builtin_ctz((unsigned)rows), cell);
-        return;
-    }
-    /* Sixteen vectors at once would spill on every round, so the halves go first. */
-    vec halves[RSD_LANE];
-    UNROLLED
-    for (int i = 0; i < RSD_LANE; i++)
-        halves[i] = v[i];
-    interleave(halves, 8, 3, 1);
-    interleave(halves + 8, 8, 3, 1);
-    UNROLLED
-    for (int i = 0; i < RSD_LANE; i += 2) {
-        v[i] = vec_zip_low(halves[i / 2], halves[i / 2 + 8], 8);
-        v[i + 1] = vec_zip_high(halves[i / 2], halves[i / 2 + 8], 8);
-    }
-}
-
-INLINE vec load_cells(const char *from, int cell)
-{
-#ifdef VEC_HAS_LOOKUP
-    static const lane pad_3 = {0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0};
-    static const lane pad_6 = {0, 1, 2, 3, 4, 5, 0, 0, 6, 7, 8, 9, 10, 11, 0, 0};
-    if (cell == 12)
-        return vec_load_twelves(from);
-    if (cell % 3 == 0)
-        return vec_lookup(vec_load_twelves(from), vec_repeat_lane(cell == 3 ? pad_3 : pad_6));
-#endif
-    (void)cell;
-    return vec_load(from);
+    return cell == 3 ? (lane){0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0}
+                     : (lane){0, 1, 2, 3, 4, 5, 0, 0, 6, 7, 8, 9, 10, 11, 0, 0};
 }
 
 INLINE void store_cells(char *to, vec cells, int cell)
@@ -84,165 +182,175 @@ INLINE void store_cells(char *to, vec cells, int cell)
     vec_store(to, cells);
 }
 
-/* Row i of a block starts at src + rows[i].src, and column j at dst + columns[j].dst. */
-struct block {
-    char *dst;
-    const char *src;
-    const struct rsd_offset *rows, *columns;
-};
-
-INLINE void transpose_wide(struct block b, int cell, int rows)
+#ifdef VEC_HAS_SQUARES
+INLINE vec load_cells(const char *from, int cell)
 {
-    const int piece = rows * cell, per_lane = RSD_LANE / piece;
-    vec v[RSD_LANE];
-
-    UNROLLED
-    for (int i = 0; i < rows; i++)
-        v[i] = vec_load(b.src + b.rows[i].src);
-    transpose_in_lanes(v, rows, rows, cell);
-    UNROLLED
-    for (int i = 0; i < rows; i++) {
-        UNROLLED
-        for (int l = 0; l < LANES; l++) {
-            const lane pieces = vec_lane(v[i], l);
-            const int first = (l * rows + i) * per_lane;
-            UNROLLED
-            for (int p = 0; p < per_lane; p++)
-                lane_store_piece(b.dst + b.columns[first + p].dst, pieces, p, piece);
-        }
-    }
-}
-
-INLINE void transpose_tall(struct block b, int cell, int columns)
-{
-    const int piece = columns * cell, per_lane = RSD_LANE / piece;
-    vec v[RSD_LANE];
-
-    UNROLLED
-    for (int j = 0; j < columns; j++) {
-        lane lanes[LANES];
-        UNROLLED
-        for (int l = 0; l < LANES; l++) {
-            const int first = (l * columns + j) * per_lane;
-            lanes[l] = (lane){0};
-            UNROLLED
-            for (int p = 0; p < per_lane; p++)
-                lanes[l] = lane_load_piece(lanes[l], p, b.src + b.rows[first + p].src, piece);
-        }
-        v[j] = vec_from_lanes(lanes);
-    }
-    transpose_in_lanes(v, columns, RSD_LANE / cell, cell);
-    UNROLLED
-    for (int j = 0; j < columns; j++)
-        vec_store(b.dst + b.columns[j].dst, v[j]);
+    if (cell == 12)
+        return vec_load_twelves(from);
+    if (cell % 3 == 0)
+        return vec_lookup(vec_load_twelves(from), vec_repeat_lane(padding_indices(cell)));
+    return vec_load(from);
 }
 
 INLINE void transpose_square(struct block b, int cell)
 {
     const int side = RSD_LANE / PADDED(cell); /* of a lane's block */
-    vec v[LANES][RSD_LANE];
+    vec v[LANES_PER_VECTOR][RSD_LANE];
+    struct starts lane_columns[LANES_PER_VECTOR];
 
     UNROLLED
-    for (int l = 0; l < LANES; l++) {
+    for (int l = 0; l < LANES_PER_VECTOR; l++) {
         UNROLLED
         for (int i = 0; i < side; i++)
-            v[l][i] = load_cells(b.src + b.rows[l * side + i].src, cell);
+            v[l][i] = load_cells(start_of(&b.rows, l * side + i), cell);
         transpose_in_lanes(v[l], side, side, PADDED(cell));
+        lane_columns[l] = starts_from(b.columns, (int64_t)l * side);
     }
     UNROLLED
     for (int j = 0; j < side; j++) {
-        vec across[LANES];
+        vec across[LANES_PER_VECTOR];
         UNROLLED
-        for (int l = 0; l < LANES; l++)
+        for (int l = 0; l < LANES_PER_VECTOR; l++)
             across[l] = v[l][j];
         vec_transpose_lanes(across);
         UNROLLED
-        for (int l = 0; l < LANES; l++)
-            store_cells(b.dst + b.columns[l * side + j].dst, across[l], cell);
+        for (int l = 0; l < LANES_PER_VECTOR; l++)
+            store_cells(start_of(&lane_columns[l], j), across[l], cell);
     }
 }
-
-/* Defines the kernel `name`, which runs `statement` on each block `b` of a grid. */
-#define BLOCK_KERNEL(name, block_rows, block_columns, statement)                                   \
-    static void name(char *dst, const char *src, const struct rsd_grid *grid)                      \
-    {                                                                                              \
-        const struct rsd_grid g = *grid;                                                           \
-        for (int i = 0; i < g.row_count; i += (block_rows)) {                                      \
-            for (int j = 0; j < g.column_count; j += (block_columns)) {                            \
-                const struct block b = {dst + g.rows[i].dst, src + g.columns[j].src, g.rows + i,   \
-                                        g.columns + j};                                            \
-                statement;                                                                         \
-            }                                                                                      \
-        }                                                                                          \
-    }
-
-/* Every block shape, as form(cell, length of the short side) or SQUARE(cell). */
-/* clang-format off */
-#define NARROW_SHAPES(form)                                                                        \
-    form(1, 2) form(1, 4) form(1, 8) form(2, 2) form(2, 4) form(4, 2)
-#define LANE_SHAPES(form) form(1, 16) form(2, 8) form(4, 4) form(8, 2)
-
-#if VEC_BYTES > 16
-#define SHAPES(WIDE, TALL, SQUARE)                                                                 \
-    NARROW_SHAPES(WIDE) NARROW_SHAPES(TALL) LANE_SHAPES(WIDE) LANE_SHAPES(TALL)                    \
-    SQUARE(1) SQUARE(2) SQUARE(3) SQUARE(4) SQUARE(6) SQUARE(8) SQUARE(12) SQUARE(16)
-#elif defined(VEC_HAS_LOOKUP)
-#define SHAPES(WIDE, TALL, SQUARE)                                                                 \
-    NARROW_SHAPES(WIDE) NARROW_SHAPES(TALL)                                                        \
-    SQUARE(1) SQUARE(2) SQUARE(3) SQUARE(4) SQUARE(6) SQUARE(8)
-#else
-#define SHAPES(WIDE, TALL, SQUARE)                                                                 \
-    NARROW_SHAPES(WIDE) NARROW_SHAPES(TALL) SQUARE(1) SQUARE(2) SQUARE(4) SQUARE(8)
 #endif
-/* clang-format on */
 
-#define LONG_SIDE(cell) (VEC_BYTES / PADDED(cell))
+#ifdef HAS_OWN_BLOCK
+INLINE void own_block(struct block b, int cell);
+#endif
 
-#define WIDE_KERNEL(cell, rows)                                                                    \
-    BLOCK_KERNEL(transpose_wide_##cell##_##rows, rows, LONG_SIDE(cell),                            \
-                 transpose_wide(b, cell, rows))
-#define TALL_KERNEL(cell, columns)                                                                 \
-    BLOCK_KERNEL(transpose_tall_##cell##_##columns, LONG_SIDE(cell), columns,                      \
-                 transpose_tall(b, cell, columns))
-#define SQUARE_KERNEL(cell)                                                                        \
-    BLOCK_KERNEL(transpose_square_##cell, LONG_SIDE(cell), LONG_SIDE(cell),                        \
-                 transpose_square(b, cell))
-
-SHAPES(WIDE_KERNEL, TALL_KERNEL, SQUARE_KERNEL)
-
-/* A block costs its loop, and then its interleaves or its pieces, whichever take longer. */
-#define LOG2(n) (((n) > 1) + ((n) > 2) + ((n) > 4) + ((n) > 8) + ((n) > 16) + ((n) > 32))
-#define LARGER(a, b) ((a) > (b) ? (a) : (b))
-#define BLOCK_COST(vectors, rounds, pieces)                                                        \
-    (8 + (vectors)*VEC_ACCESS_COST + LARGER((vectors) * (rounds)*VEC_ZIP_COST, (pieces)*PIECE_COST))
-enum { PIECE_COST = 5 };
-
-#define WIDE_ENTRY(cell, rows)                                                                     \
-    {transpose_wide_##cell##_##rows,                                                               \
-     cell,                                                                                         \
-     rows,                                                                                         \
-     LONG_SIDE(cell),                                                                              \
-     RSD_PACKED_NEITHER,                                                                           \
-     BLOCK_COST(rows, LOG2(rows), LONG_SIDE(cell))},
-#define TALL_ENTRY(cell, columns)                                                                  \
-    {transpose_tall_##cell##_##columns,                                                            \
-     cell,                                                                                         \
-     LONG_SIDE(cell),                                                                              \
-     columns,                                                                                      \
-     RSD_PACKED_NEITHER,                                                                           \
-     BLOCK_COST(columns, LOG2(RSD_LANE / (cell)), LONG_SIDE(cell))},
-#define SQUARE_ENTRY(cell)                                                                         \
-    {transpose_square_##cell,                                                                      \
-     cell,                                                                                         \
-     LONG_SIDE(cell),                                                                              \
-     LONG_SIDE(cell),                                                                              \
-     RSD_PACKED_NEITHER,                                                                           \
-     BLOCK_COST(LONG_SIDE(cell), LOG2(LONG_SIDE(cell)) + ((cell) % 3 ? 0 : 4), LONG_SIDE(cell))},
-
-static void install_transposers(struct rsd_kernels *kernels)
+INLINE void transpose_block(struct block b, struct block_kind kind)
 {
-    static const struct rsd_transposer transposers[] = {
-        SHAPES(WIDE_ENTRY, TALL_ENTRY, SQUARE_ENTRY)};
-
-    rsd_add_transposers(kernels, transposers, COUNT_OF(transposers));
+    if (kind.form == WIDE)
+        transpose_wide(b, kind.cell, kind.rows);
+    if (kind.form == TALL)
+        transpose_tall(b, kind.cell, kind.columns);
+    if (kind.form == LINE)
+        transpose_line(b, kind);
+#ifdef VEC_HAS_SQUARES
+    if (kind.form == SQUARE)
+        transpose_square(b, kind.cell);
+#endif
+#ifdef HAS_OWN_BLOCK
+    if (kind.form == OWN)
+        own_block(b, kind.cell);
+#endif
 }
+
+/* The blocks along one axis. Rows go by (1, 0), and columns by (0, 1). */
+INLINE void transpose_strip(struct block b, int64_t extent, bool along_rows, struct block_kind kind)
+{
+    const int block = along_rows ? kind.rows : kind.columns;
+
+    for (int64_t left = extent - block;;) {
+        transpose_block(b, kind);
+        if (__builtin_expect(left >= block, 1)) {
+            b = block_at(b, along_rows ? block : 0, along_rows ? 0 : block, kind.cell);
+            left -= block;
+        } else if (left > 0) {
+            b = block_at(b, along_rows ? left : 0, along_rows ? 0 : left, kind.cell);
+            left = 0;
+        } else {
+            break;
+        }
+    }
+}
+
+/*
+ * The inner loop goes along the columns, and so finishes each source line as soon as it is loaded.
+ * Stores that bypass the cache instead finish each destination run before the next, and so do
+ * blocks of a few columns, which would make a short loop.
+ */
+INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
+                      struct block_kind kind)
+{
+    const bool along_rows = kind.streaming || kind.form == TALL;
+    const int64_t rows = grid->rows.extent, columns = grid->columns.extent;
+
+    for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
+        const struct rsd_offset at = plane_at(grid, plane);
+        struct block b = {{moved(src, at.src), grid->rows.src, grid->row_table, kind.tabled},
+                          {moved(dst, at.dst), grid->columns.dst, grid->column_table, kind.tabled}};
+        for (int64_t left = along_rows ? columns - kind.columns : rows - kind.rows;;) {
+            transpose_strip(b, along_rows ? rows : columns, along_rows, kind);
+            const int64_t step = next_block(&left, along_rows ? kind.columns : kind.rows);
+            if (step == 0)
+                break;
+            b = block_at(b, along_rows ? 0 : step, along_rows ? step : 0, kind.cell);
+        }
+    }
+}
+
+/* For lists of each(name, form, cell, rows, columns). */
+#define TRANSPOSE_KERNELS(name, ...)                                                               \
+    KERNEL(name, transpose, (struct block_kind){__VA_ARGS__, false, false})                        \
+    KERNEL(name##_tabled, transpose, (struct block_kind){__VA_ARGS__, true, false})
+#define STREAMING_TRANSPOSE_KERNEL(name, ...)                                                      \
+    KERNEL(name, transpose, (struct block_kind){__VA_ARGS__, false, true})
+
+/* A block costs its loop, and for each vector the interleaves and the loads and stores. One side
+ * may be in pieces, which cost more than whole lanes. */
+#define VECTORS(cell, rows, columns) (PADDED(cell) * (rows) * (columns) / VEC_BYTES)
+#define PIECES_COST(count, bytes, cost) ((count) * ((cost) + ((bytes) < RSD_LANE)))
+#define BLOCK_COST(form, cell, rows, columns)                                                      \
+    (6 + ((form) == WIDE ? (rows) * (VEC_ACCESS_COST + LOG2(rows) * VEC_ZIP_COST) +                \
+                               PIECES_COST(columns, (rows) * (cell), 4)                            \
+          : (form) < SQUARE                                                                        \
+              ? VECTORS(cell, rows, columns) *                                                     \
+                        (2 * VEC_ACCESS_COST + LOG2(RSD_LANE / (cell)) * VEC_ZIP_COST) +           \
+                    PIECES_COST(rows, (columns) * (cell), 3)                                       \
+              : VECTORS(cell, rows, columns) *                                                     \
+                    (3 * VEC_ACCESS_COST + (LOG2(rows) + ((cell) % 3 ? 0 : 4)) * VEC_ZIP_COST)))
+
+#define BLOCK_FIELDS(form, size, height, width)                                                    \
+    .cell = (size), .rows = (height), .columns = (width),                                          \
+    .cost = BLOCK_COST(form, size, height, width)
+#define TRANSPOSER(name, ...)                                                                      \
+    {.kernel = NAMED(name), .tabled = NAMED(name##_tabled), BLOCK_FIELDS(__VA_ARGS__)},
+#define STREAMING_TRANSPOSER(name, ...) {.streaming = NAMED(name), BLOCK_FIELDS(__VA_ARGS__)},
+
+/* The blocks that every set has. A name gives the cell, the form and its short side. */
+/* clang-format off */
+#define NARROW_BLOCKS(each)                                                                        \
+    each(transpose_1b_wide_2, WIDE, 1, 2, VEC_BYTES)                                               \
+    each(transpose_1b_wide_4, WIDE, 1, 4, VEC_BYTES)                                               \
+    each(transpose_1b_wide_8, WIDE, 1, 8, VEC_BYTES)                                               \
+    each(transpose_2b_wide_2, WIDE, 2, 2, VEC_BYTES / 2)                                           \
+    each(transpose_2b_wide_4, WIDE, 2, 4, VEC_BYTES / 2)                                           \
+    each(transpose_4b_wide_2, WIDE, 4, 2, VEC_BYTES / 4)                                           \
+    each(transpose_1b_tall_2, TALL, 1, VEC_BYTES,     2)                                           \
+    each(transpose_1b_tall_4, TALL, 1, VEC_BYTES,     4)                                           \
+    each(transpose_1b_tall_8, TALL, 1, VEC_BYTES,     8)                                           \
+    each(transpose_2b_tall_2, TALL, 2, VEC_BYTES / 2, 2)                                           \
+    each(transpose_2b_tall_4, TALL, 2, VEC_BYTES / 2, 4)                                           \
+    each(transpose_4b_tall_2, TALL, 4, VEC_BYTES / 4, 2)
+
+#define WIDE_BLOCKS(each)                                                                          \
+    each(transpose_1b_wide_16, WIDE, 1, 16, VEC_BYTES)                                             \
+    each(transpose_2b_wide_8,  WIDE, 2, 8,  VEC_BYTES / 2)                                         \
+    each(transpose_4b_wide_4,  WIDE, 4, 4,  VEC_BYTES / 4)                                         \
+    each(transpose_8b_wide_2,  WIDE, 8, 2,  VEC_BYTES / 8)
+
+#define TALL_BLOCKS(each)                                                                          \
+    each(transpose_1b_tall_16, TALL, 1, VEC_BYTES,     16)                                         \
+    each(transpose_2b_tall_8,  TALL, 2, VEC_BYTES / 2, 8)                                          \
+    each(transpose_4b_tall_4,  TALL, 4, VEC_BYTES / 4, 4)                                          \
+    each(transpose_8b_tall_2,  TALL, 8, VEC_BYTES / 8, 2)
+
+#define LINE_BLOCKS(each)                                                                          \
+    each(transpose_1b_line,  LINE, 1,  64, 16)                                                     \
+    each(transpose_2b_line,  LINE, 2,  32, 8)                                                      \
+    each(transpose_4b_line,  LINE, 4,  16, 4)                                                      \
+    each(transpose_8b_line,  LINE, 8,  8,  2)                                                      \
+    each(transpose_16b_line, LINE, 16, 4,  1)
+
+#define STREAMING_BLOCKS(each)                                                                     \
+    each(transpose_4b_streaming,  LINE, 4,  16, 4)                                                 \
+    each(transpose_8b_streaming,  LINE, 8,  8,  2)                                                 \
+    each(transpose_16b_streaming, LINE, 16, 4,  1)
+/* clang-format on */

@@ -1,6 +1,5 @@
-/* Structure loads and stores split and join channels in one instruction. */
-
-#define CHANNEL_CELLS(each) each(1) each(2) each(4) each(8)
+/* Structure loads and stores split and join up to 4 channels in one instruction. */
+#include "kernels/body/interleave.h"
 
 #define LOAD_STRUCTURE(count, bits, cells)                                                         \
     if (channels == (count) && 8 * cell == (bits)) {                                               \
@@ -27,12 +26,24 @@
     each(4, 8, 16) each(4, 16, 8) each(4, 32, 4) each(4, 64, 2)
 /* clang-format on */
 
-INLINE void vec_load_channels(vec *v, const char *from, int channels,
-                              int cell){STRUCTURES(LOAD_STRUCTURE)}
-
-INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell)
+INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
 {
-    STRUCTURES(STORE_STRUCTURE)
+    STRUCTURES(LOAD_STRUCTURE)
+    if (channels == 8) {
+        UNROLLED
+        for (ptrdiff_t c = 0; c < 8; c++)
+            v[c] = vec_load(from + c * VEC_BYTES);
+        transpose_in_lanes(v, 8, RSD_LANE / cell, cell);
+    }
 }
 
-#include "kernels/body/channels.h"
+INLINE void vec_store_channels(char *to, vec *v, int channels, int cell)
+{
+    STRUCTURES(STORE_STRUCTURE)
+    if (channels == 8) {
+        transpose_in_lanes(v, 8, 8, cell);
+        UNROLLED
+        for (ptrdiff_t c = 0; c < 8; c++)
+            vec_store(to + c * VEC_BYTES, v[c]);
+    }
+}

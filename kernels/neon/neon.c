@@ -1,17 +1,47 @@
+#define SET neon
 #include "kernels/neon/vec.h"
-
-#include "kernels/body/lane_shufflers.h"
-#include "kernels/body/move.h"
-#include "kernels/body/stream.h"
-#include "kernels/body/transpose.h"
 
 #include "kernels/neon/channels.h"
 
-void rsd_install_neon(struct rsd_kernels *kernels)
-{
-    install_move(kernels);
-    install_transposers(kernels);
-    install_channels(kernels);
-    install_lane_shufflers(kernels);
-    install_stream(kernels);
-}
+#include "kernels/body/channels.h"
+#include "kernels/body/move.h"
+#include "kernels/body/shuffle.h"
+#include "kernels/body/stream.h"
+#include "kernels/body/transpose.h"
+
+#include "kernels/body/ragged.h"
+
+/* The portable moves and blocks compile to NEON as they are. With 32 registers, lines fit too. */
+/* clang-format off */
+#define BLOCKS(each)                                                                               \
+    LINE_BLOCKS(each)                                                                              \
+    each(transpose_3b_square, SQUARE, 3, 4, 4)                                                     \
+    each(transpose_6b_square, SQUARE, 6, 2, 2)
+#define CHANNELS(each) BYTE_CHANNELS(each) WORD_CHANNELS(each) EIGHT_CHANNELS(each)
+#define SHUFFLERS(each)                                                                            \
+    LANE_SHUFFLERS(each)                                                                           \
+    each(shuffle_tbl2, EVERY_COUNT, 32, 1, false, 4)                                               \
+    each(shuffle_tbl3, FEW_COUNTS,  48, 1, false, 7)                                               \
+    each(shuffle_tbl4, FEW_COUNTS,  64, 1, false, 9)
+
+STREAMING_MOVERS(MOVE_KERNEL)
+BLOCKS(TRANSPOSE_KERNELS)
+STREAMING_BLOCKS(STREAMING_TRANSPOSE_KERNEL)
+CHANNELS(CHANNEL_KERNELS)
+RAGGED_CHANNELS(RAGGED_KERNELS)
+SHUFFLERS(SHUFFLE_KERNELS)
+
+static const struct rsd_mover movers[] = {STREAMING_MOVERS(STREAMING_MOVER)};
+static const struct rsd_transposer transposers[] = {
+    CHANNELS(CHANNEL_TRANSPOSERS) BLOCKS(TRANSPOSER) RAGGED_CHANNELS(RAGGED_TRANSPOSERS)
+    STREAMING_BLOCKS(STREAMING_TRANSPOSER)};
+static const struct rsd_shuffler shufflers[] = {SHUFFLERS(SHUFFLER)};
+/* clang-format on */
+
+const struct rsd_set rsd_set_neon = {
+    .base = &rsd_set_portable,
+    .movers = LIST(movers),
+    .transposers = LIST(transposers),
+    .shufflers = LIST(shufflers),
+    .streamer = &streamer,
+};

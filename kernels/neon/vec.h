@@ -3,17 +3,20 @@
 #include "kernels/body/lane.h"
 
 typedef uint8x16_t vec;
+#define VEC_STREAM_BYTES 32
+#define VEC_PERMUTE_GRANULE 1
 #define VEC_HAS_LOOKUP
-enum { VEC_ACCESS_COST = 2, VEC_ZIP_COST = 2 };
+#define VEC_HAS_SQUARES
+enum { VEC_REGISTERS = 32, VEC_ACCESS_COST = 2, VEC_ZIP_COST = 2 };
 
 #include "kernels/body/one_lane.h"
 
 /* STNP has no intrinsic. */
-INLINE void vec_stream_line(char *to, const vec *line)
+INLINE void vec_stream(char *to, const vec *v)
 {
-    __asm__("stnp %q2, %q3, [%1]\n\tstnp %q4, %q5, [%1, #32]"
-            : "=m"(*(char(*)[RSD_LINE])to)
-            : "r"(to), "w"(line[0]), "w"(line[1]), "w"(line[2]), "w"(line[3]));
+    __asm__("stnp %q2, %q3, [%1]"
+            : "=m"(*(char(*)[VEC_STREAM_BYTES])to)
+            : "r"(to), "w"(v[0]), "w"(v[1]));
 }
 
 /* STNP is ordered like any other store. */
@@ -40,6 +43,19 @@ INLINE vec vec_zip_high(vec a, vec b, int cell)
 INLINE vec vec_lookup(vec table, vec indices)
 {
     return vqtbl1q_u8(table, indices);
+}
+
+/* A lookup in 2 to 4 registers. It gives 0 for RSD_NO_BYTE. */
+INLINE vec vec_permute(vec into, bool is_first, const char *from, int size, const uint64_t *loaded,
+                       vec indices)
+{
+    const uint8_t *const table = (const uint8_t *)from;
+    const vec picked = size == 32   ? vqtbl2q_u8(vld1q_u8_x2(table), indices)
+                       : size == 48 ? vqtbl3q_u8(vld1q_u8_x3(table), indices)
+                                    : vqtbl4q_u8(vld1q_u8_x4(table), indices);
+
+    (void)loaded;
+    return is_first ? picked : into | picked;
 }
 
 INLINE vec vec_load_twelves(const char *from)

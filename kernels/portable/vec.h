@@ -2,7 +2,7 @@
 #include "kernels/body/lane.h"
 
 typedef lane vec;
-enum { VEC_ACCESS_COST = 2, VEC_ZIP_COST = 2 };
+enum { VEC_REGISTERS = 16, VEC_ACCESS_COST = 2, VEC_ZIP_COST = 2 };
 
 #include "kernels/body/one_lane.h"
 

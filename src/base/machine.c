@@ -32,6 +32,8 @@ static void read_machine(void)
 {
     const char *const isa_name = getenv("RESTRIDE_ISA");
     const char *const verbose = getenv("RESTRIDE_VERBOSE");
+    const char *const tuning = getenv("RESTRIDE_TUNING");
+    const struct rsd_cpu cpu = rsd_identify_cpu();
     const enum rsd_isa cap = isa_name ? rsd_isa_by_name(isa_name) : RSD_ISA_COUNT;
     const unsigned usable = rsd_detect_isas();
     enum rsd_isa best = RSD_ISA_PORTABLE;
@@ -42,6 +44,9 @@ static void read_machine(void)
         machine.best_isa[isa] = best;
     }
     machine.caches = rsd_read_caches();
+    machine.tuning = rsd_tuning_for(&machine.caches, &cpu);
+    if (tuning)
+        rsd_override_tuning(&machine.tuning, tuning);
     machine.verbose = verbose && *verbose && strcmp(verbose, "0") != 0;
     atomic_store_explicit(&machine_is_known, true, memory_order_release);
 }

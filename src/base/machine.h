@@ -5,13 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "kernels/isa.h"
-#include "src/base/caches.h"
+#include "src/base/tuning.h"
 
 struct rsd_machine {
     /* For each cap, the best usable instruction set within it and within RESTRIDE_ISA. */
     enum rsd_isa best_isa[RSD_ISA_COUNT];
     struct rsd_caches caches;
+    struct rsd_tuning tuning; /* for those caches and this CPU, and then RESTRIDE_TUNING */
     bool verbose;
 };
 

@@ -15,9 +15,9 @@ struct restride_options {
     int max_threads; /* 0 for no cap */
     enum rsd_isa max_isa;
     struct rsd_allocator allocator;
-    /* NULL for the machine's. Every size threshold derives from these, so a test that passes tiny
-     * caches gets threads, staging and streaming on small inputs. */
-    const struct rsd_caches *caches;
+    /* NULL for the machine's. It has every size threshold, so a test that passes tiny ones gets
+     * threads, the depot and streaming on small inputs. Recent calls know it by its address. */
+    const struct rsd_tuning *tuning;
 };
 
 extern const restride_options rsd_default_options;
@@ -31,6 +31,11 @@ static inline const restride_options *rsd_options(const restride_options *option
 static inline enum rsd_isa rsd_options_isa(const restride_options *options)
 {
     return rsd_machine()->best_isa[rsd_options(options)->max_isa];
+}
+
+static inline const struct rsd_tuning *rsd_options_tuning(const restride_options *options)
+{
+    return options->tuning ? options->tuning : &rsd_machine()->tuning;
 }
 
 #endif

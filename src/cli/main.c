@@ -24,7 +24,7 @@ static const char help[] =
     "  GROUPS  the reassociation: [[0], [1, 2]]\n"
     "  SIZES   the result's sizes: [?, 7]; or, for reshape, * for an unranked result\n"
     "  SHAPE   the type of the shape operand, to have it checked: tensor<2xindex>\n"
-    "  info    prints the version, instruction set, threads and cache sizes\n"
+    "  info    prints the version, instruction set, threads, cache sizes and tuning\n"
     "\n"
     "An argument may have 8192 bytes and nest 16 deep. Invalid input exits with 1.\n"
     "\n"
@@ -82,6 +82,7 @@ static bool run_command(const struct command *command, int count, char **argumen
 static void print_info(void)
 {
     const struct rsd_caches *const caches = &rsd_machine()->caches;
+    struct rsd_tuning tuning = rsd_machine()->tuning;
 
     printf("version:          %s\n", restride_version());
     printf("instruction set:  %s\n", restride_isa());
@@ -89,6 +90,19 @@ static void print_info(void)
     printf("L1 data cache:    %" PRId64 " KiB\n", caches->l1 / 1024);
     printf("L2 cache:         %" PRId64 " KiB\n", caches->l2 / 1024);
     printf("last-level cache: %" PRId64 " KiB\n", caches->last_level / 1024);
+    printf("tuning:\n");
+#define PRINT_VALUE(name, least, most) printf("  " #name "=%" PRId64 "\n", tuning.name);
+    RSD_TUNING_VALUES(PRINT_VALUE)
+
+    const char *const text = getenv("RESTRIDE_TUNING");
+    for (const char *item = text; item && (item = rsd_override_tuning(&tuning, item));) {
+        const int length = (int)strcspn(item, RSD_TUNING_SEPARATORS);
+        fprintf(stderr,
+                "restride: RESTRIDE_TUNING has '%.*s', which is ignored: use a name above, "
+                "'=' and a whole number\n",
+                length, item);
+        item += length;
+    }
 }
 
 static bool run(int argc, char **argv)

@@ -4,6 +4,7 @@
 #include "src/base/error.h"
 #include "src/base/options.h"
 #include "src/convert/pipeline.h"
+#include "src/run/copy.h"
 
 restride_status restride_convert(const restride_tensor *dst, restride_type dst_type,
                                  const restride_tensor *src, restride_type src_type,
@@ -13,7 +14,7 @@ restride_status restride_convert(const restride_tensor *dst, restride_type dst_t
     struct rsd_pipeline pipeline;
 
     RSD_TRY(rsd_build_pipeline(&pipeline, dst_type, src_type, transform, rsd_options_isa(options)));
-    return rsd_copy_filtered(dst, src, &pipeline.filter, options);
+    return rsd_copy(dst, src, &pipeline.filter, options);
 }
 
 restride_status restride_plan_convert(restride_plan **out, const restride_tensor *dst,
@@ -25,7 +26,7 @@ restride_status restride_plan_convert(restride_plan **out, const restride_tensor
 
     RSD_TRY(
         rsd_create_pipeline(&pipeline, dst_type, src_type, transform, rsd_options_isa(options)));
-    const restride_status status = rsd_plan_filtered(out, dst, src, &pipeline->filter, options);
+    const restride_status status = rsd_create_plan(out, dst, src, &pipeline->filter, options);
     if (status != RESTRIDE_OK)
         free(pipeline);
     return status;

@@ -41,8 +41,8 @@ __attribute__((noinline)) static void run_chain(const struct rsd_pipeline *pipel
     }
 }
 
-static void apply_stages(const struct rsd_filter *filter, void *out, const void *in, int64_t count,
-                         const struct rsd_position *at)
+static void apply_stages(const struct rsd_conversion *filter, void *out, const void *in,
+                         int64_t count, const struct rsd_position *at)
 {
     const struct rsd_pipeline *const pipeline = (const struct rsd_pipeline *)filter;
     const uint64_t theirs = rsd_use_default_float_modes();
@@ -54,8 +54,8 @@ static void apply_stages(const struct rsd_filter *filter, void *out, const void 
     rsd_restore_float_modes(theirs);
 }
 
-static void apply_move(const struct rsd_filter *filter, void *out, const void *in, int64_t count,
-                       const struct rsd_position *at)
+static void apply_move(const struct rsd_conversion *filter, void *out, const void *in,
+                       int64_t count, const struct rsd_position *at)
 {
     (void)at;
     memmove(out, in, (size_t)count * filter->dst_size);
@@ -212,11 +212,11 @@ restride_status rsd_build_pipeline(struct rsd_pipeline *out, restride_type dst_t
         RSD_TRY(add_function(&builder, transform->function, working));
     add_casts(&builder, dst_type);
 
-    out->filter = (struct rsd_filter){.dst_size = type_sizes[dst_type],
-                                      .src_size = type_sizes[src_type],
-                                      .dim = transform->dim,
-                                      .extent = transform->extent,
-                                      .apply = out->stage_count ? apply_stages : apply_move};
+    out->filter = (struct rsd_conversion){.dst_size = type_sizes[dst_type],
+                                          .src_size = type_sizes[src_type],
+                                          .dim = transform->dim,
+                                          .extent = transform->extent,
+                                          .apply = out->stage_count ? apply_stages : apply_move};
     return RESTRIDE_OK;
 }
 

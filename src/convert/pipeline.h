@@ -10,7 +10,7 @@ enum { RSD_MAX_STAGES = 5 };
 
 /* It points into itself, so it must stay where it was built. */
 struct rsd_pipeline {
-    struct rsd_filter filter;
+    struct rsd_conversion filter;
     rsd_convert_kernel *stages[RSD_MAX_STAGES];
     int stage_count;
     int64_t chunk; /* elements that pass through all stages before the next ones start */

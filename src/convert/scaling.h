@@ -3,7 +3,7 @@
 #define RSD_CONVERT_SCALING_H
 
 #include "kernels/convert/kernels.h"
-#include "src/run/filter.h"
+#include "src/plan/conversion.h"
 
 /* The shortest period that the kernels take, for factors that recur after `cycle` elements. */
 static inline int64_t rsd_period(int64_t cycle)

@@ -2,16 +2,6 @@
 
 #include "src/base/arithmetic.h"
 
-int64_t rsd_count_boxes(const int64_t *extents, const int64_t *box, int count)
-{
-    int64_t boxes = 1;
-
-    for (int k = 0; k < count; k++)
-        if (extents[k] > box[k])
-            boxes *= rsd_divide_up(extents[k], box[k]);
-    return boxes;
-}
-
 /* The power of two, at most `extent`, whose multiples come closest to whole cache lines. */
 static int64_t aligning_step(int64_t stride, int64_t extent)
 {
@@ -24,8 +14,8 @@ static int64_t aligning_step(int64_t stride, int64_t extent)
 static int64_t choose_extent(int64_t current, int64_t wanted, int64_t allowed, int64_t whole,
                              int64_t stride)
 {
-    /* A short remainder would be a slow box of its own. */
-    if (whole <= rsd_min(wanted + wanted / 2, allowed))
+    /* A remainder joins the last box, so an axis of less than two is taken whole anyway. */
+    if (whole <= rsd_min(2 * wanted - 1, allowed))
         return whole;
 
     const int64_t step = current > 1 ? current : aligning_step(stride, rsd_min(wanted, allowed));
@@ -33,17 +23,20 @@ static int64_t choose_extent(int64_t current, int64_t wanted, int64_t allowed, i
     return rsd_min(whole, rounded_up <= allowed ? rounded_up : allowed / step * step);
 }
 
-void rsd_grow_box(int64_t *box, const struct rsd_nest *nest, enum rsd_side side,
-                  const uint8_t *order, int64_t run_bytes, int64_t max_volume)
+void rsd_grow_box(int64_t *box, const struct rsd_nest *nest, enum rsd_side side, int64_t run_bytes,
+                  int64_t max_volume)
 {
-    int64_t volume = rsd_volume(box, 0, nest->count);
+    int64_t volume = rsd_volume(box, nest->count);
     int64_t covered = rsd_stride(&nest->axes[0], side);
+    uint8_t order[RSD_MAX_AXES];
 
+    rsd_nest_order(order, nest, side);
     for (int i = 0; i < nest->count && covered < run_bytes; i++) {
         const int k = order[i];
         const int64_t whole = nest->axes[k].extent;
-        /* Gaps add nothing to a run, and nor do bytes that are read twice. */
-        const int64_t stride = rsd_min(rsd_abs(rsd_stride(&nest->axes[k], side)), covered);
+        /* A gap that holds a line adds nothing to a run, and nor do bytes that are read twice. */
+        const int64_t apart = rsd_abs(rsd_stride(&nest->axes[k], side));
+        const int64_t stride = apart < covered + RSD_LINE ? apart : covered;
         if (stride == 0)
             return;
 
@@ -58,4 +51,36 @@ void rsd_grow_box(int64_t *box, const struct rsd_nest *nest, enum rsd_side side,
         }
         covered += (whole - 1) * stride;
     }
+}
+
+struct rsd_footprint rsd_footprint_of(const int64_t *box, const struct rsd_nest *nest,
+                                      enum rsd_side side)
+{
+    struct rsd_footprint footprint = {1, rsd_stride(&nest->axes[0], side), 0, 0};
+    uint8_t order[RSD_MAX_AXES];
+
+    rsd_nest_order(order, nest, side);
+    for (int i = 0; i < nest->count; i++) {
+        const int k = order[i];
+        const int64_t stride = rsd_stride(&nest->axes[k], side);
+        if (rsd_abs(stride) >= footprint.span + RSD_LINE) {
+            footprint.count *= box[k];
+            continue;
+        }
+        footprint.axes |= UINT64_C(1) << k;
+        footprint.span += (box[k] - 1) * rsd_abs(stride);
+        footprint.low += (box[k] - 1) * rsd_min(stride, 0);
+    }
+    return footprint;
+}
+
+int64_t rsd_dst_run(int *axis_count, const int64_t *box, const struct rsd_nest *nest)
+{
+    int64_t bytes = nest->axes[0].dst;
+    int k = 0;
+
+    for (; k < nest->count && nest->axes[k].dst == bytes; k++)
+        bytes *= box[k];
+    *axis_count = k;
+    return bytes;
 }

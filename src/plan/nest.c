@@ -8,7 +8,7 @@ void rsd_nest_of(struct rsd_nest *nest, struct rsd_axis element, const restride_
     const int64_t src_size = (int64_t)src->elem_size, dst_size = (int64_t)dst->elem_size;
     int count = 1;
 
-    nest->origin = (struct rsd_offset){src->offset * src_size, dst->offset * dst_size};
+    nest->origin = (struct rsd_offset){0, 0};
     nest->axes[0] = element;
     for (int k = src->rank - 1; k >= 0; k--)
         if (src->sizes[k] > 1)
@@ -107,6 +107,24 @@ void rsd_nest_order(uint8_t *order, const struct rsd_nest *nest, enum rsd_side s
             order[at] = order[at - 1];
         order[at] = (uint8_t)k;
     }
+}
+
+void rsd_nest_split(struct rsd_nest *nest, struct rsd_nest *remainder, int k, int64_t inner)
+{
+    const struct rsd_axis axis = nest->axes[k];
+    const int64_t left_over = axis.extent % inner, divided = axis.extent - left_over;
+
+    remainder->count = 0;
+    if (left_over > 0) {
+        rsd_nest_assign(remainder, nest);
+        remainder->axes[k].extent = left_over;
+        remainder->origin.src += divided * axis.src;
+        remainder->origin.dst += divided * axis.dst;
+    }
+    for (int i = nest->count++; i > k + 1; i--)
+        nest->axes[i] = nest->axes[i - 1];
+    nest->axes[k].extent = inner;
+    nest->axes[k + 1] = (struct rsd_axis){divided / inner, inner * axis.src, inner * axis.dst};
 }
 
 int rsd_tabulate(struct rsd_offset *table, int count, struct rsd_axis axis)

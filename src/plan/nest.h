@@ -9,11 +9,6 @@
 /* A count that fits 63 bits has at most 62 factors. The cell and its unfolding take one each. */
 enum { RSD_MAX_AXES = 64 };
 
-/* Strides are in bytes. */
-struct rsd_axis {
-    int64_t extent, src, dst;
-};
-
 /*
  * Axes are listed from the innermost. axes[0] is the *cell*, the run that is contiguous on both
  * sides. It counts *units*: bytes in a copy, and elements in a conversion. Only it may have
@@ -21,7 +16,7 @@ struct rsd_axis {
  */
 struct rsd_nest {
     int count;
-    struct rsd_offset origin; /* from `data` to index 0 of every axis */
+    struct rsd_offset origin; /* from the tensors' first elements to index 0 of every axis */
     struct rsd_axis axes[RSD_MAX_AXES];
 };
 
@@ -69,6 +64,23 @@ int64_t rsd_nest_make_dense(struct rsd_nest *nest, enum rsd_side side, int64_t u
 
 /* Lists the axes from the fastest to the slowest on one side: the cell first, broadcasts last. */
 void rsd_nest_order(uint8_t *order, const struct rsd_nest *nest, enum rsd_side side);
+
+/* Makes axis `k` two axes, of which the inner has extent `inner`. What does not divide is cut off,
+ * and goes in `remainder`; if there is nothing, that gets no axes. */
+void rsd_nest_split(struct rsd_nest *nest, struct rsd_nest *remainder, int k, int64_t inner);
+
+/* Where the axes nest without overlap in the destination, an offset there gives back the indices.
+ * Returns how many units come before it. */
+static inline int64_t rsd_units_before(const struct rsd_axis *axes, int count, int64_t dst_offset)
+{
+    int64_t before = 0;
+
+    for (int k = count - 1; k >= 0; k--) {
+        before = before * axes[k].extent + dst_offset / axes[k].dst;
+        dst_offset %= axes[k].dst;
+    }
+    return before;
+}
 
 /* Repeats the `count` entries of `table` for each index of `axis`, and returns the new count. */
 int rsd_tabulate(struct rsd_offset *table, int count, struct rsd_axis axis);

@@ -52,7 +52,7 @@ enum rsd_overlap rsd_find_overlap(const struct rsd_transfer *transfer, const voi
         return RSD_APART;
     if (dst_low == src_low && !transfer->ordered && same_strides(&transfer->nest))
         return RSD_IN_PLACE;
-    if (transfer->nest.count == 1 && !transfer->filter)
+    if (transfer->nest.count == 1 && !transfer->conversion)
         return RSD_SHIFTED;
     return interleaves(&transfer->nest, dst_low, src_low) ? RSD_APART : RSD_TANGLED;
 }

@@ -1,43 +1,34 @@
-/* Planning a shuffle: which period to repeat, and the windows that make up each of its vectors. */
+/* The windows that make up each vector of a shuffle's period. */
 #ifndef RSD_PLAN_PATTERN_H
 #define RSD_PLAN_PATTERN_H
 
-#include "src/plan/method.h"
+#include "src/plan/frame.h"
 
-struct rsd_shuffle {
-    const struct rsd_shuffler *shuffler; /* NULL if none applies */
-    struct rsd_period period;
-    int64_t cost; /* for each KiB, with planning spread over the whole copy */
+/* What a shuffle repeats: every axis below `axis`, and `extent` indices of that one. */
+struct rsd_period {
+    int axis;
+    int64_t extent;
 };
 
-static inline int64_t rsd_period_extent(const struct rsd_nest *nest, struct rsd_period period,
+static inline int64_t rsd_period_extent(const struct rsd_frame *frame, struct rsd_period period,
                                         int k)
 {
-    return k < period.axis ? nest->axes[k].extent : k == period.axis ? period.extent : 1;
+    return k < period.axis ? frame->axes[k].extent : period.extent;
 }
 
-static inline struct rsd_method rsd_shuffle_method(const struct rsd_shuffle *shuffle)
-{
-    return (struct rsd_method){
-        .family = RSD_SHUFFLE,
-        .run = shuffle->shuffler->run,
-        .cost = shuffle->cost,
-        .block_rows = 1,
-        .block_columns = 1,
-        .period = shuffle->period,
-    };
-}
+/*
+ * A window may take in the gaps between cells, but not reach past the outermost ones, nor into a
+ * gap that could hold a page. So it keeps to one *cluster* of the period's source: the axes in the
+ * bit set, whose span is `size`.
+ */
+struct rsd_cluster {
+    uint64_t axes;
+    int64_t size;
+};
+struct rsd_cluster rsd_find_cluster(const struct rsd_frame *frame, struct rsd_period period);
 
-/* A quick test that spares small copies the search below. */
-bool rsd_shuffle_may_pay(int64_t cell, int64_t total_bytes, int64_t budget);
-
-/* Estimates the cheapest shuffle whose period lies in the first `axis_count` axes, if any costs
- * less than `budget`. */
-struct rsd_shuffle rsd_choose_shuffle(const struct rsd_gather *gather, int axis_count,
-                                      int64_t total_bytes, int64_t budget);
-
-/* Returns false if the pattern turns out not to fit. */
-bool rsd_build_pattern(struct rsd_pattern *pattern, const struct rsd_shuffle *shuffle,
-                       const struct rsd_gather *gather);
+/* Returns NULL if a vector needs too many windows, or the arena has no room. */
+struct rsd_pattern *rsd_build_pattern(const struct rsd_frame *frame, struct rsd_period period,
+                                      const struct rsd_shuffler *shuffler, struct rsd_arena *arena);
 
 #endif

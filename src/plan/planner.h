@@ -2,35 +2,32 @@
 #ifndef RSD_PLAN_PLANNER_H
 #define RSD_PLAN_PLANNER_H
 
+#include "src/plan/box.h"
 #include "src/plan/schedule.h"
 
-/* Run lengths in bytes. They follow from DRAM and the prefetchers, not from the caches' sizes. */
-enum {
-    RSD_DST_RUN = 256, /* scattered stores reach the speed of sequential ones from here */
-    RSD_SRC_RUN = 1024 /* and so do scattered loads, if they are prefetched */
-};
-
-/* In bytes. A copy's footprint is what it reads plus what it writes. */
-struct rsd_thresholds {
-    int64_t thread;      /* the work that pays for waking a thread */
-    int64_t prefetch;    /* the footprint from which lines start to come from memory */
-    int64_t stream;      /* the footprint from which a reader would not find the result cached */
-    int64_t least_panel; /* enough to hide the driver's work */
-    int64_t most_panel;  /* leaves L1 room for the source lines that pass through */
-    int64_t least_tile;  /* far enough ahead for a prefetch to arrive */
-};
-
 struct rsd_planner {
-    struct rsd_thresholds thresholds;
+    const struct rsd_set *set;
+    const struct rsd_tuning *tuning;
+    struct rsd_arena *arena;
+    const struct rsd_transfer *transfer;
+    const struct rsd_streamer *streamer; /* or NULL, if the destination is to stay in the cache */
+    enum rsd_use use;
     int64_t units;  /* in the whole nest */
-    int dense_axes; /* the inner axes that are contiguous in the destination */
-    int run_axes;   /* those that a run of the stage may span */
+    bool was_hasty; /* it passed over something that one run would not pay for */
 };
 
-/* Once the route is chosen: sets the panel, the stage's layout and the method. */
-void rsd_plan_panel(struct rsd_schedule *schedule, const struct rsd_planner *planner);
+/* Costs are in the kernels' quarter cycles. Those of sweeps and regions are for this many units. */
+enum { RSD_COSTED_UNITS = 1024 };
 
-/* And then the tile, and the order of its panels. */
-void rsd_plan_tile(struct rsd_schedule *schedule, const struct rsd_planner *planner);
+/* Whether to spend `planning` on saving `gain` in each box of `units`. */
+static inline bool rsd_pays(struct rsd_planner *planner, int64_t planning, int64_t gain,
+                            int64_t units)
+{
+    if (gain <= 0 || planner->use == RSD_REUSED || gain >= planning ||
+        gain * planner->units >= planning * units)
+        return gain > 0;
+    planner->was_hasty = true;
+    return false;
+}
 
 #endif

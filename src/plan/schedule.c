@@ -1,36 +1,12 @@
-/* The thresholds, and the choice of route and threads that follows from them. */
+/* Which of the planners takes a transfer, by its size. */
 #include <limits.h>
 
 #include "src/base/arithmetic.h"
-#include "src/plan/box.h"
-#include "src/plan/planner.h"
+#include "src/plan/far.h"
+#include "src/plan/near.h"
 
-enum {
-    PREFETCHED_PANEL = 3072, /* its two bursts of 24 prefetches are as long as a CPU accepts */
-    FILTER_RUN = 32,         /* elements: fewer are not worth a call to a filter */
-    WIDEST_SPACING = 4       /* cells: beyond it a transpose spends too much on the gaps */
-};
-
-/* No address space is larger. Within it, the planner's products cannot overflow. */
-#define LARGEST_SPAN (INT64_C(1) << 56)
-
-static struct rsd_thresholds thresholds_for(const struct rsd_caches *caches)
-{
-    return (struct rsd_thresholds){
-        .thread = caches->l2 / 2,
-        .prefetch = caches->last_level * 3 / 8,
-        .stream = caches->last_level * 7 / 8,
-        .least_panel = rsd_min(caches->l1 / 8, PREFETCHED_PANEL),
-        .most_panel = rsd_min(caches->l1 / 2, RSD_STAGE_BYTES * 4 / 5),
-        .least_tile = caches->l1 * 2,
-    };
-}
-
-static bool must_stay_serial(const struct rsd_transfer *transfer)
-{
-    return transfer->ordered || transfer->src.high - transfer->src.low > LARGEST_SPAN ||
-           transfer->dst.high - transfer->dst.low > LARGEST_SPAN;
-}
+/* No machine has more memory. Within it, the planner's products cannot overflow. */
+#define LARGEST_SPAN (INT64_C(1) << 48)
 
 /* Windows that overlap, as im2col's do, fold into odd cells. Unfolded they are a transpose. */
 static void unfold_overlapping_cell(struct rsd_nest *nest)
@@ -38,7 +14,7 @@ static void unfold_overlapping_cell(struct rsd_nest *nest)
     const int64_t cell = rsd_cell_bytes(nest, RSD_SRC);
     const struct rsd_axis unit = nest->axes[0];
 
-    for (int k = 1; k < nest->count && cell < RSD_MAX_TRANSPOSED_CELL; k++) {
+    for (int k = 1; k < nest->count && cell < RSD_LANE; k++) {
         const int64_t step = rsd_abs(nest->axes[k].src);
         if (step == 0 || step >= cell || cell % step != 0 || step % unit.src != 0)
             continue;
@@ -50,93 +26,135 @@ static void unfold_overlapping_cell(struct rsd_nest *nest)
     }
 }
 
-/* Returns the units in one contiguous run of the destination. */
-static int64_t find_runs(struct rsd_schedule *s, struct rsd_planner *planner)
+static const struct rsd_streamer *streamer_of(const struct rsd_set *set)
 {
-    const struct rsd_nest *const nest = &s->nest;
-    int64_t units = 1;
-    int k = 0;
-
-    for (; k < nest->count && nest->axes[k].dst == units * nest->axes[0].dst; k++)
-        units *= nest->axes[k].extent;
-    s->dst_is_dense = k == nest->count;
-    planner->dense_axes = k;
-    planner->run_axes = s->filtered && units < FILTER_RUN ? nest->count : k;
-    return units;
+    while (set && !set->streamer)
+        set = set->base;
+    return set ? set->streamer : NULL;
 }
 
-/* In a transpose of a stepped source, the cells from one column to the next. Otherwise 1. */
-static int column_spacing(const struct rsd_schedule *s, const struct rsd_planner *planner)
+/* Short runs would be mostly partial lines, which cannot bypass the cache. */
+static bool has_long_runs(const struct rsd_nest *nest, const struct rsd_tuning *tuning)
 {
-    const int64_t cell = rsd_cell_bytes(&s->nest, RSD_SRC);
+    int64_t whole[RSD_MAX_AXES];
+    int axes;
 
-    if (planner->dense_axes < 2 || s->gather.src_order[1] == 1)
-        return 1;
-    /* Where a column with its gap fills a lane, there is little left to transpose. */
-    const int64_t step = rsd_abs(s->nest.axes[s->gather.src_order[1]].src);
-    const bool pays = step > cell && step <= WIDEST_SPACING * cell && step < RSD_LANE;
-    return pays && step % cell == 0 ? (int)(step / cell) : 1;
+    rsd_whole_box(whole, nest);
+    return rsd_dst_run(&axes, whole, nest) >= 2 * tuning->far_run;
 }
 
-static enum rsd_route choose_route(const struct rsd_schedule *s, const struct rsd_planner *planner,
-                                   int64_t footprint, int64_t dst_run)
+static const struct rsd_places *plan_places(const struct rsd_transfer *transfer,
+                                            struct rsd_arena *arena)
 {
-    if (s->gather.kernels->stream && footprint >= planner->thresholds.stream &&
-        dst_run >= INT64_C(2) * RSD_DST_RUN)
-        return RSD_STREAMED;
-    if (s->nest.count == 1)
-        return RSD_LOOPS;
-    return s->filtered || s->gather.spacing > 1 ? RSD_STAGED : RSD_DIRECT;
+    struct rsd_places *const places = rsd_take(arena, sizeof *places);
+    struct rsd_nest dst;
+
+    /* Only the destination matters, so more axes merge. */
+    rsd_nest_assign(&dst, &transfer->nest);
+    for (int k = 0; k < dst.count; k++)
+        dst.axes[k].src = 0;
+    rsd_nest_merge(&dst);
+
+    struct rsd_axis *const axes = rsd_take(arena, (size_t)dst.count * sizeof *axes);
+    for (int k = 0; k < dst.count; k++)
+        axes[k] = dst.axes[k];
+    *places = (struct rsd_places){transfer->start, transfer->conversion->extent, dst.origin.dst,
+                                  axes, transfer->ordered ? 0 : dst.count};
+    return places;
 }
 
-void rsd_plan_schedule(struct rsd_schedule *s, const struct rsd_transfer *transfer,
-                       const restride_options *options)
+static void plan_near(struct rsd_region *region, const struct rsd_nest *nest,
+                      struct rsd_planner *planner)
 {
-    struct rsd_planner planner = {
-        .thresholds = thresholds_for(options->caches ? options->caches : &rsd_machine()->caches),
-    };
+    *region = (struct rsd_region){.origin = nest->origin,
+                                  .sweep = rsd_plan_near_sweep(nest, NULL, planner)};
+}
 
-    s->route = RSD_LOOPS;
-    s->isa = rsd_options_isa(options);
-    s->parts = 1;
-    s->filtered = transfer->filter != NULL;
-    if (transfer->src.count == 0 || must_stay_serial(transfer))
-        return;
+/* One panel, with its axes in the order that they have. */
+static void plan_serial(struct rsd_region *region, const struct rsd_nest *nest,
+                        struct rsd_planner *planner)
+{
+    struct rsd_transfer ordered = *planner->transfer;
+    const struct rsd_sweep_kind kind = {.converts = ordered.conversion != NULL};
+    int64_t whole[RSD_MAX_AXES], cost = 0;
+    uint8_t order[RSD_MAX_AXES];
 
+    ordered.ordered = true;
+    planner->transfer = &ordered;
+    rsd_whole_box(whole, nest);
+    rsd_nest_order(order, nest, RSD_DST);
+    *region = (struct rsd_region){
+        .origin = nest->origin,
+        .sweep = rsd_plan_sweep(&cost, &(struct rsd_cutting){nest, NULL, whole, NULL, order}, kind,
+                                planner)};
+    planner->transfer = NULL;
+}
+
+static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
+                         struct rsd_planner *planner)
+{
+    const struct rsd_transfer *const transfer = planner->transfer;
+    const struct rsd_tuning *const tuning = planner->tuning;
     const struct rsd_axis cell = transfer->nest.axes[0];
-    planner.units = rsd_nest_units(&transfer->nest);
-    const int64_t read = planner.units * cell.src, written = planner.units * cell.dst;
-    if (rsd_max(read, written) >= 2 * planner.thresholds.thread)
-        s->parts = (int)rsd_min(rsd_max(read, written) / planner.thresholds.thread, INT_MAX);
-    else if (!s->filtered && planner.units <= RSD_FEW_CELLS * cell.extent)
-        return;
-
-    rsd_nest_assign(&s->nest, &transfer->nest);
-    unfold_overlapping_cell(&s->nest);
-    rsd_nest_assign(&s->gather.nest, &s->nest);
-    rsd_nest_order(s->gather.src_order, &s->nest, RSD_SRC);
-    rsd_nest_order(s->dst_order, &s->nest, RSD_DST);
-    const int64_t dst_run = find_runs(s, &planner) * cell.dst;
-    s->gather.kernels = rsd_kernels(s->isa);
-    s->gather.spacing = column_spacing(s, &planner);
-
+    const int64_t read = planner->units * cell.src, written = planner->units * cell.dst;
     const int64_t footprint = written + rsd_min(read, transfer->src.high - transfer->src.low);
-    s->route = choose_route(s, &planner, footprint, dst_run);
-    if (s->route == RSD_LOOPS)
+    struct rsd_nest nest, remainder;
+
+    if (rsd_max(read, written) >= 2 * tuning->thread_share)
+        s->parts = (int)rsd_min(rsd_max(read, written) / tuning->thread_share, INT_MAX);
+    rsd_nest_assign(&nest, &transfer->nest);
+    unfold_overlapping_cell(&nest);
+    if (footprint < rsd_min(tuning->far_from, tuning->stream_from)) {
+        plan_near(regions, &nest, planner);
         return;
-    s->prefetches[RSD_SRC] = footprint >= planner.thresholds.prefetch;
-    s->prefetches[RSD_DST] = s->prefetches[RSD_SRC] && s->route != RSD_STREAMED;
-    rsd_plan_panel(s, &planner);
-    rsd_plan_tile(s, &planner);
+    }
+
+    if (footprint >= tuning->stream_from && has_long_runs(&nest, tuning))
+        s->streamer = planner->streamer = streamer_of(planner->set);
+    rsd_plan_far(regions, &remainder, &nest, planner);
+    s->wants_workspace = s->streamer || regions->fill;
+    if (remainder.count > 0)
+        plan_near(&regions[s->region_count++], &remainder, planner);
 }
 
-const char *rsd_schedule_name(const struct rsd_schedule *schedule)
+void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
+                       const struct rsd_transfer *transfer, const restride_options *options,
+                       enum rsd_use use)
 {
-    static const char *const names[][RSD_SHUFFLE + 1] = {
-        [RSD_DIRECT] = {"move", "transpose", "shuffle"},
-        [RSD_STAGED] = {"move-staged", "transpose-staged", "shuffle-staged"},
-        [RSD_STREAMED] = {"move-streamed", "transpose-streamed", "shuffle-streamed"},
-    };
+    enum { MOST_REGIONS = 2 };
 
-    return schedule->route == RSD_LOOPS ? "loops" : names[schedule->route][schedule->method.family];
+    *s = (struct rsd_schedule){.isa = rsd_options_isa(options), .parts = 1};
+    if (transfer->src.count == 0)
+        return;
+
+    struct rsd_planner planner = {
+        .set = rsd_sets[s->isa],
+        .tuning = rsd_options_tuning(options),
+        .arena = arena,
+        .transfer = transfer,
+        .use = use,
+        .units = rsd_nest_units(&transfer->nest),
+    };
+    struct rsd_region *const regions = rsd_take(arena, MOST_REGIONS * sizeof *regions);
+
+    s->regions = regions;
+    s->region_count = 1;
+    if (transfer->conversion && transfer->conversion->dim >= 0)
+        s->places = plan_places(transfer, arena);
+    if (transfer->ordered || transfer->src.high - transfer->src.low > LARGEST_SPAN ||
+        transfer->dst.high - transfer->dst.low > LARGEST_SPAN)
+        plan_serial(regions, &transfer->nest, &planner);
+    else
+        plan_regions(s, regions, &planner);
+    s->is_hasty = planner.was_hasty;
+
+    const struct rsd_route *const route = &regions->sweep->route;
+    if (s->region_count == 1 && !regions->fill && regions->strips.count == 0 &&
+        regions->sweep->panels.count == 0 && !route->convert && !route->store) {
+        s->only_pass = route->load;
+        s->origin = rsd_grid_origin(route->load, route->load->grid.columns.extent);
+        s->origin.src += regions->origin.src;
+        s->origin.dst += regions->origin.dst;
+        s->region_count = 0;
+    }
 }

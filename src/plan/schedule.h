@@ -1,69 +1,139 @@
 /*
- * How a transfer is carried out. The nest is cut into *tiles*, the unit of prefetching and of
- * sharing between threads, and each tile into *panels*, the unit of a kernel's tables.
+ * How a transfer is carried out. A schedule is finished: running it decides nothing and builds no
+ * table. docs/architecture.md has a picture of these types, and a glossary.
  */
 #ifndef RSD_PLAN_SCHEDULE_H
 #define RSD_PLAN_SCHEDULE_H
 
 #include "src/base/options.h"
-#include "src/plan/method.h"
+#include "src/plan/arena.h"
 #include "src/plan/transfer.h"
 
-/* What the driver keeps on its stack. A schedule stays within these. */
+/* What the driver provides. A schedule stays within these. */
 enum {
-    RSD_STAGE_BYTES = 20 << 10,
-    RSD_FILTERED_BYTES = 4 << 10, /* a filter's output, on its way to the destination */
-    RSD_TABLE_ENTRIES = 640,      /* in all the tables of a panel */
+    RSD_STAGE_BYTES = 32 << 10,  /* on the stack */
+    RSD_DEPOT_BYTES = 576 << 10, /* in a workspace, with the carries */
+    RSD_CARRIES = 4096
 };
 
-enum rsd_route {
-    RSD_LOOPS,   /* plain loops: no tiles, and the fields after `parts` are unset */
-    RSD_DIRECT,  /* kernels write to the destination */
-    RSD_STAGED,  /* kernels write to the stage, whose runs are then stored */
-    RSD_STREAMED /* the same, with stores that bypass the cache */
+/* An extent that may differ from one box to the next: box[follows] * per_index. */
+struct rsd_length {
+    int64_t per_index;
+    int follows;
+};
+
+/* A box has one more entry than there are axes. It is always 1, and fixed lengths follow it. */
+enum { RSD_FIXED = RSD_MAX_AXES, RSD_BOX_ENTRIES };
+
+/* ---- A pass is one kernel, or the conversion, over one panel ---- */
+
+struct rsd_pass_loop {
+    struct rsd_length length;
+    int64_t src, dst;
+    int64_t place; /* for a conversion, in elements of the destination's order */
+};
+
+struct rsd_pass {
+    struct rsd_kernel kernel; /* none for the conversion, whose cell counts elements */
+    struct rsd_grid grid;     /* for the smallest panel */
+    struct rsd_length cell, columns, rows, planes;
+    bool reverses; /* the grid's columns go backwards, so its origin is the panel's last column */
+    int loop_count;
+    const struct rsd_pass_loop *loops; /* the axes that the grid has no room for */
+};
+
+static inline struct rsd_offset rsd_grid_origin(const struct rsd_pass *pass, int64_t columns)
+{
+    const int64_t first = pass->reverses ? 1 - columns : 0;
+    return (struct rsd_offset){first * pass->grid.columns.src, first * pass->grid.columns.dst};
+}
+
+/*
+ * The passes from a panel's source to its destination. Any may be NULL, but not all. The first
+ * reads the source and the last writes the destination. The stage lies between them.
+ */
+struct rsd_route {
+    const struct rsd_pass *load, *convert, *store;
+    int64_t converted_at; /* where in the stage `convert` writes */
+    bool takes_carries;   /* `store` is a streamer */
+};
+
+/* ---- A tiling cuts a box into smaller ones ---- */
+
+/* Steps along one axis. A remainder of less than `least` joins the last step. */
+struct rsd_tiling_loop {
+    int axis;
+    struct rsd_length extent; /* of the outer box */
+    int64_t step, least;
+    struct rsd_offset stride; /* of a step */
+};
+
+struct rsd_tiling {
+    const struct rsd_tiling_loop *loops; /* innermost first */
+    int count;
+    int resuming; /* a step of this loop or an outer one goes on with earlier destination runs */
+};
+
+/* ---- A sweep cuts a box into panels, and takes each along a route ---- */
+
+struct rsd_sweep {
+    struct rsd_tiling panels;
+    struct rsd_route route;
+    struct rsd_route aligned_route; /* for a destination that starts at a cache line */
+
+    /* Before each panel, the source lines of the one `lead` panels on are prefetched. */
+    const int64_t *lines;
+    int line_count, lead;
+};
+
+/* ---- A region is a box of the nest, with one way of copying it ---- */
+
+struct rsd_region {
+    struct rsd_offset origin;
+    struct rsd_tiling strips; /* each has no more destination runs open than there are carries */
+
+    /* With a depot, a strip is cut into tiles, and each is swept in and out of the depot. Then
+     * `sweep` is only for a thread that has no workspace. */
+    struct rsd_tiling tiles;
+    const struct rsd_sweep *fill, *drain;
+    const struct rsd_sweep *sweep;
+};
+
+/* How to find the position of a conversion's run from its offset in the destination. */
+struct rsd_places {
+    struct rsd_position start;
+    int64_t extent, origin;
+    const struct rsd_axis *axes;
+    int count;
 };
 
 struct rsd_schedule {
-    enum rsd_route route;
     enum rsd_isa isa;
-    bool filtered;
-    int parts; /* how many threads are worth waking */
+    int parts;        /* how many threads are worth waking */
+    bool is_hasty;    /* a plan that is used again could be faster */
+    int region_count; /* 0 if the copy is empty, or is the one pass below */
 
-    struct rsd_nest nest;
-    struct rsd_gather gather; /* the same axes, leading to the stage if there is one */
-    uint8_t dst_order[RSD_MAX_AXES];
-    int64_t tile[RSD_MAX_AXES], panel[RSD_MAX_AXES];
-    bool prefetches[2]; /* for each side */
+    const struct rsd_pass *only_pass; /* or NULL */
+    struct rsd_offset origin;         /* of that pass */
 
-    /* The stage holds a panel as runs, each of which spans the first `run_axes` axes. The first
-     * `dense_axes` of those are contiguous in the destination; only a filter's runs have others. */
-    int run_axes, dense_axes;
-    bool dst_is_dense;
-
-    /* A tile's panels first go along the `sweep` axes, which lengthen its source runs. */
-    uint8_t panel_order[RSD_MAX_AXES];
-    uint64_t sweep;
-    int carry_count; /* the destination runs in a tile, if they are streamed */
-
-    /* Starting this axis at a line boundary of the source would align all the loads. Or else 0. */
-    int aligning_axis;
-
-    struct rsd_method method; /* for a whole panel */
-    struct rsd_pattern pattern;
+    const struct rsd_region *regions; /* the bulk, and perhaps a remainder that does not divide */
+    const struct rsd_streamer *streamer; /* or NULL, if no store bypasses the cache */
+    const struct rsd_places *places;     /* or NULL, if no position is needed */
+    bool wants_workspace;
 };
 
-/* The axes from the fastest to the slowest on one side. */
-static inline const uint8_t *rsd_order(const struct rsd_schedule *schedule, enum rsd_side side)
-{
-    return side == RSD_SRC ? schedule->gather.src_order : schedule->dst_order;
-}
+/* Whether planning is paid for by one run. */
+enum rsd_use { RSD_USED_ONCE, RSD_REUSED };
 
-/* Plain loops beat planning up to this many cells. */
-enum { RSD_FEW_CELLS = 256 };
+/* Takes at most RSD_SCHEDULE_BYTES of the arena, and the same amount for the same arguments. */
+void rsd_plan_schedule(struct rsd_schedule *schedule, struct rsd_arena *arena,
+                       const struct rsd_transfer *transfer, const restride_options *options,
+                       enum rsd_use use);
 
-void rsd_plan_schedule(struct rsd_schedule *schedule, const struct rsd_transfer *transfer,
-                       const restride_options *options);
-
-const char *rsd_schedule_name(const struct rsd_schedule *schedule);
+/* The kernels that the bulk of the data passes through, as "first+second". */
+struct rsd_kernel_names {
+    char text[160];
+};
+struct rsd_kernel_names rsd_name_kernels(const struct rsd_schedule *schedule);
 
 #endif

@@ -3,29 +3,27 @@
 #define RSD_PLAN_TRANSFER_H
 
 #include "src/layout/tensor.h"
+#include "src/plan/conversion.h"
 #include "src/plan/nest.h"
-#include "src/run/filter.h"
 
 struct rsd_transfer {
     struct rsd_span dst, src;
+    struct rsd_offset offsets; /* in bytes. No schedule depends on them. */
     restride_class copy_class;
     /* The destination may overlap itself, so `nest` is in index order. Otherwise it is sorted, and
      * ascends in the destination. */
     bool ordered;
-    const struct rsd_filter *filter; /* NULL for a copy */
-    struct rsd_position start;       /* of the nest's first element, for the filter */
-    struct rsd_nest nest;            /* unset if the tensors are empty */
+    const struct rsd_conversion *conversion; /* NULL for a copy */
+    struct rsd_position start;               /* of the nest's first element, for the conversion */
+    struct rsd_nest nest;                    /* unset if the tensors are empty */
 };
 
 /* Checks everything but the `data` pointers. */
 restride_status rsd_describe(struct rsd_transfer *transfer, const restride_tensor *dst,
-                             const restride_tensor *src, const struct rsd_filter *filter);
+                             const restride_tensor *src, const struct rsd_conversion *conversion);
 
 /* Splits a transfer in two, through a dense temporary. Returns the temporary's size. */
 int64_t rsd_split_transfer(struct rsd_transfer *read, struct rsd_transfer *write,
                            const struct rsd_transfer *whole);
-
-/* The filter's position at the element that the nest reaches after `done` others. */
-struct rsd_position rsd_position_after(const struct rsd_transfer *transfer, int64_t done);
 
 #endif

@@ -2,77 +2,100 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "src/base/arithmetic.h"
 #include "src/base/error.h"
 #include "src/memory/allocation.h"
 #include "src/plan/overlap.h"
-#include "src/run/loops.h"
+#include "src/run/job.h"
 #include "src/run/threads.h"
-#include "src/run/tiles.h"
 
-static restride_status check_job(enum rsd_overlap *overlap, const struct rsd_job *job)
+/* How it went, for the report. */
+struct outcome {
+    enum rsd_overlap overlap;
+    int threads;
+    double start;
+    struct rsd_kernel_names *kernels; /* NULL unless there will be a report */
+};
+
+static restride_status check_addresses(enum rsd_overlap *overlap, const struct rsd_errand *errand)
 {
-    RSD_TRY(rsd_check_address(&job->transfer->dst, job->dst_data, "the destination"));
-    RSD_TRY(rsd_check_address(&job->transfer->src, job->src_data, "the source"));
-    *overlap = job->transfer->src.count == 0
+    const struct rsd_transfer *const transfer = errand->transfer;
+
+    RSD_TRY(rsd_check_address(&transfer->dst, errand->dst_data, "the destination"));
+    RSD_TRY(rsd_check_address(&transfer->src, errand->src_data, "the source"));
+    *overlap = transfer->src.count == 0
                    ? RSD_APART
-                   : rsd_find_overlap(job->transfer, job->dst_data, job->src_data);
+                   : rsd_find_overlap(transfer, errand->dst_data, errand->src_data);
     return RESTRIDE_OK;
 }
 
-/* The sides are apart, or a filter works in place. */
-static void run_part(const void *context, int part, int parts)
+static struct rsd_job job_of(const struct rsd_errand *errand, const struct rsd_schedule *schedule,
+                             bool may_map)
 {
-    const struct rsd_job *const job = context;
+    const struct rsd_transfer *const transfer = errand->transfer;
 
-    if (job->schedule->route != RSD_LOOPS)
-        rsd_run_tiles(job, part, parts);
-    else if (job->transfer->src.count > 0)
-        rsd_run_loops(job, part, parts);
+    if (transfer->src.count == 0) /* its `data` may be NULL */
+        return (struct rsd_job){.schedule = schedule};
+    return (struct rsd_job){schedule, transfer->conversion,
+                            errand->dst_data + transfer->offsets.dst,
+                            errand->src_data + transfer->offsets.src, may_map};
 }
 
-/* Returns how many threads ran. */
-static int run_on_threads(const struct rsd_job *job, const restride_options *options)
+static void run_on_threads(struct outcome *outcome, const struct rsd_errand *errand,
+                           const struct rsd_schedule *schedule)
 {
-    return rsd_run_on_threads(job->schedule->parts, options->max_threads, run_part, job);
+    const struct rsd_job job = job_of(errand, schedule, true);
+
+    outcome->threads =
+        rsd_run_on_threads(schedule->parts, errand->options->max_threads, rsd_run_part, &job);
+    if (outcome->kernels)
+        *outcome->kernels = rsd_name_kernels(schedule);
 }
 
-/* Whether a copy within one buffer needs no kernel: it changes nothing, or is one memmove(). */
-static bool is_trivial(const struct rsd_job *job, enum rsd_overlap overlap)
+/* Apart, so that nothing else pays for its frame. */
+__attribute__((noinline)) static void plan_and_run(struct outcome *outcome,
+                                                   const struct rsd_errand *errand)
 {
-    return overlap == RSD_SHIFTED || (overlap == RSD_IN_PLACE && !job->transfer->filter);
+    int64_t memory[RSD_SCHEDULE_BYTES / sizeof(int64_t)];
+    struct rsd_arena arena = rsd_arena_in(memory, sizeof memory);
+    struct rsd_schedule schedule;
+
+    rsd_plan_schedule(&schedule, &arena, errand->transfer, errand->options, RSD_USED_ONCE);
+    run_on_threads(outcome, errand, &schedule);
 }
 
-static void run_trivial(const struct rsd_job *job, enum rsd_overlap overlap)
-{
-    const struct rsd_nest *const nest = &job->transfer->nest;
-
-    if (overlap == RSD_SHIFTED)
-        memmove(job->dst_data + nest->origin.dst, job->src_data + nest->origin.src,
-                (size_t)rsd_cell_bytes(nest, RSD_SRC));
-}
-
-/* Apart, so that only overlapping copies pay for its frame. */
 __attribute__((noinline)) static restride_status
-run_through_temporary(int *threads, const struct rsd_job *job, const restride_options *options,
-                      struct rsd_schedule *spare)
+run_through_temporary(struct outcome *outcome, const struct rsd_errand *errand)
 {
+    const restride_options *const options = errand->options;
     struct rsd_transfer read, write;
     struct rsd_block temporary;
 
-    RSD_TRY(rsd_allocate(&temporary, rsd_split_transfer(&read, &write, job->transfer),
+    RSD_TRY(rsd_allocate(&temporary, rsd_split_transfer(&read, &write, errand->transfer),
                          &options->allocator));
-    rsd_plan_schedule(spare, &read, options);
-    run_on_threads(&(struct rsd_job){&read, spare, temporary.data, job->src_data}, options);
-    rsd_plan_schedule(spare, &write, options);
-    *threads =
-        run_on_threads(&(struct rsd_job){&write, spare, job->dst_data, temporary.data}, options);
+    plan_and_run(outcome,
+                 &(struct rsd_errand){&read, NULL, options, temporary.data, errand->src_data});
+    plan_and_run(outcome,
+                 &(struct rsd_errand){&write, NULL, options, errand->dst_data, temporary.data});
     rsd_free(temporary.allocation);
     return RESTRIDE_OK;
+}
+
+/* Whether a copy within one buffer needs no kernel: it changes nothing, or is one memmove(). */
+static bool is_trivial(const struct rsd_errand *errand, enum rsd_overlap overlap)
+{
+    return overlap == RSD_SHIFTED || (overlap == RSD_IN_PLACE && !errand->transfer->conversion);
+}
+
+static void run_trivial(const struct rsd_errand *errand, enum rsd_overlap overlap)
+{
+    const struct rsd_transfer *const transfer = errand->transfer;
+
+    if (overlap == RSD_SHIFTED)
+        memmove(errand->dst_data + transfer->dst.low, errand->src_data + transfer->src.low,
+                (size_t)rsd_cell_bytes(&transfer->nest, RSD_SRC));
 }
 
 static double microseconds(void)
@@ -83,58 +106,65 @@ static double microseconds(void)
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
 }
 
-static void report(const struct rsd_job *job, enum rsd_overlap overlap, int threads, double start)
+static void report(const struct outcome *outcome, const struct rsd_errand *errand)
 {
     static const char *const classes[] = {"contiguous", "inner-contiguous", "general"};
-    const struct rsd_transfer *const transfer = job->transfer;
+    const struct rsd_transfer *const transfer = errand->transfer;
     const int64_t bytes =
         transfer->dst.count ? rsd_nest_units(&transfer->nest) * transfer->nest.axes[0].dst : 0;
 
     fprintf(stderr,
             "restride: class=%s kernel=%s isa=%s threads=%d bytes=%" PRId64 " time=%.3fus\n",
             classes[transfer->copy_class],
-            overlap == RSD_TANGLED     ? "temporary"
-            : is_trivial(job, overlap) ? "memmove"
-                                       : rsd_schedule_name(job->schedule),
-            rsd_isa_name(job->schedule->isa), threads, bytes, microseconds() - start);
+            outcome->overlap == RSD_TANGLED        ? "temporary"
+            : is_trivial(errand, outcome->overlap) ? "memmove"
+                                                   : outcome->kernels->text,
+            rsd_isa_name(rsd_options_isa(errand->options)), outcome->threads, bytes,
+            microseconds() - outcome->start);
 }
 
-restride_status rsd_execute(const struct rsd_job *job, const restride_options *options,
-                            struct rsd_schedule *spare)
+restride_status rsd_execute(const struct rsd_errand *errand)
 {
     const bool verbose = rsd_machine()->verbose;
-    const double start = verbose ? microseconds() : 0;
-    enum rsd_overlap overlap;
-    int threads = 1;
+    struct rsd_kernel_names kernels;
+    struct outcome outcome = {
+        .threads = 1, .start = verbose ? microseconds() : 0, .kernels = verbose ? &kernels : NULL};
 
-    RSD_TRY(check_job(&overlap, job));
-    if (overlap == RSD_TANGLED)
-        RSD_TRY(run_through_temporary(&threads, job, options, spare));
-    else if (is_trivial(job, overlap))
-        run_trivial(job, overlap);
+    RSD_TRY(check_addresses(&outcome.overlap, errand));
+    if (outcome.overlap == RSD_TANGLED)
+        RSD_TRY(run_through_temporary(&outcome, errand));
+    else if (is_trivial(errand, outcome.overlap))
+        run_trivial(errand, outcome.overlap);
+    else if (errand->schedule)
+        run_on_threads(&outcome, errand, errand->schedule);
     else
-        threads = run_on_threads(job, options);
+        plan_and_run(&outcome, errand);
     if (verbose)
-        report(job, overlap, threads, start);
+        report(&outcome, errand);
     return RESTRIDE_OK;
 }
 
-restride_status rsd_execute_part(const struct rsd_job *job, int part, int parts)
+restride_status rsd_execute_part(const struct rsd_errand *errand, int part, int parts)
 {
     const bool verbose = rsd_machine()->verbose && part == 0;
-    const double start = verbose ? microseconds() : 0;
-    enum rsd_overlap overlap;
+    struct rsd_kernel_names kernels;
+    struct outcome outcome = {
+        .threads = parts, .start = verbose ? microseconds() : 0, .kernels = &kernels};
 
-    RSD_TRY(check_job(&overlap, job));
-    if (overlap == RSD_TANGLED)
+    RSD_TRY(check_addresses(&outcome.overlap, errand));
+    if (outcome.overlap == RSD_TANGLED)
         return RSD_FAIL(RESTRIDE_ERR_OVERLAP,
                         "the source and the destination may share memory, and a part of a plan "
                         "cannot take a temporary: use restride_plan_run()");
-    if (!is_trivial(job, overlap))
-        run_part(job, part, parts);
-    else if (part == 0)
-        run_trivial(job, overlap);
-    if (verbose)
-        report(job, overlap, parts, start);
+    if (!is_trivial(errand, outcome.overlap)) {
+        const struct rsd_job job = job_of(errand, errand->schedule, false);
+        rsd_run_part(&job, part, parts);
+    } else if (part == 0) {
+        run_trivial(errand, outcome.overlap);
+    }
+    if (verbose) {
+        kernels = rsd_name_kernels(errand->schedule);
+        report(&outcome, errand);
+    }
     return RESTRIDE_OK;
 }

@@ -1,15 +1,20 @@
-/* Runs a scheduled transfer on real addresses: overlap, threads and the verbose report. */
+/* Runs a transfer on real addresses: their checks, overlap, threads and the verbose report. */
 #ifndef RSD_RUN_EXECUTE_H
 #define RSD_RUN_EXECUTE_H
 
-#include "src/run/job.h"
+#include "src/plan/schedule.h"
 
-/* Sides that overlap are planned anew, in `spare`. To save stack it may be the job's own schedule.
- */
-restride_status rsd_execute(const struct rsd_job *job, const restride_options *options,
-                            struct rsd_schedule *spare);
+struct rsd_errand {
+    const struct rsd_transfer *transfer;
+    const struct rsd_schedule *schedule; /* if NULL, one is planned on the stack */
+    const restride_options *options;
+    char *dst_data; /* the tensors' `data`, unchecked */
+    const char *src_data;
+};
 
-/* On the calling thread, without the heap. */
-restride_status rsd_execute_part(const struct rsd_job *job, int part, int parts);
+restride_status rsd_execute(const struct rsd_errand *errand);
+
+/* On the calling thread, without the heap. The errand has a schedule. */
+restride_status rsd_execute_part(const struct rsd_errand *errand, int part, int parts);
 
 #endif

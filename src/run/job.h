@@ -3,18 +3,16 @@
 
 #include "src/plan/schedule.h"
 
-/* A scheduled transfer, bound to the tensors' `data` pointers. */
+/* A schedule, bound to memory. The sides are apart, or a conversion works in place. */
 struct rsd_job {
-    const struct rsd_transfer *transfer;
     const struct rsd_schedule *schedule;
-    char *dst_data;
-    const char *src_data;
+    const struct rsd_conversion *conversion; /* NULL for a copy */
+    char *dst;                               /* the element whose indices are all 0 */
+    const char *src;
+    bool may_map; /* a workspace, if none is idle */
 };
 
-/* Where the share of `part` starts, among `count` things that `parts` parts divide evenly. */
-static inline int64_t rsd_share(int64_t count, int part, int parts)
-{
-    return count / parts * part + count % parts * part / parts;
-}
+/* Does one of `parts` even shares of a `struct rsd_job`. */
+void rsd_run_part(const void *job, int part, int parts);
 
 #endif

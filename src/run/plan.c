@@ -2,30 +2,55 @@
 #include <stdlib.h>
 
 #include "src/base/error.h"
+#include "src/run/copy.h"
 #include "src/run/execute.h"
+#include "src/run/ready.h"
+#include "src/run/workspace.h"
 
 struct restride_plan {
-    restride_options options;
-    struct rsd_filter *filter;
+    struct rsd_ready ready;
+    struct rsd_conversion *conversion;
     struct rsd_transfer transfer;
-    struct rsd_schedule schedule;
+    restride_options options;
+    struct rsd_kernel_names kernels;
+    int64_t memory[]; /* the schedule's */
 };
 
-restride_status rsd_plan_filtered(restride_plan **out, const restride_tensor *dst,
-                                  const restride_tensor *src, struct rsd_filter *filter,
-                                  const restride_options *options)
+/* The most that planning takes of an arena, drafts included. */
+__attribute__((noinline)) static size_t arena_needed(const struct rsd_transfer *transfer,
+                                                     const restride_options *options)
+{
+    int64_t memory[RSD_SCHEDULE_BYTES / sizeof(int64_t)];
+    struct rsd_arena arena = rsd_arena_in(memory, sizeof memory);
+    struct rsd_schedule schedule;
+
+    rsd_plan_schedule(&schedule, &arena, transfer, options, RSD_REUSED);
+    return (size_t)(arena.furthest - (char *)memory);
+}
+
+restride_status rsd_create_plan(restride_plan **out, const restride_tensor *dst,
+                                const restride_tensor *src, struct rsd_conversion *conversion,
+                                const restride_options *options)
 {
     struct rsd_transfer transfer;
 
     RSD_REQUIRE(out);
-    RSD_TRY(rsd_describe(&transfer, dst, src, filter));
-    restride_plan *const plan = malloc(sizeof *plan);
+    RSD_TRY(rsd_describe(&transfer, dst, src, conversion));
+    options = rsd_options(options);
+
+    /* A schedule points into its arena and cannot move, so a first run finds that arena's size. */
+    const size_t size = arena_needed(&transfer, options);
+    restride_plan *const plan = malloc(sizeof *plan + size);
     if (!plan)
         return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory for a plan");
-    plan->options = *rsd_options(options);
-    plan->filter = filter;
+    struct rsd_arena arena = rsd_arena_in(plan->memory, size);
+    plan->options = *options;
+    plan->conversion = conversion;
     plan->transfer = transfer;
-    rsd_plan_schedule(&plan->schedule, &plan->transfer, &plan->options);
+    rsd_make_ready(&plan->ready, &arena, &transfer, options, RSD_REUSED);
+    plan->kernels = rsd_name_kernels(&plan->ready.schedule);
+    if (plan->ready.schedule.wants_workspace) /* a part of a plan may map none */
+        rsd_reserve_workspaces(plan->ready.schedule.parts);
     *out = plan;
     return RESTRIDE_OK;
 }
@@ -33,22 +58,29 @@ restride_status rsd_plan_filtered(restride_plan **out, const restride_tensor *ds
 restride_status restride_plan_copy(restride_plan **out, const restride_tensor *dst,
                                    const restride_tensor *src, const restride_options *options)
 {
-    return rsd_plan_filtered(out, dst, src, NULL, options);
+    return rsd_create_plan(out, dst, src, NULL, options);
 }
 
 void restride_plan_destroy(restride_plan *plan)
 {
     if (plan)
-        free(plan->filter);
+        free(plan->conversion);
     free(plan);
+}
+
+static struct rsd_errand errand_of(const restride_plan *plan, void *dst_data, const void *src_data)
+{
+    return (struct rsd_errand){&plan->transfer, &plan->ready.schedule, &plan->options, dst_data,
+                               src_data};
 }
 
 restride_status restride_plan_run(const restride_plan *plan, void *dst_data, const void *src_data)
 {
     RSD_REQUIRE(plan);
-    const struct rsd_job job = {&plan->transfer, &plan->schedule, dst_data, src_data};
-    struct rsd_schedule spare;
-    return rsd_execute(&job, &plan->options, &spare);
+    if (rsd_run_briefly(&plan->ready, plan->conversion, dst_data, src_data, plan->transfer.offsets))
+        return RESTRIDE_OK;
+    const struct rsd_errand errand = errand_of(plan, dst_data, src_data);
+    return rsd_execute(&errand);
 }
 
 restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data,
@@ -57,8 +89,8 @@ restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data
     RSD_REQUIRE(plan);
     if (part < 0 || part >= parts)
         return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "there is no part %d of %d", part, parts);
-    const struct rsd_job job = {&plan->transfer, &plan->schedule, dst_data, src_data};
-    return rsd_execute_part(&job, part, parts);
+    const struct rsd_errand errand = errand_of(plan, dst_data, src_data);
+    return rsd_execute_part(&errand, part, parts);
 }
 
 restride_class restride_plan_class(const restride_plan *plan)
@@ -68,15 +100,15 @@ restride_class restride_plan_class(const restride_plan *plan)
 
 const char *restride_plan_kernel(const restride_plan *plan)
 {
-    return rsd_schedule_name(&plan->schedule);
+    return plan->kernels.text;
 }
 
 const char *restride_plan_isa(const restride_plan *plan)
 {
-    return rsd_isa_name(plan->schedule.isa);
+    return rsd_isa_name(plan->ready.schedule.isa);
 }
 
 int restride_plan_parts(const restride_plan *plan)
 {
-    return plan->schedule.parts;
+    return plan->ready.schedule.parts;
 }

@@ -1,85 +1,102 @@
-/* Steps a small box through a larger one: tiles through a nest, panels through a tile. */
+/* Steps through the boxes of a tiling: strips, tiles or panels. */
 #ifndef RSD_RUN_WALK_H
 #define RSD_RUN_WALK_H
 
-#include "src/base/arithmetic.h"
-#include "src/plan/nest.h"
+#include "src/plan/schedule.h"
+
+static inline int64_t rsd_length_in(struct rsd_length length, const int64_t *box)
+{
+    return length.per_index * box[length.follows];
+}
 
 struct rsd_walk {
-    struct rsd_offset at;
-    int64_t box[RSD_MAX_AXES]; /* the present one, which an edge may cut short */
-    uint64_t cut;              /* bit set: the axes where one does */
-
-    const struct rsd_axis *axes;
-    const int64_t *bounds, *steps;
+    const struct rsd_tiling_loop *loops;
     int loop_count;
-    uint8_t loops[RSD_MAX_AXES]; /* the axes that take more than one step, innermost first */
-    int64_t indices[RSD_MAX_AXES];
+    struct rsd_offset at;
+    bool box_has_changed;
+    struct rsd_counter {
+        int64_t left, steps; /* before the last box: from here, and from the first */
+        int64_t last;        /* that box's extent */
+    } counters[RSD_MAX_AXES];
+    int64_t box[RSD_BOX_ENTRIES]; /* set only along the loops' axes */
 };
 
-static inline void rsd_walk_to(struct rsd_walk *walk, int k, int64_t index)
+static inline void rsd_set_extent(struct rsd_walk *walk, int i)
 {
-    const int64_t moved = index - walk->indices[k];
+    const struct rsd_counter *const counter = &walk->counters[i];
+    const int64_t extent = counter->left > 0 ? walk->loops[i].step : counter->last;
 
-    walk->at.src += moved * walk->axes[k].src;
-    walk->at.dst += moved * walk->axes[k].dst;
-    walk->indices[k] = index;
-    walk->box[k] = rsd_min(walk->steps[k], walk->bounds[k] - index);
-    walk->cut &= ~(UINT64_C(1) << k);
-    walk->cut |= (uint64_t)(walk->box[k] < walk->steps[k]) << k;
+    walk->box_has_changed |= walk->box[walk->loops[i].axis] != extent;
+    walk->box[walk->loops[i].axis] = extent;
 }
 
-/* `bounds` and `steps` must last as long as the walk. */
-static inline void rsd_walk_start(struct rsd_walk *walk, const struct rsd_nest *nest,
-                                  const uint8_t *order, struct rsd_offset origin,
-                                  const int64_t *bounds, const int64_t *steps)
+/* Where the share of `part` starts, among `count` things that `parts` parts divide evenly. */
+static inline int64_t rsd_share(int64_t count, int part, int parts)
 {
-    walk->at = origin;
-    walk->cut = 0;
-    walk->axes = nest->axes;
-    walk->bounds = bounds;
-    walk->steps = steps;
-    walk->loop_count = 0;
-    for (int i = 0; i < nest->count; i++) {
-        const int k = order[i];
-        walk->indices[k] = 0;
-        walk->box[k] = rsd_min(steps[k], bounds[k]);
-        walk->cut |= (uint64_t)(bounds[k] < steps[k]) << k;
-        if (bounds[k] > steps[k])
-            walk->loops[walk->loop_count++] = (uint8_t)k;
+    return count / parts * part + count % parts * part / parts;
+}
+
+struct rsd_part {
+    int index, count;
+};
+
+/* Starts at the first box of a part's share of `outer`, and returns how many are in that share. */
+static inline int64_t rsd_start_walk(struct rsd_walk *walk, const struct rsd_tiling *tiling,
+                                     const int64_t *outer, struct rsd_part part)
+{
+    int64_t boxes = 1, first = 0;
+
+    walk->loops = tiling->loops;
+    walk->loop_count = tiling->count;
+    walk->at = (struct rsd_offset){0, 0};
+    walk->box[RSD_FIXED] = 1;
+    walk->box_has_changed = true;
+    for (int i = 0; i < tiling->count; i++) {
+        const struct rsd_tiling_loop *const loop = &tiling->loops[i];
+        const int64_t extent = rsd_length_in(loop->extent, outer);
+        const int64_t steps = (extent - loop->least) / loop->step;
+        RSD_CHECK(extent >= loop->least);
+        walk->counters[i] = (struct rsd_counter){steps, steps, extent - steps * loop->step};
+        walk->box[loop->axis] = steps > 0 ? loop->step : extent;
+        boxes *= steps + 1;
     }
-}
-
-/* Goes to the box that is `count` steps from the start. */
-static inline void rsd_walk_seek(struct rsd_walk *walk, int64_t count)
-{
-    for (int i = 0; count > 0 && i < walk->loop_count; i++) {
-        const int k = walk->loops[i];
-        const int64_t boxes = rsd_divide_up(walk->bounds[k], walk->steps[k]);
-        rsd_walk_to(walk, k, count % boxes * walk->steps[k]);
-        count /= boxes;
+    if (part.count > 1) {
+        first = rsd_share(boxes, part.index, part.count);
+        boxes = rsd_share(boxes, part.index + 1, part.count) - first;
     }
+    for (int i = 0; first > 0 && i < tiling->count; i++) {
+        struct rsd_counter *const counter = &walk->counters[i];
+        const int64_t index = first % (counter->steps + 1);
+        first /= counter->steps + 1;
+        counter->left -= index;
+        walk->at.src += index * tiling->loops[i].stride.src;
+        walk->at.dst += index * tiling->loops[i].stride.dst;
+        rsd_set_extent(walk, i);
+    }
+    return boxes;
 }
 
-/* Returns the axis that it advanced along, or -1 after the last box. */
-static inline int rsd_walk_next(struct rsd_walk *walk)
+/* Returns the loop that stepped. After the last box comes the first again. */
+static inline int rsd_walk_on(struct rsd_walk *walk)
 {
-    for (int i = 0; i < walk->loop_count; i++) {
-        const int k = walk->loops[i];
-        const int64_t index = walk->indices[k] + walk->steps[k];
-        if (index + walk->steps[k] <= walk->bounds[k]) { /* the usual step, to a whole box */
-            walk->indices[k] = index;
-            walk->at.src += walk->steps[k] * walk->axes[k].src;
-            walk->at.dst += walk->steps[k] * walk->axes[k].dst;
-            return k;
+    int i = 0;
+
+    for (; i < walk->loop_count; i++) {
+        const struct rsd_offset stride = walk->loops[i].stride;
+        struct rsd_counter *const counter = &walk->counters[i];
+        if (__builtin_expect(counter->left > 0, 1)) {
+            walk->at.src += stride.src;
+            walk->at.dst += stride.dst;
+            if (--counter->left == 0)
+                rsd_set_extent(walk, i);
+            break;
         }
-        if (index < walk->bounds[k]) {
-            rsd_walk_to(walk, k, index);
-            return k;
-        }
-        rsd_walk_to(walk, k, 0);
+        walk->at.src -= counter->steps * stride.src;
+        walk->at.dst -= counter->steps * stride.dst;
+        counter->left = counter->steps;
+        rsd_set_extent(walk, i);
     }
-    return -1;
+    return i;
 }
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "src/base/options.h"
 #include "src/memory/checker.h"
+#include "tests/support/tunings.h"
 
 bool holds_values(const restride_tensor *tensor, size_t count, const int64_t *values)
 {
@@ -46,12 +47,11 @@ restride_tensor allocate_bytes(size_t bytes)
 
 restride_options *eager_options(int threads)
 {
-    static const struct rsd_caches tiny = {.l1 = 1 << 10, .l2 = 4 << 10, .last_level = 16 << 10};
     restride_options *options;
 
     assert_ok(restride_options_create(&options));
     assert_ok(restride_options_set_threads(options, threads));
-    options->caches = &tiny;
+    options->tuning = &tiny_tuning;
     return options;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tests/convert/reference.h"
+#include "tests/support/tunings.h"
 
 static void bf16_rounds_alike_at_any_stride(void **state)
 {
@@ -112,13 +113,13 @@ static void a_destination_that_overlaps_itself_is_written_in_order(void **state)
 static void *convert_through_every_buffer(void *transform)
 {
     enum { ROWS = 300, COLUMNS = 200 };
-    static const struct rsd_caches caches = {.l1 = 1 << 15, .l2 = 1 << 15, .last_level = 1 << 15};
     static uint8_t in[COLUMNS][ROWS];
     static int32_t out[ROWS][COLUMNS];
     const int64_t sizes[] = {ROWS, COLUMNS / 2, 2};
     const restride_tensor dst = make_tensor(out, 4, 0, 3, sizes, DIMS(COLUMNS, 2, 1));
     const restride_tensor src = make_tensor(in, 1, 0, 3, sizes, DIMS(1, INT64_C(2) * ROWS, ROWS));
-    const restride_options options = {.max_threads = 1, .max_isa = tested_isa, .caches = &caches};
+    const restride_options options = {
+        .max_threads = 1, .max_isa = tested_isa, .tuning = &tiny_tuning};
     double biases[COLUMNS / 2];
     uint64_t seed = test_seed(1);
 

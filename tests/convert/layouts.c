@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "tests/convert/reference.h"
+#include "tests/support/tunings.h"
 
 enum { MAX_RANK = 4, MAX_EXTENT = 3000 };
 
 /* Small enough that short inputs get threads, staging and streaming. */
-static const struct rsd_caches tiny_caches = {.l1 = 256, .l2 = 1024, .last_level = 4096};
 
 /* A layout in bytes, so that an odd pitch is like any other. */
 struct side {
@@ -212,7 +212,7 @@ static void check_trial(restride_transform *transform, uint64_t seed, enum shari
     trial->dst = choose_side(trial, to, false);
     trial->src = sharing == IN_PLACE ? trial->dst : choose_side(trial, from, true);
     trial->src.type = from;
-    options.caches = one_in(trial, 2) ? &tiny_caches : NULL;
+    options.tuning = one_in(trial, 2) ? &tiny_tuning : NULL;
     options.allocator.allocate = sharing == OVERLAPPING ? NULL : refuse_allocation;
 
     /* `target` holds the destination, and the source too unless they are apart. */
@@ -235,7 +235,7 @@ static void check_trial(restride_transform *transform, uint64_t seed, enum shari
     const restride_status status = run(trial, transform, route, &options);
     if (status != RESTRIDE_OK || memcmp(target.bytes, expected, size) != 0) {
         print_trial(trial);
-        fail_msg("route %d, %s caches: %s", route, options.caches ? "tiny" : "real",
+        fail_msg("route %d, %s tuning: %s", route, options.tuning ? "tiny" : "real",
                  status ? restride_last_error() : "wrong bytes");
     }
     test_free(expected);

@@ -7,14 +7,36 @@
 
 #include "src/base/options.h"
 #include "tests/support/isas.h"
+#include "tests/support/tunings.h"
 
 #define PICK(seed, ...) DIMS(__VA_ARGS__)[random_next(seed) % COUNT_OF(DIMS(__VA_ARGS__))]
 
-/* With the small ones, a few KiB are enough for many tiles, threads, prefetching and streaming. */
-static const struct rsd_caches cache_sets[] = {
-    {32 << 10, 1 << 20, 32 << 20}, {32 << 10, 4 << 10, 2 << 10}, {2 << 10, 4 << 10, 2 << 10},
-    {4 << 10, 2 << 10, 32 << 20},  {256, 512, 1 << 10},
-};
+/* Up to twice each power of two, so that small values are as likely as large ones. */
+static int64_t random_value(uint64_t *seed, int64_t least, int64_t most)
+{
+    int64_t value = least << random_between(seed, 0, 8);
+
+    value += random_next(seed) % 2 ? random_between(seed, 0, value + 1) : 0;
+    return value > most || random_next(seed) % 16 == 0 ? most : value;
+}
+
+/* The machine's, a tiny one, or one with some values from anywhere in their ranges. */
+static const struct rsd_tuning *random_tuning(uint64_t *seed)
+{
+    static struct rsd_tuning tunings[256];
+    static size_t next;
+    const uint64_t choice = random_next(seed) % 8;
+
+    if (choice < 2)
+        return NULL;
+    struct rsd_tuning *const tuning = &tunings[next++ % COUNT_OF(tunings)];
+    *tuning = choice < 6 ? tiny_tuning : rsd_machine()->tuning;
+#define MAYBE_CHANGE(name, least, most)                                                            \
+    if (random_next(seed) % 8 < choice - 2)                                                        \
+        tuning->name = random_value(seed, least, most);
+    RSD_TUNING_VALUES(MAYBE_CHANGE)
+    return tuning;
+}
 
 static restride_tensor random_shape(uint64_t *seed, int64_t most_bytes)
 {
@@ -123,7 +145,16 @@ __attribute__((noinline)) static void dirty_the_stack(void)
     __asm__ volatile("" : : "r"(garbage) : "memory");
 }
 
-static char kernels_seen[512];
+/* Each is part of what restride_plan_kernel() gives for some route. */
+static struct route {
+    const char *kernels;
+    bool needs_vectors, was_taken;
+} routes[] = {
+    {"move_", false, false},        {"transpose_", false, false}, {"_tabled_", false, false},
+    {"+transpose_", false, false},  {"+move_", false, false},     {"shuffle_", true, false},
+    {"split_", true, false},        {"join_", true, false},       {"_streaming_", true, false},
+    {"+stream_runs_", true, false},
+};
 
 /* Copies in one call, by a plan, or by a plan's parts from the last to the first. */
 static void copy_some_way(uint64_t *seed, const restride_tensor *dst, const restride_tensor *src,
@@ -131,16 +162,14 @@ static void copy_some_way(uint64_t *seed, const restride_tensor *dst, const rest
 {
     restride_options options = rsd_default_options;
     restride_plan *plan = NULL;
-    char name[40];
 
     options.max_isa = tested_isa;
     options.max_threads = random_next(seed) % 4 ? 1 : 0;
-    options.caches = &cache_sets[random_next(seed) % COUNT_OF(cache_sets)];
+    options.tuning = random_tuning(seed);
     assert_ok(restride_plan_copy(&plan, dst, src, &options));
     assert_string_equal(restride_plan_isa(plan), rsd_isa_name(tested_isa));
-    snprintf(name, sizeof name, "<%s>", restride_plan_kernel(plan));
-    if (!strstr(kernels_seen, name))
-        strncat(kernels_seen, name, sizeof kernels_seen - strlen(kernels_seen) - 1);
+    for (size_t i = 0; i < COUNT_OF(routes); i++)
+        routes[i].was_taken |= strstr(restride_plan_kernel(plan), routes[i].kernels) != NULL;
 
     const int way = (int)(random_next(seed) % (may_overlap ? 2 : 3));
     const int parts = (int)random_between(seed, 1, 7);
@@ -210,20 +239,6 @@ static void check_random_copies(uint64_t stream, int cases, unsigned dst_feature
         random_strides(&seed, &src, src_features);
         random_strides(&seed, &dst, dst_features);
         check_copy(&seed, dst, src, src_features & PAGE_GAP);
-    }
-}
-
-/* Rare among random layouts: the tables of a panel that an edge cuts do not fit, so loops do it. */
-static void edge_panels_without_tables(void **state)
-{
-    uint64_t seed = test_seed(11);
-
-    (void)state;
-    for (int cases = scaled_cases(30); cases > 0; cases--) {
-        check_copy(&seed, make_tensor(NULL, 2, 0, 2, DIMS(225, 7), DIMS(7, 1)),
-                   make_tensor(NULL, 2, 0, 2, DIMS(225, 7), DIMS(4, 900)), false);
-        check_copy(&seed, make_tensor(NULL, 1, 0, 2, DIMS(153, 285), DIMS(285, 1)),
-                   make_tensor(NULL, 1, 0, 2, DIMS(153, 285), DIMS(5, 765)), false);
     }
 }
 
@@ -315,17 +330,12 @@ static void both_sides_in_one_buffer(void **state)
 /* Without this, a change of thresholds could leave a route untested. */
 static void the_cases_above_took_every_route(void **state)
 {
-    static const char *const everywhere[] = {"<loops>", "<move>", "<transpose>",
-                                             "<transpose-staged>"};
-    static const char *const with_vectors[] = {"<shuffle>", "<move-streamed>",
-                                               "<transpose-streamed>", "<shuffle-streamed>"};
-
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(everywhere); i++)
-        assert_non_null(strstr(kernels_seen, everywhere[i]));
-    for (size_t i = 0; i < COUNT_OF(with_vectors) && tested_isa != RSD_ISA_PORTABLE; i++)
-        assert_non_null(strstr(kernels_seen, with_vectors[i]));
-    kernels_seen[0] = '\0';
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        if (!routes[i].was_taken && !(routes[i].needs_vectors && tested_isa == RSD_ISA_PORTABLE))
+            fail_msg("no case ran %s", routes[i].kernels);
+        routes[i].was_taken = false;
+    }
 }
 
 int main(void)
@@ -338,7 +348,6 @@ int main(void)
         cmocka_unit_test(overlapping_windows),
         cmocka_unit_test(sources_with_inaccessible_gaps),
         cmocka_unit_test(rows_padded_to_cache_lines),
-        cmocka_unit_test(edge_panels_without_tables),
         cmocka_unit_test(destinations_that_overlap_themselves),
         cmocka_unit_test(both_sides_in_one_buffer),
         cmocka_unit_test(the_cases_above_took_every_route),

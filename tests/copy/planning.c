@@ -1,4 +1,6 @@
 /* Everything up to the schedule is a pure function, so these tests touch no data. */
+#include <string.h>
+
 #include "src/plan/overlap.h"
 #include "src/plan/schedule.h"
 #include "tests/support/support.h"
@@ -10,6 +12,7 @@ static const struct rsd_caches caches = {32 << 10, 1 << 20, 32 << 20};
 
 static struct rsd_transfer transfer;
 static struct rsd_schedule schedule;
+static int64_t memory[RSD_SCHEDULE_BYTES / sizeof(int64_t)];
 
 static void describe(restride_tensor dst, restride_tensor src)
 {
@@ -20,12 +23,14 @@ static void describe(restride_tensor dst, restride_tensor src)
 static void plan(restride_tensor src)
 {
     restride_options options = rsd_default_options;
+    const struct rsd_tuning tuning = rsd_tuning_for(&caches, NULL);
+    struct rsd_arena arena = rsd_arena_in(memory, sizeof memory);
     restride_tensor dst;
 
-    options.caches = &caches;
+    options.tuning = &tuning;
     assert_ok(restride_wrap(&dst, NULL, src.elem_size, src.rank, src.sizes));
     describe(dst, src);
-    rsd_plan_schedule(&schedule, &transfer, &options);
+    rsd_plan_schedule(&schedule, &arena, &transfer, &options, RSD_REUSED);
 }
 
 static void assert_axis(int k, int64_t extent, int64_t src, int64_t dst)
@@ -98,27 +103,27 @@ static void the_route_follows_the_footprint(void **state)
 {
     (void)state;
     plan_square_transpose(16);
-    assert_int_equal(schedule.route, RSD_LOOPS);
+    assert_non_null(schedule.only_pass);
 
     plan_square_transpose(400);
-    assert_int_equal(schedule.route, RSD_DIRECT);
-    assert_false(schedule.prefetches[RSD_SRC]);
+    assert_int_equal(schedule.regions->sweep->line_count, 0);
     assert_int_equal(schedule.parts, 1);
 
     plan_square_transpose(1500);
-    assert_int_equal(schedule.route, RSD_DIRECT);
-    assert_true(schedule.prefetches[RSD_SRC] && schedule.prefetches[RSD_DST]);
+    assert_null(schedule.streamer);
     assert_true(schedule.parts > 1);
 
     plan_square_transpose(3000);
-    assert_int_equal(schedule.route, schedule.gather.kernels->stream ? RSD_STREAMED : RSD_DIRECT);
+    assert_true(schedule.regions->fill->line_count > 0);
+    assert_int_equal(schedule.streamer != NULL, schedule.isa != RSD_ISA_PORTABLE);
 }
 
 static void assert_vectorised(restride_tensor src)
 {
     plan(src);
-    assert_int_not_equal(schedule.route, RSD_LOOPS);
-    assert_int_not_equal(schedule.method.family, RSD_MOVE);
+    const struct rsd_kernel_names names = rsd_name_kernels(&schedule);
+    if (strstr(names.text, "move_1b") || strstr(names.text, "move_2b"))
+        fail_msg("%d by %d takes %s", (int)src.sizes[0], (int)src.sizes[1], names.text);
 }
 
 /* With small cells a move runs at a tenth of the speed. */
@@ -146,7 +151,7 @@ static void a_span_that_no_machine_has_can_still_be_planned(void **state)
 {
     (void)state;
     plan(LAYOUT(1, DIMS(1000, 1000), DIMS(1, INT64_MAX / 1000)));
-    assert_int_equal(schedule.route, RSD_LOOPS);
+    assert_non_null(schedule.only_pass);
     assert_int_equal(schedule.parts, 1);
 }
 

@@ -6,6 +6,7 @@
 
 #include "tests/convert/reference.h"
 #include "tests/fuzz/input.h"
+#include "tests/support/tunings.h"
 
 enum { RANK = 3, MOST_ELEMENTS = 1536, LONGEST = 256 };
 
@@ -108,7 +109,6 @@ static void check_elements(const struct request *request, const restride_tensor 
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct rsd_caches tiny = {.l1 = 256, .l2 = 1024, .last_level = 4096};
     static struct request request;
     restride_tensor src = {.rank = RANK};
 
@@ -116,7 +116,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const int settings = next_byte();
     const restride_options options = {.max_threads = 1,
                                       .max_isa = (enum rsd_isa)(settings / 2 % RSD_ISA_COUNT),
-                                      .caches = settings & 1 ? &tiny : NULL};
+                                      .tuning = settings & 1 ? &tiny_tuning : NULL};
     request.to = (restride_type)(next_byte() % TYPE_COUNT);
     request.from = (restride_type)(next_byte() % TYPE_COUNT);
     for (int64_t k = RANK - 1, room = MOST_ELEMENTS; k >= 0; room /= src.sizes[k--])

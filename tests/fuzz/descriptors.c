@@ -6,6 +6,7 @@
 
 #include "src/base/options.h"
 #include "tests/fuzz/input.h"
+#include "tests/support/tunings.h"
 
 enum { MEMORY = 1 << 14, MOST_COPIED = 1 << 12, MAX_RANK = RESTRIDE_MAX_RANK };
 __extension__ typedef __int128 wide;
@@ -227,11 +228,10 @@ static void copy_for_real(const restride_tensor *dst, const restride_tensor *src
 
 static void plan_and_copy(const restride_tensor *src)
 {
-    static const struct rsd_caches tiny = {.l1 = 256, .l2 = 512, .last_level = 1024};
     const int settings = next_byte();
     const restride_options options = {.max_threads = 1,
                                       .max_isa = (enum rsd_isa)(settings / 2 % RSD_ISA_COUNT),
-                                      .caches = settings & 1 ? &tiny : NULL};
+                                      .tuning = settings & 1 ? &tiny_tuning : NULL};
     restride_tensor dst = *src;
     restride_class class = RESTRIDE_GENERAL;
     restride_plan *plan;

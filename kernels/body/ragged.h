@@ -1,0 +1,84 @@
+/*
+ * Transposes between planes and packed pixels whose count of channels is no power of two. Include
+ * it after transpose.h.
+ *
+ * Each pixel is loaded or stored as the next power of two, and so hangs over into the pixel after
+ * it. Stores ascend, so that pixel then mends it. The last has none after it, and goes by cells.
+ */
+
+INLINE void split_ragged(char *dst, const char *src, const struct rsd_grid *grid, int cell,
+                         int width)
+{
+    const int64_t channels = grid->columns.extent, pitch = grid->columns.dst;
+    const int64_t last = grid->rows.extent - 1, pixel = channels * cell;
+
+    for (int64_t left = last - VEC_BYTES / cell, at = 0, step = 1; step > 0; at += step) {
+        struct starts planes = {dst + at * cell, pitch, NULL, false};
+        vec v[RSD_LANE];
+        load_tall(v, (struct starts){moved(src, at * pixel), pixel, NULL, false}, cell, width);
+        UNROLLED
+        for (int c = 0; c < width - 1; c++) {
+            if (c > width / 2 && c >= channels)
+                break;
+            vec_store(start_of(&planes, c), v[c]);
+        }
+        step = next_block(&left, VEC_BYTES / cell);
+    }
+    for (int64_t c = 0; c < channels; c++)
+        memcpy(dst + last * cell + c * pitch, src + last * pixel + c * cell, (size_t)cell);
+}
+
+INLINE void join_ragged(char *dst, const char *src, const struct rsd_grid *grid, int cell,
+                        int width)
+{
+    const int64_t channels = grid->rows.extent, pitch = grid->rows.src;
+    const int64_t last = grid->columns.extent - 1, pixel = channels * cell;
+
+    for (int64_t left = last - VEC_BYTES / cell, at = 0, step = 1; step > 0; at += step) {
+        const char *from = src + at * cell;
+        vec v[RSD_LANE];
+        UNROLLED
+        for (int c = 0; c < width - 1; c++) {
+            v[c] = vec_load(from);
+            from = moved(from, c < width / 2 || c + 1 < channels ? pitch : 0);
+        }
+        v[width - 1] = v[width - 2];
+        transpose_in_lanes(v, width, width, cell);
+        store_wide((struct starts){dst + at * pixel, pixel, NULL, false}, v, cell, width);
+        step = next_block(&left, VEC_BYTES / cell);
+    }
+    for (int64_t c = 0; c < channels; c++)
+        memcpy(dst + last * pixel + c * cell, src + last * cell + c * pitch, (size_t)cell);
+}
+
+INLINE void regroup_ragged(char *dst, const char *src, const struct rsd_grid *grid, int cell,
+                           int width, enum rsd_packing packed)
+{
+    for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
+        const struct rsd_offset at = plane_at(grid, plane);
+        if (packed == RSD_PACKED_SRC)
+            split_ragged(dst + at.dst, src + at.src, grid, cell, width);
+        else
+            join_ragged(dst + at.dst, src + at.src, grid, cell, width);
+    }
+}
+
+/* For lists of each(name of the split, name of the join, cell, the power of two). */
+#define RAGGED_KERNELS(split, join, cell, width)                                                   \
+    KERNEL(split, regroup_ragged, cell, width, RSD_PACKED_SRC)                                     \
+    KERNEL(join, regroup_ragged, cell, width, RSD_PACKED_DST)
+
+/* clang-format off */
+#define RAGGED_TRANSPOSERS(split, join, size, width)                                               \
+    {.kernel = NAMED(split), .cell = (size), .packed = RSD_PACKED_SRC, .most_packed = (width) - 1, \
+     .rows = VEC_BYTES / (size) + 1, .columns = (width) / 2 + 1,                                   \
+     .cost = BLOCK_COST(TALL, size, VEC_BYTES / (size), width)},                                   \
+    {.kernel = NAMED(join), .cell = (size), .packed = RSD_PACKED_DST, .most_packed = (width) - 1,  \
+     .rows = (width) / 2 + 1, .columns = VEC_BYTES / (size) + 1,                                   \
+     .cost = BLOCK_COST(WIDE, size, width, VEC_BYTES / (size))},
+
+#define RAGGED_CHANNELS(each)                                                                      \
+    each(split_1b_5_to_7,  join_1b_5_to_7,  1, 8)                                                  \
+    each(split_1b_9_to_15, join_1b_9_to_15, 1, 16)                                                 \
+    each(split_2b_5_to_7,  join_2b_5_to_7,  2, 8)
+/* clang-format on */

@@ -1,0 +1,1 @@
+libinternal_la_SOURCES += kernels/portable/portable.c kernels/portable/vec.h

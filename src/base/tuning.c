@@ -1,0 +1,106 @@
+#include "src/base/tuning.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/base/arithmetic.h"
+
+static const struct value {
+    const char *name;
+    size_t offset;
+    int64_t least, most;
+} values[] = {
+#define VALUE(name, least, most) {#name, offsetof(struct rsd_tuning, name), least, most},
+    RSD_TUNING_VALUES(VALUE)};
+
+enum { VALUE_COUNT = sizeof values / sizeof *values };
+
+/* What `restride-bench --tune` found on a family, as it prints it. */
+static const struct {
+    const char *vendor;
+    unsigned family, first_model, last_model;
+    const char *values;
+} measured[] = {
+    {"AuthenticAMD", 25, 0x00, 0x0f, "memcpy_from=1024G"}, /* Zen 3 servers */
+};
+
+static int64_t *field_of(struct rsd_tuning *tuning, const struct value *value)
+{
+    return (int64_t *)((char *)tuning + value->offset);
+}
+
+static void set_value(struct rsd_tuning *tuning, const struct value *value, int64_t number)
+{
+    *field_of(tuning, value) = rsd_min(rsd_max(number, value->least), value->most);
+}
+
+/* `item` is "name=number", where K, M or G may follow the number. */
+static bool apply_item(struct rsd_tuning *tuning, const char *item, size_t length)
+{
+    static const char units[] = "KMG";
+    const size_t name_length = strcspn(item, "=");
+
+    if (name_length + 1 >= length)
+        return false;
+    char *end;
+    int64_t number = strtoll(item + name_length + 1, &end, 10);
+    const char *const unit = *end ? strchr(units, *end) : NULL;
+    if (end == item + name_length + 1 || end + (unit != NULL) != item + length || number < 0)
+        return false;
+    if (unit && !rsd_multiply(&number, number, INT64_C(1024) << 10 * (unit - units)))
+        number = INT64_MAX;
+
+    for (const struct value *value = values; value < values + VALUE_COUNT; value++) {
+        if (strlen(value->name) == name_length && memcmp(value->name, item, name_length) == 0) {
+            set_value(tuning, value, number);
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *rsd_override_tuning(struct rsd_tuning *tuning, const char *text)
+{
+    const char *first_skipped = NULL;
+
+    while (*(text += strspn(text, RSD_TUNING_SEPARATORS))) {
+        const size_t length = strcspn(text, RSD_TUNING_SEPARATORS);
+        if (!apply_item(tuning, text, length) && !first_skipped)
+            first_skipped = text;
+        text += length;
+    }
+    return first_skipped;
+}
+
+struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct rsd_cpu *cpu)
+{
+    /* A larger cache is a whole socket's. One core gets little of it, and gets that slowly. */
+    const int64_t last_level = rsd_min(caches->last_level, 32 << 20);
+    struct rsd_tuning tuning = {
+        .thread_share = caches->l2 / 2,
+        .near_panel = caches->l1 / 2,
+        .near_run = 256,
+        .memcpy_from = 4096,
+        .far_from = last_level * 3 / 8,
+        .stream_from = last_level * 7 / 8,
+        .far_panel = caches->l1 / 16,
+        .far_run = 256,
+        .crowded_far_run = 512,
+        .fronts = 8,
+        .most_fronts = 16,
+        .front_gap = caches->l1 / 2,
+        .read_ahead = 4096,
+        .depot = rsd_min(caches->l2 / 2, 256 << 10),
+        .carries = 4096,
+    };
+
+    for (const struct value *value = values; value < values + VALUE_COUNT; value++)
+        set_value(&tuning, value, *field_of(&tuning, value));
+    for (size_t i = 0; cpu && i < sizeof measured / sizeof *measured; i++)
+        if (strcmp(cpu->vendor, measured[i].vendor) == 0 && cpu->family == measured[i].family &&
+            cpu->model >= measured[i].first_model && cpu->model <= measured[i].last_model)
+            rsd_override_tuning(&tuning, measured[i].values);
+    return tuning;
+}

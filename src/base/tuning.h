@@ -1,0 +1,45 @@
+/* Every value that the planner takes from the CPU. They change its choices, and never a result. */
+#ifndef RSD_BASE_TUNING_H
+#define RSD_BASE_TUNING_H
+
+#include "kernels/isa.h"
+#include "src/base/caches.h"
+
+/*
+ * As each(name, least, most). docs/tuning.md says what each one does. All are in bytes, but for
+ * `fronts`, `most_fronts` and `carries`.
+ */
+/* clang-format off */
+#define RSD_TUNING_VALUES(each)                                                                    \
+    each(thread_share,    64, 1 << 30)                                                             \
+    each(near_panel,      64, 1 << 20)                                                             \
+    each(near_run,        16, 1 << 12)                                                             \
+    each(memcpy_from,     64, INT64_C(1) << 40)                                                    \
+    each(far_from,        64, INT64_C(1) << 40)                                                    \
+    each(stream_from,     64, INT64_C(1) << 40)                                                    \
+    each(far_panel,       64, 1 << 14)                                                             \
+    each(far_run,         64, 1 << 12)                                                             \
+    each(crowded_far_run, 64, 1 << 12)                                                             \
+    each(fronts,          1,  32)                                                                  \
+    each(most_fronts,     1,  256)                                                                 \
+    each(front_gap,       64, 1 << 24)                                                             \
+    each(read_ahead,      0,  1 << 16)                                                             \
+    each(depot,           256, 384 << 10)                                                          \
+    each(carries,         16, 4096)
+/* clang-format on */
+
+struct rsd_tuning {
+#define RSD_TUNING_FIELD(name, least, most) int64_t name;
+    RSD_TUNING_VALUES(RSD_TUNING_FIELD)
+};
+
+/* The default for these caches, and then what was measured for the CPU's family, if anything. */
+struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct rsd_cpu *cpu);
+
+#define RSD_TUNING_SEPARATORS ", \t\r\n"
+
+/* Applies text such as "fronts=4,depot=128K". A value is brought within its range. An item that is
+ * no known name with a number is skipped; the first such is returned, or else NULL. */
+const char *rsd_override_tuning(struct rsd_tuning *tuning, const char *text);
+
+#endif

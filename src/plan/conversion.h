@@ -1,0 +1,25 @@
+/* All that the engine knows of a conversion: it turns runs of elements into the destination's type.
+ * Nothing on the copy path refers to one by name, so a static program that only copies needs no
+ * SLEEF. */
+#ifndef RSD_PLAN_CONVERSION_H
+#define RSD_PLAN_CONVERSION_H
+
+#include <restride/restride.h>
+
+/* Element j of a run has index (index + step * ((phase + j) / repeat)) mod extent on the
+ * conversion's dimension. `repeat` and `step`, which is 1 or -1, are the same for a whole copy. */
+struct rsd_position {
+    int64_t index, phase, repeat;
+    int step;
+};
+
+struct rsd_conversion {
+    size_t dst_size, src_size; /* of one element: powers of two */
+    int dim;                   /* the dimension that positions follow, or -1 */
+    int64_t extent;            /* the size that it must have */
+    /* `out` and `in` have any alignment, and may be equal. */
+    void (*apply)(const struct rsd_conversion *conversion, void *out, const void *in, int64_t count,
+                  const struct rsd_position *at);
+};
+
+#endif

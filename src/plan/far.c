@@ -1,0 +1,114 @@
+#include "src/plan/far.h"
+
+#include "src/base/arithmetic.h"
+#include "src/plan/depot.h"
+#include "src/plan/fronts.h"
+
+enum {
+    /* What a line costs in the depot, beyond its kernels. */
+    DEPOT_LINE_COST = 30,
+    /* Fronts start an odd multiple of this many indices apart, and so in different cache sets. */
+    FRONT_GRANULE = 256
+};
+
+/* The least that a panel needs: whole source lines, and destination runs that store well. */
+static void start_panel(int64_t *panel, const struct rsd_nest *nest, int64_t max_volume,
+                        const struct rsd_planner *planner)
+{
+    rsd_unit_box(panel, nest->count);
+    rsd_grow_box(panel, nest, RSD_SRC, RSD_LINE, max_volume);
+    rsd_grow_box(panel, nest, RSD_DST, planner->tuning->far_run, max_volume);
+}
+
+/* Where the nest has no axis whose indices are far apart, its longest one is split to make one. */
+static bool split_for_fronts(struct rsd_nest *nest, struct rsd_nest *remainder, int64_t fronts,
+                             const struct rsd_tuning *tuning)
+{
+    int longest = 0;
+
+    for (int k = 1; k < nest->count; k++)
+        if (nest->axes[k].src != 0 && nest->axes[k].extent > nest->axes[longest].extent)
+            longest = k;
+
+    const struct rsd_axis *const axis = &nest->axes[longest];
+    const int64_t bits = axis->dst | FRONT_GRANULE;
+    const int64_t granule = FRONT_GRANULE / (bits & -bits);
+    const int64_t length = ((axis->extent / fronts / granule - 1) | 1) * granule;
+    if (length * rsd_abs(axis->src) < tuning->front_gap || length < 8 * granule)
+        return false;
+    rsd_nest_split(nest, remainder, longest, length);
+    return true;
+}
+
+/* The source is read in its own order, unless it is much the smaller side. */
+static bool is_read_once(const struct rsd_planner *planner)
+{
+    const struct rsd_transfer *const transfer = planner->transfer;
+    return 2 * (transfer->src.high - transfer->src.low) >
+           planner->units * transfer->nest.axes[0].src;
+}
+
+/* Returns the cost for RSD_COSTED_UNITS. */
+static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder,
+                           const struct rsd_nest *whole, struct rsd_planner *planner)
+{
+    const struct rsd_tuning *const tuning = planner->tuning;
+    const struct rsd_sweep_kind kind = {planner->transfer->conversion != NULL,
+                                        planner->streamer != NULL, is_read_once(planner)};
+    const struct rsd_arena before = *planner->arena;
+    int64_t panel[RSD_MAX_AXES], edge[RSD_MAX_AXES], cost = 0;
+    uint8_t order[RSD_MAX_AXES];
+    struct rsd_nest nest;
+
+    region->sweep = NULL;
+    for (int64_t max_bytes = RSD_STAGE_BYTES / 2; !region->sweep; max_bytes /= 2) {
+        const int64_t max_volume = rsd_max(max_bytes / whole->axes[0].src, 1);
+        rsd_rewind(planner->arena, &before);
+        rsd_nest_assign(&nest, whole);
+        remainder->count = 0;
+        start_panel(panel, &nest, max_volume, planner);
+        if (!kind.prefetches) {
+            rsd_grow_box(panel, &nest, RSD_DST, tuning->far_panel, max_volume);
+        } else if (max_bytes >= tuning->far_panel) {
+            const int64_t lacking = rsd_spread_panel(panel, &nest, tuning->front_gap, planner);
+            if (lacking > 1 && split_for_fronts(&nest, remainder, lacking, tuning)) {
+                start_panel(panel, &nest, max_volume, planner);
+                rsd_spread_panel(panel, &nest, tuning->front_gap, planner);
+            }
+        }
+
+        *region = (struct rsd_region){.origin = nest.origin};
+        rsd_whole_box(edge, &nest);
+        if (kind.prefetches)
+            rsd_order_for_carries(order, &region->strips, &nest, edge, panel, panel, planner);
+        else
+            rsd_nest_order(order, &nest, RSD_DST);
+        region->sweep = rsd_plan_sweep(
+            &cost, &(struct rsd_cutting){&nest, edge, panel, NULL, order}, kind, planner);
+    }
+    return cost;
+}
+
+void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
+                  const struct rsd_nest *nest, struct rsd_planner *planner)
+{
+    const struct rsd_arena before = *planner->arena;
+    const int64_t depot_cost = RSD_COSTED_UNITS * nest->axes[0].src / RSD_LINE * DEPOT_LINE_COST;
+    int64_t panel[RSD_MAX_AXES], cost = INT64_MAX;
+
+    start_panel(panel, nest, INT64_MAX, planner);
+    const struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
+    if (footprint.count <= planner->tuning->most_fronts || !is_read_once(planner)) {
+        cost = plan_panels(region, remainder, nest, planner);
+        if (cost <= 3 * depot_cost || nest->count < 3 || !is_read_once(planner))
+            return;
+        rsd_rewind(planner->arena, &before);
+    }
+
+    const int64_t through_depot =
+        nest->count < 3 ? -1 : rsd_plan_depot(region, remainder, nest, planner);
+    if (through_depot < 0 || through_depot + depot_cost >= cost) {
+        rsd_rewind(planner->arena, &before);
+        plan_panels(region, remainder, nest, planner);
+    }
+}

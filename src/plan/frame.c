@@ -1,0 +1,64 @@
+#include "src/plan/frame.h"
+
+#include "src/base/arithmetic.h"
+
+static bool continues(int64_t inner_extent, int64_t inner_stride, int64_t outer_stride)
+{
+    int64_t end;
+    return rsd_multiply(&end, inner_extent, inner_stride) && end == outer_stride;
+}
+
+/* Only the outermost part of a merged axis may vary. */
+static bool merge(struct rsd_frame_axis *inner, const struct rsd_frame_axis *outer)
+{
+    if (!rsd_is_fixed(inner) || !continues(inner->extent, inner->src, outer->src) ||
+        !continues(inner->extent, inner->dst, outer->dst) ||
+        !continues(inner->extent, inner->place, outer->place))
+        return false;
+    inner->length =
+        (struct rsd_length){inner->extent * outer->length.per_index, outer->length.follows};
+    inner->most = inner->extent * outer->most;
+    inner->extent *= outer->extent;
+    return true;
+}
+
+static void count_bytes(struct rsd_frame_axis *cell)
+{
+    cell->extent *= cell->src;
+    cell->most *= cell->src;
+    cell->length.per_index *= cell->src;
+    cell->src = cell->dst = 1;
+}
+
+void rsd_frame_of(struct rsd_frame *frame, const struct rsd_bounds *panel, int count,
+                  struct rsd_frame_sides sides)
+{
+    struct rsd_frame_axis *const axes = frame->axes;
+    int listed = 0;
+
+    frame->units = 1;
+    for (int k = 0; k < count; k++) {
+        const int64_t least = panel->least[k], most = panel->most[k], dst = sides.dst->of[k];
+        if (k > 0 && most == 1)
+            continue;
+        int at = listed++;
+        for (; at > 1 && !sides.keeps_order && axes[at - 1].dst > dst; at--)
+            axes[at] = axes[at - 1];
+        axes[at] = (struct rsd_frame_axis){
+            .extent = least,
+            .most = most,
+            .src = sides.src->of[k],
+            .dst = dst,
+            .place = sides.places ? sides.places->of[k] : 0,
+            .length = {least == most ? least : 1, least == most ? RSD_FIXED : k},
+        };
+        frame->units *= least;
+    }
+    if (!sides.converts)
+        count_bytes(&axes[0]);
+
+    frame->count = 1;
+    for (int k = 1; k < listed; k++)
+        if (!merge(&axes[frame->count - 1], &axes[k]) && frame->count++ < k)
+            axes[frame->count - 1] = axes[k];
+}

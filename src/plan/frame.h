@@ -1,0 +1,55 @@
+/* A panel as one pass sees it: only the axes that it spans, sorted and merged for its two sides. */
+#ifndef RSD_PLAN_FRAME_H
+#define RSD_PLAN_FRAME_H
+
+#include "src/plan/planner.h"
+
+struct rsd_frame_axis {
+    int64_t extent, most; /* in the smallest panel, and in the largest */
+    int64_t src, dst, place;
+    struct rsd_length length;
+};
+
+/* axes[0] is the cell, as in a nest. It counts bytes, but for the conversion elements. */
+struct rsd_frame {
+    int count;
+    int64_t units; /* of the nest, in the smallest panel */
+    struct rsd_frame_axis axes[RSD_MAX_AXES];
+};
+
+/* A stride for each axis of the nest. */
+struct rsd_strides {
+    int64_t of[RSD_MAX_AXES];
+};
+
+struct rsd_frame_sides {
+    const struct rsd_strides *src, *dst;
+    const struct rsd_strides *places; /* or NULL, if runs need not keep to any order */
+    bool converts;
+    bool keeps_order; /* of the axes, for a destination that may overlap itself */
+};
+
+void rsd_frame_of(struct rsd_frame *frame, const struct rsd_bounds *panel, int count,
+                  struct rsd_frame_sides sides);
+
+static inline bool rsd_is_fixed(const struct rsd_frame_axis *axis)
+{
+    return axis->length.follows == RSD_FIXED;
+}
+
+static inline uint64_t rsd_bit(int axis)
+{
+    return UINT64_C(1) << axis;
+}
+
+/* How often the smallest panel repeats the cell and the axes in the bit set `within`. */
+static inline int64_t rsd_count_planes(const struct rsd_frame *frame, uint64_t within)
+{
+    int64_t count = 1;
+
+    for (int k = 1; k < frame->count; k++)
+        count *= within & rsd_bit(k) ? 1 : frame->axes[k].extent;
+    return count;
+}
+
+#endif

@@ -1,0 +1,85 @@
+#include "src/plan/fronts.h"
+
+#include "src/base/arithmetic.h"
+
+int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t gap,
+                         const struct rsd_planner *planner)
+{
+    const struct rsd_tuning *const tuning = planner->tuning;
+    const bool converts = nest->axes[0].src != nest->axes[0].dst || planner->transfer->conversion;
+    /* A conversion pays for each run, so it takes fewer and longer ones. */
+    const int64_t wanted_fronts = converts ? rsd_max(tuning->fronts / 2, 1) : tuning->fronts;
+    const int64_t bytes = converts ? 2 * tuning->far_panel : tuning->far_panel;
+    struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
+    const int64_t read = rsd_max(footprint.count * footprint.span,
+                                 rsd_volume(panel, nest->count) * nest->axes[0].src);
+    int64_t wanted = rsd_min(wanted_fronts / footprint.count, 2 * bytes / read);
+    uint8_t order[RSD_MAX_AXES];
+
+    rsd_nest_order(order, nest, RSD_SRC);
+    for (int i = nest->count - 1; i > 0 && wanted > 1; i--) {
+        const struct rsd_axis *const axis = &nest->axes[order[i]];
+        if (panel[order[i]] > 1 || rsd_abs(axis->src) < gap)
+            continue;
+        panel[order[i]] = axis->extent / rsd_divide_up(axis->extent, wanted);
+        wanted /= panel[order[i]];
+    }
+    footprint = rsd_footprint_of(panel, nest, RSD_SRC);
+    rsd_grow_box(panel, nest, RSD_SRC, bytes / footprint.count, 2 * bytes / nest->axes[0].src);
+    return wanted;
+}
+
+/* Cuts axis `k` of `strip` into strips of at most `steps` boxes. */
+static void cut_strips(struct rsd_tiling *strips, struct rsd_nest *strip, int64_t *edge, int k,
+                       int64_t step, int64_t steps, int64_t least, struct rsd_arena *arena)
+{
+    struct rsd_axis *const axis = &strip->axes[k];
+    const int64_t boxes = axis->extent / step;
+    const int64_t length = rsd_divide_up(boxes, rsd_divide_up(boxes, steps)) * step;
+    struct rsd_tiling_loop *const loop = rsd_take(arena, sizeof *loop);
+
+    *loop = (struct rsd_tiling_loop){
+        k, {axis->extent, RSD_FIXED}, length, least, {length * axis->src, length * axis->dst}};
+    *strips = (struct rsd_tiling){loop, 1, 0};
+    edge[k] = rsd_last_step(axis->extent, length, least);
+    axis->extent = length;
+}
+
+void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd_nest *strip,
+                           int64_t *edge, const int64_t *box, const int64_t *least,
+                           struct rsd_planner *planner)
+{
+    int64_t whole[RSD_MAX_AXES];
+    int dense_axes, resuming = 0, at = 0;
+
+    rsd_whole_box(whole, strip);
+    rsd_whole_box(edge, strip);
+    rsd_nest_order(order, strip, RSD_SRC);
+    *strips = (struct rsd_tiling){NULL, 0, 0};
+    rsd_dst_run(&dense_axes, whole, strip);
+    while (resuming < dense_axes && box[resuming] == whole[resuming])
+        resuming++;
+    if (!planner->streamer || resuming == dense_axes)
+        return;
+
+    int64_t open = rsd_volume(box + resuming + 1, strip->count - resuming - 1);
+    for (; order[at] != resuming; at++) {
+        const int k = order[at];
+        const int64_t boxes = whole[k] / box[k], allowed = planner->tuning->carries / open;
+        if (boxes > rsd_max(allowed, 1)) {
+            /* The last box of a strip may be twice as large. */
+            if (allowed > 2)
+                cut_strips(strips, strip, edge, k, box[k], allowed - 1, least[k], planner->arena);
+            at += allowed > 2;
+            break;
+        }
+        open *= boxes;
+    }
+    for (uint8_t moved = (uint8_t)resuming;; at++) {
+        const uint8_t displaced = order[at];
+        order[at] = moved;
+        if (displaced == resuming)
+            break;
+        moved = displaced;
+    }
+}

@@ -1,0 +1,38 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "src/plan/schedule.h"
+
+static void add_pass(struct rsd_kernel_names *names, const struct rsd_pass *pass)
+{
+    const size_t length = strlen(names->text);
+
+    if (pass)
+        snprintf(names->text + length, sizeof names->text - length, "%s%s", length ? "+" : "",
+                 pass->kernel.name);
+}
+
+static void add_sweep(struct rsd_kernel_names *names, const struct rsd_sweep *sweep)
+{
+    add_pass(names, sweep->aligned_route.load);
+    add_pass(names, sweep->aligned_route.convert);
+    add_pass(names, sweep->aligned_route.store);
+}
+
+struct rsd_kernel_names rsd_name_kernels(const struct rsd_schedule *schedule)
+{
+    const struct rsd_region *const bulk = schedule->regions;
+    struct rsd_kernel_names names = {""};
+
+    if (schedule->region_count == 0 && !schedule->only_pass)
+        return (struct rsd_kernel_names){"none"};
+    if (schedule->only_pass) {
+        add_pass(&names, schedule->only_pass);
+    } else if (bulk->fill) {
+        add_sweep(&names, bulk->fill);
+        add_sweep(&names, bulk->drain);
+    } else {
+        add_sweep(&names, bulk->sweep);
+    }
+    return names;
+}

@@ -1,0 +1,19 @@
+/* From a frame to a finished pass. */
+#ifndef RSD_PLAN_PASS_H
+#define RSD_PLAN_PASS_H
+
+#include "src/plan/family.h"
+
+/* The cheapest of all families, whose cost is added to `*cost`. Only a demand for streaming stores
+ * can fail, and gives NULL. */
+struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_demand *demand,
+                                    struct rsd_planner *planner);
+
+/* The planner's streamer, which reads a stage and takes any alignment. */
+const struct rsd_pass *rsd_plan_streamer_pass(int64_t *cost, const struct rsd_frame *frame,
+                                              struct rsd_planner *planner);
+
+const struct rsd_pass *rsd_plan_conversion_pass(int64_t *cost, const struct rsd_frame *frame,
+                                                struct rsd_planner *planner);
+
+#endif

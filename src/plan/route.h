@@ -1,0 +1,27 @@
+/* The passes that take a panel from its source to its destination. */
+#ifndef RSD_PLAN_ROUTE_H
+#define RSD_PLAN_ROUTE_H
+
+#include "src/plan/frame.h"
+
+/* What a sweep does. The nest has the strides of its two sides, and the extents of its box. */
+struct rsd_task {
+    const struct rsd_nest *nest;
+    bool converts;
+    bool streams;
+    bool in_whole_lines; /* every destination run is, if the box starts at a line */
+};
+
+/* Sets the sweep's routes. Returns their cost for RSD_COSTED_UNITS, or -1 if they need a stage and
+ * the panel is too large for it. */
+int64_t rsd_plan_routes(struct rsd_sweep *sweep, const struct rsd_task *task,
+                        const struct rsd_bounds *panel, struct rsd_planner *planner);
+
+/* Whether a conversion is better done in the order of the source, before anything is moved. */
+bool rsd_converts_first(const struct rsd_nest *nest, const struct rsd_planner *planner);
+
+/* Lays out a buffer for the largest box, with the axes in `order`. Returns its size. */
+int64_t rsd_lay_out(struct rsd_strides *strides, const uint8_t *order, const int64_t *most,
+                    int count, int64_t unit);
+
+#endif

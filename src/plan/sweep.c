@@ -1,0 +1,142 @@
+#include "src/plan/sweep.h"
+
+#include "src/base/arithmetic.h"
+
+/* A CPU drops most of a longer burst of prefetches. */
+enum { MOST_LINES = 96 };
+
+static int64_t edge_of(const struct rsd_cutting *cutting, int k)
+{
+    return cutting->edge ? cutting->edge[k] : cutting->nest->axes[k].extent;
+}
+
+/* The axis along which a box's destination runs go on into another box, or -1. */
+static int resuming_axis(const struct rsd_cutting *cutting)
+{
+    const struct rsd_nest *const nest = cutting->nest;
+    int64_t run = nest->axes[0].dst;
+
+    for (int k = 0; k < nest->count && nest->axes[k].dst == run; k++) {
+        if (cutting->steps[k] < nest->axes[k].extent)
+            return k;
+        run *= nest->axes[k].extent;
+    }
+    return -1;
+}
+
+struct rsd_tiling rsd_plan_tiling(const struct rsd_cutting *cutting, struct rsd_arena *arena)
+{
+    const int resuming = resuming_axis(cutting);
+    struct rsd_tiling_loop *const loops = rsd_take(arena, 0);
+    struct rsd_tiling tiling = {loops, 0, RSD_MAX_AXES};
+
+    for (int i = 0; i < cutting->nest->count; i++) {
+        const int k = cutting->order[i];
+        const struct rsd_axis *const axis = &cutting->nest->axes[k];
+        const int64_t step = cutting->steps[k];
+        const bool is_fixed = edge_of(cutting, k) == axis->extent;
+        if (is_fixed && step == axis->extent)
+            continue;
+        if (k == resuming)
+            tiling.resuming = tiling.count;
+        rsd_take(arena, sizeof *loops);
+        loops[tiling.count++] = (struct rsd_tiling_loop){
+            .axis = k,
+            .extent = {is_fixed ? axis->extent : 1, is_fixed ? RSD_FIXED : k},
+            .step = step,
+            .least = cutting->least ? cutting->least[k] : step,
+            .stride = {step * axis->src, step * axis->dst},
+        };
+    }
+    return tiling;
+}
+
+/* A panel's remainder always joins it, so that its kernels never meet a short one. */
+static void bound_panels(struct rsd_bounds *bounds, const struct rsd_cutting *cutting)
+{
+    for (int k = 0; k < cutting->nest->count; k++) {
+        const int64_t step = cutting->steps[k];
+        const int64_t extents[] = {cutting->nest->axes[k].extent, edge_of(cutting, k)};
+        bounds->least[k] = INT64_MAX;
+        bounds->most[k] = 0;
+        for (int i = 0; i < 2; i++) {
+            RSD_CHECK(step >= 1 && step <= extents[i]);
+            const int64_t last = rsd_last_step(extents[i], step, step);
+            bounds->least[k] = rsd_min(bounds->least[k], last == extents[i] ? last : step);
+            bounds->most[k] = rsd_max(bounds->most[k], last);
+        }
+    }
+}
+
+static bool is_in_whole_lines(const struct rsd_cutting *cutting)
+{
+    const struct rsd_nest *const nest = cutting->nest;
+    int64_t bits = 0;
+    int k = 0;
+
+    /* The runs end in the first axis that is cut, that varies, or that a gap follows. */
+    while (k + 1 < nest->count && cutting->steps[k] == nest->axes[k].extent &&
+           edge_of(cutting, k) == nest->axes[k].extent &&
+           nest->axes[k + 1].dst == nest->axes[k].extent * nest->axes[k].dst)
+        k++;
+    bits = (cutting->steps[k] * nest->axes[k].dst) | (nest->axes[k].extent * nest->axes[k].dst) |
+           (edge_of(cutting, k) * nest->axes[k].dst);
+    while (++k < nest->count)
+        bits |= nest->axes[k].dst;
+    return bits % RSD_LINE == 0;
+}
+
+static void list_lines(struct rsd_sweep *sweep, const struct rsd_nest *nest, const int64_t *panel,
+                       struct rsd_planner *planner)
+{
+    const struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
+    const int64_t advance = rsd_abs(sweep->panels.loops[0].stride.src);
+    /* Unless the next panel goes on from it, a stretch may end in one more line. */
+    const int64_t reach = advance < footprint.span + RSD_LINE ? rsd_min(advance, footprint.span)
+                                                              : footprint.span + RSD_LINE - 1;
+    const int64_t stretch_lines = rsd_divide_up(reach, RSD_LINE);
+    const int64_t count = footprint.count * stretch_lines;
+
+    /* The loads of scattered cells overlap each other well enough. */
+    if (footprint.span < RSD_LINE / 2 || count == 0 || count > MOST_LINES ||
+        (size_t)count * sizeof(int64_t) > planner->arena->optional_left)
+        return;
+
+    int64_t *const lines = rsd_take_optional(planner->arena, (size_t)count * sizeof *lines);
+    int64_t listed = stretch_lines;
+    for (int64_t i = 0; i < listed; i++)
+        lines[i] = footprint.low + rsd_min(i * RSD_LINE, footprint.span - 1);
+    for (int k = 0; k < nest->count; k++) {
+        if (footprint.axes & rsd_bit(k))
+            continue;
+        for (int64_t i = listed; i < listed * panel[k]; i++)
+            lines[i] = lines[i - listed] + nest->axes[k].src;
+        listed *= panel[k];
+    }
+    sweep->lines = lines;
+    sweep->line_count = (int)count;
+    sweep->lead = (int)rsd_divide_up(planner->tuning->read_ahead, count * RSD_LINE);
+}
+
+const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *cutting,
+                                       struct rsd_sweep_kind kind, struct rsd_planner *planner)
+{
+    const struct rsd_arena before = *planner->arena;
+    const struct rsd_task task = {cutting->nest, kind.converts, kind.streams,
+                                  kind.streams && is_in_whole_lines(cutting)};
+    struct rsd_sweep *const sweep = rsd_take(planner->arena, sizeof *sweep);
+    struct rsd_bounds panel;
+
+    bound_panels(&panel, cutting);
+    const int64_t route_cost = rsd_plan_routes(sweep, &task, &panel, planner);
+    if (route_cost < 0) {
+        rsd_rewind(planner->arena, &before);
+        return NULL;
+    }
+    *cost += route_cost;
+    sweep->panels = rsd_plan_tiling(cutting, planner->arena);
+    sweep->line_count = sweep->lead = 0;
+    if (kind.prefetches && sweep->panels.count > 0 && planner->tuning->read_ahead > 0)
+        list_lines(sweep, cutting->nest, panel.least, planner);
+    return sweep;
+}

@@ -1,0 +1,96 @@
+#include "src/run/pass.h"
+
+#include "src/run/walk.h"
+
+const int64_t rsd_fixed_box[RSD_BOX_ENTRIES] = {[RSD_FIXED] = 1};
+
+void rsd_fit_pass(struct rsd_fitted_pass *fitted, const struct rsd_pass *pass, const int64_t *box)
+{
+    struct rsd_grid *const grid = &fitted->grid;
+    const int64_t columns = rsd_length_in(pass->columns, box);
+
+    fitted->pass = pass;
+    *grid = pass->grid;
+    grid->cell = rsd_length_in(pass->cell, box);
+    grid->columns.extent = columns;
+    grid->rows.extent = rsd_length_in(pass->rows, box);
+    grid->planes.extent = rsd_length_in(pass->planes, box);
+    fitted->origin = rsd_grid_origin(pass, columns);
+}
+
+struct kernel_call {
+    const struct rsd_pass *pass;
+    const struct rsd_grid *grid;
+    const int64_t *box;
+};
+
+static void call_in_loops(char *dst, const char *src, int depth, const struct kernel_call *call)
+{
+    const struct rsd_pass_loop *const loop = &call->pass->loops[depth - 1];
+    const int64_t extent = rsd_length_in(loop->length, call->box);
+
+    for (int64_t i = 0; i < extent; i++) {
+        if (depth == 1)
+            call->pass->kernel.run(dst + i * loop->dst, src + i * loop->src, call->grid);
+        else
+            call_in_loops(dst + i * loop->dst, src + i * loop->src, depth - 1, call);
+    }
+}
+
+void rsd_run_pass_loops(char *dst, const char *src, const struct rsd_pass *pass,
+                        const struct rsd_grid *grid, const int64_t *box)
+{
+    call_in_loops(dst, src, pass->loop_count, &(struct kernel_call){pass, grid, box});
+}
+
+struct conversion_call {
+    const struct rsd_pass *pass;
+    const int64_t *box;
+    const struct rsd_conversion *conversion;
+    const struct rsd_places *places;
+    int64_t count;
+};
+
+static struct rsd_position position_at(const struct rsd_places *places, int64_t place)
+{
+    struct rsd_position at = places->start;
+    const int64_t steps = place / at.repeat % places->extent;
+
+    at.phase = place % at.repeat;
+    at.index += at.step * steps; /* it starts at the end that it steps away from */
+    return at;
+}
+
+static void convert_in_loops(char *out, const char *in, int64_t place, int depth,
+                             const struct conversion_call *call)
+{
+    static const struct rsd_pass_loop once = {{1, RSD_FIXED}, 0, 0, 0};
+    const struct rsd_pass_loop *const loop = depth > 0 ? &call->pass->loops[depth - 1] : &once;
+    const int64_t extent = rsd_length_in(loop->length, call->box);
+    struct rsd_position at = {.repeat = 1, .step = 1};
+
+    for (int64_t i = 0; i < extent; i++) {
+        char *const to = out + i * loop->dst;
+        const char *const from = in + i * loop->src;
+        if (depth > 1) {
+            convert_in_loops(to, from, place + i * loop->place, depth - 1, call);
+            continue;
+        }
+        if (call->places)
+            at = position_at(call->places, place + i * loop->place);
+        call->conversion->apply(call->conversion, to, from, call->count, &at);
+    }
+}
+
+void rsd_run_conversion_pass(char *out, const char *in, const struct rsd_pass *pass,
+                             const int64_t *box, const struct rsd_job *job, const char *panel_dst)
+{
+    const struct rsd_places *const places = job->schedule->places;
+    const int64_t place = places ? rsd_units_before(places->axes, places->count,
+                                                    panel_dst - job->dst - places->origin)
+                                 : 0;
+
+    convert_in_loops(out, in, place, pass->loop_count,
+                     &(struct conversion_call){pass, box, job->conversion, places,
+                                               rsd_length_in(pass->cell, box)});
+}

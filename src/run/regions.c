@@ -1,0 +1,76 @@
+/* One thread's part of a job: regions, their strips, and the tiles that go through the depot. */
+#include "src/run/pass.h"
+#include "src/run/sweep.h"
+#include "src/run/workspace.h"
+
+static const struct rsd_part whole = {0, 1};
+
+static void run_tiles(struct rsd_worker *worker, char *dst, const char *src,
+                      const struct rsd_region *region, const int64_t *strip, struct rsd_part part,
+                      struct rsd_workspace *workspace)
+{
+    struct rsd_walk tiles;
+
+    for (int64_t left = rsd_start_walk(&tiles, &region->tiles, strip, part); left > 0; left--) {
+        char *const to = dst + tiles.at.dst;
+        const char *const from = src + tiles.at.src;
+        if (workspace) {
+            rsd_run_sweep(worker, workspace->depot, from, region->fill, tiles.box, whole);
+            rsd_run_sweep(worker, to, workspace->depot, region->drain, tiles.box, whole);
+        } else {
+            rsd_run_sweep(worker, to, from, region->sweep, tiles.box, whole);
+        }
+        if (rsd_walk_on(&tiles) >= region->tiles.resuming)
+            worker->carries.next = 0;
+    }
+}
+
+static void run_region(struct rsd_worker *worker, const struct rsd_region *region,
+                       struct rsd_part part, struct rsd_workspace *workspace)
+{
+    struct rsd_walk strips;
+
+    for (int64_t left = rsd_start_walk(&strips, &region->strips, rsd_fixed_box, whole); left > 0;
+         left--, rsd_walk_on(&strips)) {
+        char *const dst = worker->job->dst + (region->origin.dst + strips.at.dst);
+        const char *const src = worker->job->src + (region->origin.src + strips.at.src);
+        worker->carries.next = 0;
+        if (region->fill)
+            run_tiles(worker, dst, src, region, strips.box, part, workspace);
+        else
+            rsd_run_sweep(worker, dst, src, region->sweep, strips.box, part);
+    }
+}
+
+/* Apart, so that a job of one pass does not pay for the stage in its frame. */
+__attribute__((noinline)) static void run_regions(const struct rsd_job *job, struct rsd_part part)
+{
+    enum { FEW_CARRIES = 16 };
+    const struct rsd_schedule *const schedule = job->schedule;
+    struct rsd_workspace *const workspace =
+        schedule->wants_workspace ? rsd_take_workspace(job->may_map) : NULL;
+    /* A streamer may read a line on either side of what it moves. */
+    _Alignas(RSD_LINE) char stage[RSD_LINE + RSD_STAGE_BYTES + RSD_LINE];
+    char lines[FEW_CARRIES][RSD_LINE], *ends[FEW_CARRIES];
+    struct rsd_worker worker = {job, stage + RSD_LINE, {lines, ends, FEW_CARRIES, 0, 0}};
+
+    if (workspace)
+        worker.carries = (struct rsd_carries){workspace->lines, workspace->ends, RSD_CARRIES, 0, 0};
+    for (int i = 0; i < schedule->region_count; i++)
+        run_region(&worker, &schedule->regions[i], part, workspace);
+    if (schedule->streamer)
+        schedule->streamer->finish(&worker.carries);
+    if (workspace)
+        rsd_return_workspace(workspace);
+}
+
+void rsd_run_part(const void *context, int part, int parts)
+{
+    const struct rsd_job *const job = context;
+    const struct rsd_schedule *const schedule = job->schedule;
+
+    if (schedule->region_count > 0)
+        run_regions(job, (struct rsd_part){part, parts});
+    else if (schedule->only_pass && part == 0)
+        rsd_run_only_pass(job->dst, job->src, schedule);
+}

@@ -1,0 +1,26 @@
+/* Tunings under which a few KiB are enough for many panels, threads, the depot and streaming. */
+#ifndef RESTRIDE_TESTS_SUPPORT_TUNINGS_H
+#define RESTRIDE_TESTS_SUPPORT_TUNINGS_H
+
+#include "src/base/tuning.h"
+
+/* Small, but in the proportions of a real machine. */
+static const struct rsd_tuning tiny_tuning = {
+    .thread_share = 512,
+    .near_panel = 512,
+    .near_run = 64,
+    .memcpy_from = 512,
+    .far_from = 1024,
+    .stream_from = 3072,
+    .far_panel = 256,
+    .far_run = 64,
+    .crowded_far_run = 128,
+    .fronts = 4,
+    .most_fronts = 8,
+    .front_gap = 256,
+    .read_ahead = 512,
+    .depot = 4096,
+    .carries = 16,
+};
+
+#endif

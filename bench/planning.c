@@ -5,10 +5,7 @@
 
 #include "bench/common.h"
 
-enum {
-    SMALL_BYTES = 256 << 10,
-    DISGUISES = 64 /* far more layouts than a thread keeps plans for */
-};
+enum { SMALL_BYTES = 4 << 20 };
 
 struct planned {
     restride_plan *plan;
@@ -57,7 +54,7 @@ static void run_unseen(void *context)
 {
     struct job *job = context;
 
-    job->dst.strides[0] = job->src.strides[0] = job->src.strides[0] % DISGUISES + 1;
+    job->dst.strides[0] = ++job->src.strides[0];
     require(restride_copy(&job->dst, &job->src, job->options));
 }
 

@@ -54,7 +54,7 @@ json_has_the_counters() {
 
 # The first row is too large to have the columns plan and unseen.
 csv_has_every_column_and_no_formula() {
-    printf '%s\t%s\t1\t%s\t1\n' a =1+1 300000 b @c 10 c -d 10 d +e 10 e f=g 10 |
+    printf '%s\t%s\t1\t%s\t1\n' a =1+1 5000000 b @c 10 c -d 10 d +e 10 e f=g 10 |
         cat "$scratch/header" - >"$scratch/odd.tsv"
     bench --workloads "$scratch/odd.tsv" --benchmark_format=csv \
         --benchmark_out="$scratch/file.csv" --benchmark_out_format=csv &&

@@ -10,6 +10,7 @@
 #endif
 
 #include "bench/common.h"
+#include "bench/random.h"
 #include "bench/settings.h"
 
 #define HUGE_PAGE ((size_t)(2 * MIB))
@@ -28,11 +29,8 @@ static void fill_source(unsigned char *bytes, size_t size)
     uint64_t state = 0;
 
     for (size_t i = 0; i + sizeof state <= size; i += sizeof state) {
-        uint64_t word;
+        uint64_t word = (random_bits(&state) & 0xbfffbfffbfffbfff) | 0x2000200020002000;
 
-        state += 0x9e3779b97f4a7c15;
-        word = (state ^ state >> 31) * 0xbf58476d1ce4e5b9;
-        word = ((word ^ word >> 29) & 0xbfffbfffbfffbfff) | 0x2000200020002000;
         memcpy(bytes + i, &word, sizeof word);
     }
 }

@@ -1,9 +1,12 @@
 #include "bench/common.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 void die(const char *format, ...)
 {
@@ -15,6 +18,36 @@ void die(const char *format, ...)
     fputc('\n', stderr);
     va_end(arguments);
     exit(EXIT_FAILURE);
+}
+
+double now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+void show_progress(const char *format, ...)
+{
+    static double last;
+    const bool terminal = isatty(STDERR_FILENO);
+    va_list arguments;
+
+    if (now() - last < (terminal ? 0.1 : 10))
+        return;
+    last = now();
+    end_progress();
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc(terminal ? '\r' : '\n', stderr);
+}
+
+void end_progress(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs("\033[K", stderr);
 }
 
 void *resize(void *block, size_t count, size_t item_size)

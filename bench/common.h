@@ -18,6 +18,14 @@ static inline void require(restride_status status)
         die("%s", restride_last_error());
 }
 
+/* Rewrites one line of standard error if that is a terminal, and otherwise adds one now and then.
+ */
+__attribute__((format(printf, 1, 2))) void show_progress(const char *format, ...);
+void end_progress(void);
+
+/* Seconds on a clock that never jumps. */
+double now(void);
+
 /* realloc() for `count` items, and a copy on the heap. Neither returns NULL. */
 void *resize(void *block, size_t count, size_t item_size);
 void *duplicate(const void *bytes, size_t size);

@@ -22,19 +22,13 @@
 /* After streaming stores, an L3 cache takes several runs to hold a destination again. One that
  * takes longer than this for them is too large for it. */
 #define WARM_UP_SECONDS 4e-3
+/* At a glance, a run that takes longer than this gets no warm-up. */
+#define GLANCE_WARM_UP_SECONDS 1e-3
 
 enum { WARM_UP_RUNS = 8, SAMPLES_PER_TURN = 4, MIN_SAMPLES = 3 };
 
 /* Only one is open at a time, since they share the buffers. */
 static struct contest *open_contest;
-
-static double now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 static double time_runs(const struct contender *contender, int64_t runs)
 {
@@ -116,7 +110,7 @@ static void wait_for_prompt_threads(void)
 }
 #endif
 
-static void contest_open(struct contest *contest)
+void contest_open(struct contest *contest)
 {
     /* With random interleaving a contest opens again, and keeps its samples. */
     struct entry *earlier = contest->entries;
@@ -138,17 +132,29 @@ static void contest_open(struct contest *contest)
     wait_for_prompt_threads();
 #endif
 
-    for (size_t i = 0; i < contest->entry_count; i++) {
+    for (size_t i = 0; i < contest->entry_count && i < earlier_count; i++) {
         struct entry *entry = &contest->entries[i];
         struct contender contender = entry->contender;
 
-        if (i < earlier_count)
-            *entry = earlier[i];
-        else
-            entry->batch = find_batch(&contender);
+        *entry = earlier[i];
         entry->contender = contender;
     }
     free(earlier);
+}
+
+void contest_discard(struct contest *contest)
+{
+    contest_close_last();
+    for (size_t i = 0; i < contest->entry_count; i++)
+        free(contest->entries[i].samples);
+    free(contest->entries);
+}
+
+static void find_batches(struct contest *contest)
+{
+    for (size_t i = 0; i < contest->entry_count; i++)
+        if (contest->entries[i].batch == 0)
+            contest->entries[i].batch = find_batch(&contest->entries[i].contender);
 }
 
 static void add_sample(struct entry *entry, double seconds)
@@ -198,6 +204,38 @@ static double play_round(struct contest *contest)
         if (contest->entries[i].spent <= 2 * ours->spent)
             take_turn(&contest->entries[i]);
     return seconds;
+}
+
+static void take_missing_samples(struct contest *contest)
+{
+    for (size_t i = 0; i < contest->entry_count; i++) {
+        struct entry *entry = &contest->entries[i];
+
+        while (entry->sample_count - entry->repetition_start < MIN_SAMPLES)
+            take_turn(entry);
+    }
+}
+
+void contest_play(struct contest *contest, double seconds)
+{
+    find_batches(contest);
+    while (contest->entries[0].spent < seconds)
+        play_round(contest);
+    take_missing_samples(contest);
+}
+
+/* The batches that are too short are the warm-up. */
+void contest_glance(struct contest *contest)
+{
+    for (size_t i = 0; i < contest->entry_count; i++) {
+        struct entry *entry = &contest->entries[i];
+        double seconds = time_runs(&entry->contender, entry->batch = 1);
+
+        if (seconds < GLANCE_WARM_UP_SECONDS)
+            while ((seconds = time_runs(&entry->contender, entry->batch)) < SAMPLE_SECONDS / 2)
+                entry->batch *= 2;
+        add_sample(entry, seconds);
+    }
 }
 
 static int compare_doubles(const void *left, const void *right)
@@ -306,6 +344,8 @@ void contest_run(struct harness_state *state, void *context)
         return;
     }
 
+    find_batches(contest);
+
     /* The trials that lead up to a repetition ask for ever more, and their samples count too. */
     if (harness_iterations(state) <= contest->iterations) {
         for (size_t i = 0; i < contest->entry_count; i++) {
@@ -317,11 +357,6 @@ void contest_run(struct harness_state *state, void *context)
 
     while (harness_keep_running(state, contest->entries[0].batch * SAMPLES_PER_TURN))
         harness_add_time(state, play_round(contest));
-    for (size_t i = 0; i < contest->entry_count; i++) {
-        struct entry *entry = &contest->entries[i];
-
-        while (entry->sample_count - entry->repetition_start < MIN_SAMPLES)
-            take_turn(entry);
-    }
+    take_missing_samples(contest);
     set_counters(state, contest);
 }

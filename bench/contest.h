@@ -43,7 +43,7 @@ struct contest {
     const struct workload *row;
     int threads;
     restride_options *options; /* with the thread and instruction-set caps, while it is open */
-    char kernel[32];           /* may be empty */
+    char kernel[64];           /* may be empty */
     double peak_bytes;         /* the extra memory of our run, or negative if not measured */
     char error[256];           /* empty unless a result was wrong */
     struct entry *entries;
@@ -59,6 +59,14 @@ __attribute__((format(printf, 2, 3))) void contest_fail(struct contest *contest,
 /* The body of a benchmark. It sets a contest up when it is first needed, and closes the last. */
 void contest_run(struct harness_state *state, void *contest);
 void contest_close_last(void);
+
+/* For a contest outside Google Benchmark. Unless opening it leaves an error, it may be played for
+ * so many seconds of our time, or glanced at: one short sample of each contender, to add to any
+ * others. */
+void contest_open(struct contest *contest);
+void contest_play(struct contest *contest, double seconds);
+void contest_glance(struct contest *contest);
+void contest_discard(struct contest *contest);
 
 /* GB/s by the median of all repetitions: of the fastest contender with that name, or with that
  * role. 0 if there is none. `name`, unless NULL, gets the winner's. */

@@ -21,13 +21,20 @@ void job_bind(struct job *job, const struct contest *contest, const struct workl
     *job = (struct job){
         .dst = row->dst,
         .src = row->src,
+        .cast = row->cast,
+        .scales = values_scales(row),
         .options = contest->options,
         .threads = contest->threads,
         .bytes = tensor_bytes(&row->dst),
         .checked_bytes = tensor_extent(&row->dst) + MARGIN,
     };
+    if (row->cast.converts)
+        job->bytes = (job->bytes + tensor_bytes(&row->src)) / 2;
+
     /* A layout that repeats elements spans less than the plain copies need. */
-    job->src.data = buffer_get(BUFFER_SOURCE, larger(tensor_extent(&row->src), job->bytes));
+    const size_t src_size = larger(tensor_extent(&row->src), job->bytes);
+    job->src.data = row->cast.converts ? values_source(row->cast.src_type, src_size)
+                                       : buffer_get(BUFFER_SOURCE, src_size);
     job->dst.data = buffer_get(BUFFER_DESTINATION, larger(job->checked_bytes, job->bytes));
     job->expected = buffer_get(BUFFER_EXPECTED, job->checked_bytes);
     memset(job->expected, POISON, job->checked_bytes);
@@ -35,11 +42,38 @@ void job_bind(struct job *job, const struct contest *contest, const struct workl
 
 void job_prepare(struct job *job, const struct contest *contest, const struct workload *row)
 {
-    restride_tensor expected = row->dst;
-
     job_bind(job, contest, row);
-    expected.data = job->expected;
-    reference_copy(&expected, &job->src);
+    job_run_reference(job, job->expected);
+}
+
+void job_run_reference(const struct job *job, void *dst_data)
+{
+    restride_tensor dst = job->dst;
+
+    dst.data = dst_data;
+    if (job->cast.converts)
+        reference_convert(&dst, &job->src, &job->cast, job->scales.factors);
+    else
+        reference_copy(&dst, &job->src);
+}
+
+void job_call(const struct job *job)
+{
+    require(job->cast.converts
+                ? restride_convert(&job->dst, job->cast.dst_type, &job->src, job->cast.src_type,
+                                   job->scales.transform, job->options)
+                : restride_copy(&job->dst, &job->src, job->options));
+}
+
+restride_plan *job_plan(const struct job *job)
+{
+    restride_plan *plan;
+
+    require(job->cast.converts
+                ? restride_plan_convert(&plan, &job->dst, job->cast.dst_type, &job->src,
+                                        job->cast.src_type, job->scales.transform, job->options)
+                : restride_plan_copy(&plan, &job->dst, &job->src, job->options));
+    return plan;
 }
 
 static void check_bytes(struct contest *contest, const struct job *job, const char *name, size_t at)
@@ -84,18 +118,15 @@ void job_enter(struct contest *contest, const struct job *job, struct contender 
     contest_enter(contest, contender);
 }
 
-static void run_restride(void *context)
+static void run_restride(void *job)
 {
-    const struct job *job = context;
-
-    require(restride_copy(&job->dst, &job->src, job->options));
+    job_call(job);
 }
 
 struct contender job_restride(struct contest *contest, const struct job *job)
 {
-    restride_plan *plan;
+    restride_plan *plan = job_plan(job);
 
-    require(restride_plan_copy(&plan, &job->dst, &job->src, job->options));
     if (!*contest->kernel)
         snprintf(contest->kernel, sizeof contest->kernel, "%s", restride_plan_kernel(plan));
     restride_plan_destroy(plan);

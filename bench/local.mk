@@ -18,17 +18,25 @@ workloads_DATA = $(BENCH_DATA_FILES)
 bench_restride_bench_SOURCES = \
 	bench/buffers.c bench/buffers.h \
 	bench/builtin.h \
+	bench/cast.h \
 	bench/common.c bench/common.h \
 	bench/contest.c bench/contest.h \
+	bench/elements.h \
 	bench/harness.cc bench/harness.h \
 	bench/job.c bench/job.h \
 	bench/limit.c bench/limit.h \
 	bench/main.c \
+	bench/nest.c bench/nest.h \
 	bench/peers/peers.c bench/peers/peers.h \
 	bench/peers/shapes.c bench/peers/shapes.h \
 	bench/planning.c bench/planning.h \
+	bench/random.h \
 	bench/reference.c bench/reference.h \
+	bench/reference_convert.c \
 	bench/report.c bench/report.h \
+	bench/search/layouts.c bench/search/layouts.h \
+	bench/search/rivals.c bench/search/rivals.h \
+	bench/search/search.c bench/search/search.h \
 	bench/settings.c bench/settings.h \
 	bench/suites/busy.c \
 	bench/suites/convert.c \
@@ -37,6 +45,7 @@ bench_restride_bench_SOURCES = \
 	bench/suites/read.c \
 	bench/suites/scale.c \
 	bench/suites/suite.h \
+	bench/values.c bench/values.h \
 	bench/workloads.c bench/workloads.h
 nodist_bench_restride_bench_SOURCES = bench/builtin.c
 bench_restride_bench_CXXFLAGS = $(AM_CXXFLAGS) $(BENCHMARK_CFLAGS) $(HPTT_CXXFLAGS) $(OPENMP_CFLAGS)

@@ -1,9 +1,11 @@
 /* restride-bench. docs/benchmark.md has the method. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/common.h"
 #include "bench/peers/peers.h"
 #include "bench/report.h"
+#include "bench/search/search.h"
 #include "bench/settings.h"
 #include "bench/suites/suite.h"
 
@@ -18,7 +20,9 @@ static void check_settings(void)
 {
     restride_options *options;
 
-    list_check(settings.suites, "copy,fresh,read,scale,convert,busy", "suite");
+    list_check(settings.suites, "copy,fresh,read,scale,convert,busy,search", "suite");
+    if (strstr(settings.suites, "search") && strchr(settings.suites, ','))
+        die("the suite search runs by itself");
     if (settings.peers)
         peers_check(settings.peers);
     require(restride_options_create(&options));
@@ -75,6 +79,8 @@ int main(int argc, char **argv)
 
     settings_parse(argc, argv);
     check_settings();
+    if (strcmp(settings.suites, "search") == 0)
+        return search_run() ? EXIT_SUCCESS : EXIT_FAILURE;
     for (size_t i = 0; i < COUNT_OF(suites); i++)
         if (list_selects(settings.suites, suites[i]->name))
             add_contests(suites[i], &suite_rows[i]);

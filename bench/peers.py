@@ -137,6 +137,9 @@ def measure(arguments: argparse.Namespace) -> list[Result]:
         speeds = native.get(f"{row['group']}/{row['name']}")
         if not speeds:
             continue
+        if row["src_type"]:
+            print(f"Skipping {row['name']}: peers take no row with types", file=sys.stderr)
+            continue
         print(f"Timing {row['name']}", file=sys.stderr)
         job = make_job(row, source)
         seconds = time_job(job, restride, peers, arguments)

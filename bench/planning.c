@@ -29,9 +29,8 @@ static void destroy_planned(void *context)
 
 static struct contender prepared_plan(const struct job *job)
 {
-    struct planned planned = {.dst = job->dst.data, .src = job->src.data};
+    struct planned planned = {job_plan(job), job->dst.data, job->src.data};
 
-    require(restride_plan_copy(&planned.plan, &job->dst, &job->src, job->options));
     return (struct contender){.name = "plan",
                               .role = ROLE_SHOWN,
                               .run = run_planned,
@@ -55,7 +54,7 @@ static void run_unseen(void *context)
     struct job *job = context;
 
     job->dst.strides[0] = ++job->src.strides[0];
-    require(restride_copy(&job->dst, &job->src, job->options));
+    job_call(job);
 }
 
 static struct contender unseen_layout(const struct job *job)
@@ -76,6 +75,7 @@ void planning_enter(struct contest *contest, const struct job *job)
     if (job->bytes >= SMALL_BYTES)
         return;
     job_enter(contest, job, prepared_plan(job));
-    if (job->src.rank < RESTRIDE_MAX_RANK)
+    /* Another dimension would move the one that scales belong to. */
+    if (job->src.rank < RESTRIDE_MAX_RANK && job->cast.scaling != SCALE_BY_INDEX)
         job_enter(contest, job, unseen_layout(job));
 }

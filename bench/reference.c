@@ -2,52 +2,35 @@
 
 #include <string.h>
 
-static inline void copy_elements(char *dst, int64_t dst_step, const char *src, int64_t src_step,
-                                 int64_t count, size_t size)
+#include "bench/nest.h"
+
+ALWAYS_INLINE void copy_element(const struct operands *operands, struct offsets at, int size)
 {
-    for (int64_t i = 0; i < count; i++)
-        memcpy(dst + i * dst_step * (int64_t)size, src + i * src_step * (int64_t)size, size);
+    memcpy(operands->dst + at.dst, operands->src + at.src,
+           size ? (size_t)size : operands->elem_size);
 }
 
-/* A constant size turns memcpy() into one move. */
-static void copy_row(char *dst, int64_t dst_step, const char *src, int64_t src_step, int64_t count,
-                     size_t size)
+/* A constant size turns memcpy() into a move or a few, as it would be in a user's own loop. */
+static void copy_inner_loops(struct operands operands, const struct loop *loops, struct offsets at)
 {
-    if (size == 1)
-        copy_elements(dst, dst_step, src, src_step, count, 1);
-    else if (size == 2)
-        copy_elements(dst, dst_step, src, src_step, count, 2);
-    else if (size == 4)
-        copy_elements(dst, dst_step, src, src_step, count, 4);
-    else if (size == 8)
-        copy_elements(dst, dst_step, src, src_step, count, 8);
-    else
-        copy_elements(dst, dst_step, src, src_step, count, size);
+#define SIZE(size)                                                                                 \
+    case size:                                                                                     \
+        run_inner_loops(operands, loops, at, copy_element, size);                                  \
+        break;
+#define SIZES_4(base) SIZE((base) + 1) SIZE((base) + 2) SIZE((base) + 3) SIZE((base) + 4)
+#define SIZES_16(base) SIZES_4(base) SIZES_4((base) + 4) SIZES_4((base) + 8) SIZES_4((base) + 12)
+
+    switch (operands.elem_size) {
+        SIZES_16(0)
+        SIZES_16(16)
+        SIZES_16(32)
+        SIZES_16(48)
+    default:
+        run_inner_loops(operands, loops, at, copy_element, 0);
+    }
 }
 
 void reference_copy(const restride_tensor *dst, const restride_tensor *src)
 {
-    const int last = src->rank - 1;
-    const int64_t size = (int64_t)src->elem_size;
-    const int64_t count = last < 0 ? 1 : src->sizes[last];
-    const int64_t dst_step = last < 0 ? 0 : dst->strides[last];
-    const int64_t src_step = last < 0 ? 0 : src->strides[last];
-    int64_t index[RESTRIDE_MAX_RANK] = {0}, to = dst->offset, from = src->offset;
-
-    for (;;) {
-        int k = last - 1;
-
-        copy_row((char *)dst->data + to * size, dst_step, (const char *)src->data + from * size,
-                 src_step, count, src->elem_size);
-        for (; k >= 0 && index[k] == src->sizes[k] - 1; k--) {
-            to -= index[k] * dst->strides[k];
-            from -= index[k] * src->strides[k];
-            index[k] = 0;
-        }
-        if (k < 0)
-            return;
-        index[k]++;
-        to += dst->strides[k];
-        from += src->strides[k];
-    }
+    nest_run(dst, src, NULL, -1, copy_inner_loops);
 }

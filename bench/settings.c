@@ -12,7 +12,7 @@
 #include "bench/common.h"
 #include "bench/harness.h"
 
-struct settings settings = {.suites = "copy"};
+struct settings settings = {.suites = "copy", .seed = 1, .count = 2000};
 
 static void print_help(void)
 {
@@ -21,6 +21,8 @@ static void print_help(void)
          "\n"
          "  --workloads NAME      workloads (the default), sizes, sweep, cliffs, slow, or a file\n"
          "  --suites LIST         copy (the default), fresh, read, scale, convert, busy, or all\n"
+         "  --suites search       race a plain loop on random layouts, and print the worst\n"
+         "  --count N, --seed N   how many layouts it draws (default: 2000), and which (1)\n"
          "  --peers[=LIST]        other libraries too: eigen, onednn, hptt, mlir, or all\n"
          "  --threads LIST        thread counts (default: 1 and all)\n"
          "  --isa NAME            cap restride at portable, avx2, avx512 or neon\n"
@@ -94,7 +96,8 @@ static void parse_options(int argc, char **argv)
         {"isa", required_argument, NULL, 'i'},       {"small-pages", no_argument, NULL, '4'},
         {"misalign", required_argument, NULL, 'm'},  {"table", no_argument, NULL, 'T'},
         {"summary", no_argument, NULL, 'S'},         {"print-workloads", no_argument, NULL, 'P'},
-        {"version", no_argument, NULL, 'V'},         {NULL, 0, NULL, 0},
+        {"version", no_argument, NULL, 'V'},         {"count", required_argument, NULL, 'n'},
+        {"seed", required_argument, NULL, 'r'},      {NULL, 0, NULL, 0},
     };
     int option;
 
@@ -120,6 +123,12 @@ static void parse_options(int argc, char **argv)
             break;
         case 'm':
             settings.misalignment = (size_t)parse_number("--misalign", optarg, 0, 4095);
+            break;
+        case 'n':
+            settings.count = (uint32_t)parse_number("--count", optarg, 1, 100000);
+            break;
+        case 'r':
+            settings.seed = (uint32_t)parse_number("--seed", optarg, 0, INT32_MAX);
             break;
         case 'T':
             settings.tables_only = true;

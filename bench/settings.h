@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { MAX_THREAD_COUNTS = 16, MAX_THREADS = 1024 };
 
@@ -14,6 +15,7 @@ struct settings {
     const char *isa;       /* a cap, or NULL */
     int threads[MAX_THREAD_COUNTS];
     int thread_counts;
+    uint32_t seed, count; /* of the search */
     size_t misalignment;
     bool small_pages;
     bool tables_only, means_only;

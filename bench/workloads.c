@@ -23,12 +23,15 @@ enum column {
     DST_OFFSET,
     GROUP,
     MEAN,
+    SRC_TYPE,
+    DST_TYPE,
+    SRC_SCALING,
     COLUMNS
 };
 
 static const char *const column_names[COLUMNS] = {
-    "name",        "elem_bytes", "sizes", "src_strides", "src_offset",
-    "dst_strides", "dst_offset", "group", "mean",
+    "name",       "elem_bytes", "sizes", "src_strides", "src_offset", "dst_strides",
+    "dst_offset", "group",      "mean",  "src_type",    "dst_type",   "src_scaling",
 };
 
 static const char *const mean_names[] = {"all", "group", "none"};
@@ -108,7 +111,8 @@ static bool read_header(struct reader *reader)
             if (strncasecmp(title, "src", 3) == 0 || strncasecmp(title, "dst", 3) == 0)
                 return refuse(reader,
                               "unknown column \"%.40s\": a layout has src_strides, src_offset, "
-                              "dst_strides and dst_offset",
+                              "dst_strides and dst_offset, and a conversion has src_type, "
+                              "dst_type and src_scaling",
                               title);
         } else if (reader->positions[column] >= 0) {
             return refuse(reader, "column %s appears twice", column_names[column]);
@@ -117,7 +121,8 @@ static bool read_header(struct reader *reader)
         }
     }
     for (int column = 0; column < REQUIRED_COLUMNS; column++)
-        if (reader->positions[column] < 0)
+        if (reader->positions[column] < 0 &&
+            !(column == ELEM_BYTES && reader->positions[SRC_TYPE] >= 0))
             return refuse(reader,
                           "the header has no column %s (tabs separate columns, and a comment "
                           "starts with #)",
@@ -213,26 +218,78 @@ static bool read_mean(struct reader *reader, enum mean *mean)
     return refuse(reader, "mean is \"%.40s\", and must be all, group or none", field);
 }
 
-/* Makes `tensor` dense, with the row's sizes. */
-static bool read_shape(struct reader *reader, restride_tensor *tensor)
+static bool read_type(struct reader *reader, enum column column, restride_type *type)
 {
-    int64_t elem_bytes = 0, count = 1;
+    const char *field = field_of(reader, column);
 
-    if (!read_exactly(reader, ELEM_BYTES, &elem_bytes, 1) ||
-        !read_list(reader, SIZES, tensor->sizes, &tensor->rank))
+    for (*type = 0; *type < (restride_type)TYPE_COUNT; ++*type)
+        if (strcasecmp(field, element_types[*type].name) == 0)
+            return true;
+    return refuse(reader,
+                  "%s is \"%.40s\", and a conversion needs u8, i8, u16, i16, i32, i64, f16, bf16, "
+                  "f32 or f64",
+                  column_names[column], field);
+}
+
+static bool read_cast(struct reader *reader, struct cast *cast)
+{
+    cast->converts = *field_of(reader, SRC_TYPE) || *field_of(reader, DST_TYPE) ||
+                     *field_of(reader, SRC_SCALING);
+    return !cast->converts || (read_type(reader, SRC_TYPE, &cast->src_type) &&
+                               read_type(reader, DST_TYPE, &cast->dst_type));
+}
+
+static bool read_scaling(struct reader *reader, struct cast *cast, int rank)
+{
+    const char *field = field_of(reader, SRC_SCALING);
+    char *end;
+    long dim = strtol(field, &end, 10);
+
+    if (!*field || strcasecmp(field, "all") == 0) {
+        cast->scaling = *field ? SCALE_ALL : SCALE_NONE;
+        return true;
+    }
+    if (*end || dim < 0 || dim >= rank)
+        return refuse(reader, "src_scaling is \"%.40s\", and must be all, or a dimension below %d",
+                      field, rank);
+    cast->scaling = SCALE_BY_INDEX;
+    cast->scaled_dim = (int)dim;
+    return true;
+}
+
+static bool read_elem_sizes(struct reader *reader, struct workload *row)
+{
+    const struct element_type *type = &element_types[row->cast.src_type];
+    int64_t elem_bytes = (int64_t)type->size;
+
+    if (*field_of(reader, ELEM_BYTES) && !read_exactly(reader, ELEM_BYTES, &elem_bytes, 1))
         return false;
     if (elem_bytes < 1 || elem_bytes > WORKLOAD_MAX_BYTES)
         return refuse(reader, "elem_bytes is %" PRId64 ", and must be from 1 to %" PRId64,
                       elem_bytes, WORKLOAD_MAX_BYTES);
-    tensor->elem_size = (size_t)elem_bytes;
+    if (row->cast.converts && elem_bytes != (int64_t)type->size)
+        return refuse(reader, "elem_bytes is %" PRId64 ", but src_type %s has %zu", elem_bytes,
+                      type->name, type->size);
+    row->src.elem_size = (size_t)elem_bytes;
+    row->dst.elem_size =
+        row->cast.converts ? element_types[row->cast.dst_type].size : row->src.elem_size;
+    return true;
+}
 
+/* Makes `tensor` dense, with the row's sizes. */
+static bool read_shape(struct reader *reader, restride_tensor *tensor)
+{
+    int64_t count = 1;
+
+    if (!read_list(reader, SIZES, tensor->sizes, &tensor->rank))
+        return false;
     for (int k = tensor->rank - 1; k >= 0; k--) {
         if (tensor->sizes[k] < 1)
             return refuse(reader, "dimension %d has size %" PRId64 ", and needs at least 1", k,
                           tensor->sizes[k]);
         tensor->strides[k] = count;
         if (__builtin_mul_overflow(count, tensor->sizes[k], &count) ||
-            count > WORKLOAD_MAX_BYTES / elem_bytes)
+            count > WORKLOAD_MAX_BYTES / (int64_t)tensor->elem_size)
             return refuse(reader, "sizes %.60s make more than %" PRId64 " GiB",
                           field_of(reader, SIZES), WORKLOAD_MAX_BYTES >> 30);
     }
@@ -285,13 +342,15 @@ static bool read_row(struct reader *reader)
         return refuse(reader, "%d fields, but the header has %d", reader->field_count,
                       reader->header_count);
     for (enum column column = NAME; column < REQUIRED_COLUMNS; column++)
-        if (!*field_of(reader, column))
+        if (!*field_of(reader, column) && !(column == ELEM_BYTES && *field_of(reader, SRC_TYPE)))
             return refuse(reader, "%s is missing (tabs separate fields)", column_names[column]);
     if (!read_name(reader, NAME, row.name) || !read_name(reader, GROUP, row.group) ||
-        !read_mean(reader, &row.mean) || !read_shape(reader, &row.src))
+        !read_mean(reader, &row.mean) || !read_cast(reader, &row.cast) ||
+        !read_elem_sizes(reader, &row))
         return false;
-    row.dst = row.src;
-    if (!read_layout(reader, SRC_STRIDES, SRC_OFFSET, &row.src) ||
+    if (!read_shape(reader, &row.src) || !read_shape(reader, &row.dst) ||
+        !read_scaling(reader, &row.cast, row.src.rank) ||
+        !read_layout(reader, SRC_STRIDES, SRC_OFFSET, &row.src) ||
         !read_layout(reader, DST_STRIDES, DST_OFFSET, &row.dst))
         return false;
     for (int k = 0; k < row.dst.rank; k++)
@@ -373,21 +432,36 @@ static void print_list(FILE *out, const int64_t *values, int count)
         fprintf(out, "%s%" PRId64, k ? "," : "", values[k]);
 }
 
+void workloads_print_header(FILE *out, const char *end)
+{
+    for (int column = 0; column < COLUMNS; column++)
+        fprintf(out, "%s%s", column_names[column], column + 1 < COLUMNS ? "\t" : end);
+}
+
+void workload_print(FILE *out, const struct workload *row, const char *end)
+{
+    const struct cast *cast = &row->cast;
+
+    fprintf(out, "%s\t%zu", row->name, row->src.elem_size);
+    print_list(out, row->src.sizes, row->src.rank);
+    print_list(out, row->src.strides, row->src.rank);
+    print_list(out, &row->src.offset, 1);
+    print_list(out, row->dst.strides, row->dst.rank);
+    print_list(out, &row->dst.offset, 1);
+    fprintf(out, "\t%s\t%s\t%s\t%s\t", row->group, mean_names[row->mean],
+            cast->converts ? element_types[cast->src_type].name : "",
+            cast->converts ? element_types[cast->dst_type].name : "");
+    if (cast->scaling == SCALE_BY_INDEX)
+        fprintf(out, "%d", cast->scaled_dim);
+    fprintf(out, "%s%s", cast->scaling == SCALE_ALL ? "all" : "", end);
+}
+
 void workloads_print(FILE *out, const struct workloads *workloads, bool header)
 {
-    for (int column = 0; header && column < COLUMNS; column++)
-        fprintf(out, "%s%c", column_names[column], column + 1 < COLUMNS ? '\t' : '\n');
-    for (size_t i = 0; i < workloads->count; i++) {
-        const struct workload *row = &workloads->rows[i];
-
-        fprintf(out, "%s\t%zu", row->name, row->src.elem_size);
-        print_list(out, row->src.sizes, row->src.rank);
-        print_list(out, row->src.strides, row->src.rank);
-        print_list(out, &row->src.offset, 1);
-        print_list(out, row->dst.strides, row->dst.rank);
-        print_list(out, &row->dst.offset, 1);
-        fprintf(out, "\t%s\t%s\n", row->group, mean_names[row->mean]);
-    }
+    if (header)
+        workloads_print_header(out, "\n");
+    for (size_t i = 0; i < workloads->count; i++)
+        workload_print(out, &workloads->rows[i], "\n");
 }
 
 size_t tensor_bytes(const restride_tensor *tensor)
@@ -405,4 +479,12 @@ size_t tensor_extent(const restride_tensor *tensor)
 
     find_reach(tensor, &below, &above);
     return (size_t)(tensor->offset + above + 1) * tensor->elem_size;
+}
+
+bool tensor_has_gaps(const restride_tensor *tensor)
+{
+    int64_t below, above;
+
+    find_reach(tensor, &below, &above);
+    return (size_t)(below + above + 1) * tensor->elem_size > tensor_bytes(tensor);
 }

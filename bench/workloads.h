@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include <restride/restride.h>
+#include "bench/cast.h"
 
 /* No buffer, and no copy, may be larger. */
 #define WORKLOAD_MAX_BYTES ((int64_t)1 << 36)
@@ -19,6 +19,7 @@ struct workload {
     char group[WORKLOAD_NAME_SIZE];
     enum mean mean;
     size_t line;
+    struct cast cast;
     restride_tensor dst, src; /* not empty, without data, and with no element before the buffer */
 };
 
@@ -38,10 +39,15 @@ __attribute__((format(printf, 2, 3))) void workloads_add(struct workloads *out, 
 
 /* Writes the rows as a file with every column, after the header if that is asked for. */
 void workloads_print(FILE *out, const struct workloads *workloads, bool header);
+/* The lines of such a file, each followed by `end`. */
+void workloads_print_header(FILE *out, const char *end);
+void workload_print(FILE *out, const struct workload *row, const char *end);
 
 /* For the tensors of a workload: the bytes of the elements, and those from the start of the buffer
  * to the end of the highest element. */
 size_t tensor_bytes(const restride_tensor *tensor);
 size_t tensor_extent(const restride_tensor *tensor);
+/* Whether it spans more bytes than its elements have. */
+bool tensor_has_gaps(const restride_tensor *tensor);
 
 #endif

@@ -63,7 +63,8 @@ static void enter(struct contest *contest)
     job_enter(contest, &job, job_restride(contest, &job));
     job_enter_limit(contest, &job, NULL);
     planning_enter(contest, &job);
-    peers_enter_copy(contest, &job);
+    if (!job.cast.converts)
+        peers_enter_copy(contest, &job);
 }
 
 const struct suite copy_suite = {

@@ -6,6 +6,7 @@
 
 program=$builddir/bench/restride-bench
 layouts=$srcdir/tests/bench/layouts.tsv
+casts=$srcdir/tests/bench/casts.tsv
 scratch=$(mktemp -d) || exit 99
 trap 'rm -rf "$scratch"' EXIT
 
@@ -87,6 +88,19 @@ conversion_is_checked() {
         prints two_passes '^convert/normalise_u8( +[0-9.]+){3}'
 }
 
+# Its output is a workload file, whose rows the search and the copy suite both take.
+the_search_prints_rows_to_time_again() {
+    bench --suites search --count 8 --seed 4 &&
+        prints '^# copies +4( +[0-9.]+%?){4}$' '^# conversions +4( +[0-9.]+%?){7}$' \
+            '^seed4_7	.*	loop [0-9.]+, two_calls [0-9.]+, memcpy [0-9.]+, ' &&
+        mv "$scratch/out" "$scratch/worst.tsv" && counts 8 --workloads "$scratch/worst.tsv"
+}
+
+rows_with_types_are_checked() {
+    bench --workloads "$casts" --table && prints '^other/by_index( +[0-9.]+){3}' &&
+        bench --workloads "$casts" --suites search --misalign 1 && prints '^#   gapped +1 '
+}
+
 peers_give_right_results() {
     bench --workloads "$layouts" --peers --table && prints 'vs peer' 'a peer is ahead'
 }
@@ -94,8 +108,8 @@ peers_give_right_results() {
 # Libtool's wrapper is a script, so the preload goes in through its execute mode.
 wrong_result_fails() {
     "$builddir/libtool" --mode=execute env LD_PRELOAD="$wrong_copy" "$program" \
-        --workloads "$layouts" --benchmark_filter=/dense/ >"$scratch/out" 2>&1
-    [ $? -eq 1 ] && prints 'dense.*restride is wrong: byte 4799 '
+        --workloads "$layouts" "$@" >"$scratch/out" 2>&1
+    [ $? -eq 1 ] && prints 'restride is wrong: byte 4799 ' dense
 }
 
 printf 'name\telem_bytes\tsizes\tsrc_strides\n\na\t4\t2,3\t1\n' >"$scratch/bad.tsv"
@@ -114,6 +128,9 @@ check "the busy suite runs" neighbours_come_and_go
 check "awkward buffers work" awkward_buffers_work
 check "other suites run" other_suites_run
 check "a conversion is checked" conversion_is_checked
+check "rows with types are checked" rows_with_types_are_checked
+check "the search prints rows to time again" the_search_prints_rows_to_time_again
+check "the search runs by itself" refuses "by itself" --suites copy,search
 check "a bad row is named" refuses "bad.tsv: line 3: src_strides" --workloads "$scratch/bad.tsv"
 check "a missing file is named" refuses "cannot read $scratch/no" --workloads "$scratch/no"
 check "an unknown suite is refused" refuses 'no suite "cpy"' --suites copy,cpy
@@ -131,6 +148,7 @@ wrong_copy=$builddir/tests/bench/.libs/wrong_copy.so
 if [ ! -f "$wrong_copy" ] || grep -q '^CFLAGS.*sanitize' "$builddir/Makefile"; then
     skip "a wrong result fails the run" "it needs a shared library and no sanitizer"
 else
-    check "a wrong result fails the run" wrong_result_fails
+    check "a wrong result fails the run" wrong_result_fails --benchmark_filter=/dense/
+    check "a wrong result fails the search" wrong_result_fails --suites search
 fi
 finish

@@ -1,4 +1,4 @@
-/* The benchmark's own copies: those of the limit, and the one that checks results. */
+/* The benchmark's own copies: those of the limit, and the loops that check results. */
 #include <string.h>
 
 #include "bench/limit.h"
@@ -52,22 +52,55 @@ static void reference_agrees_with_the_naive_copy(void **state)
 
     (void)state;
     for (int i = 0; i < 300; i++) {
-        size_t elem_size = (size_t)random_between(&seed, 1, 9);
+        size_t elem_size = (size_t)random_between(&seed, 1, 70);
         int64_t sizes[4], dst_strides[4], src_strides[4];
         restride_tensor dst, src;
 
         for (int k = 0; k < 4; k++) {
             sizes[k] = random_between(&seed, 1, 5);
-            dst_strides[k] = random_between(&seed, -60, 60);
-            src_strides[k] = random_between(&seed, -60, 60);
+            dst_strides[k] = random_between(&seed, -8, 8);
+            src_strides[k] = random_between(&seed, -8, 8);
         }
         fill(&seed);
-        src = make_tensor(source, elem_size, 1000, i % 5, sizes, src_strides);
-        dst = make_tensor(result, elem_size, 1001, i % 5, sizes, dst_strides);
+        src = make_tensor(source, elem_size, 130, i % 5, sizes, src_strides);
+        dst = make_tensor(result, elem_size, 131, i % 5, sizes, dst_strides);
         reference_copy(&dst, &src);
         dst.data = expected;
         naive_copy(&dst, &src);
         assert_memory_equal(result, expected, SIZE);
+    }
+}
+
+/* Every 16-bit pattern, and floats made of them: ties, subnormals, infinities and all that
+ * saturates. They pass through the source's type first, and leave out NaN, whose bits may differ.
+ */
+static void reference_converts_as_the_library_does(void **state)
+{
+    enum { COUNT = 1 << 16 };
+    static const restride_type origins[] = {RESTRIDE_I16, RESTRIDE_F16, RESTRIDE_BF16};
+    static const uint16_t infinities[] = {0x7fff, 0x7c00, 0x7f80};
+    static uint16_t patterns[COUNT];
+    static uint64_t values[COUNT], ours[COUNT], theirs[COUNT];
+    const restride_tensor origin = make_tensor(patterns, 2, 0, 1, DIMS(COUNT), DIMS(1));
+
+    (void)state;
+    for (size_t k = 0; k < COUNT_OF(origins); k++) {
+        for (int i = 0; i < COUNT; i++)
+            patterns[i] = (i & 0x7fff) <= infinities[k] ? (uint16_t)i : 0;
+        for (int pair = 0; pair < TYPE_COUNT * TYPE_COUNT; pair++) {
+            const struct cast cast = {.dst_type = (restride_type)(pair / TYPE_COUNT),
+                                      .src_type = (restride_type)(pair % TYPE_COUNT)};
+            const restride_tensor src =
+                make_tensor(values, element_types[cast.src_type].size, 0, 1, DIMS(COUNT), DIMS(1));
+            restride_tensor dst =
+                make_tensor(theirs, element_types[cast.dst_type].size, 0, 1, DIMS(COUNT), DIMS(1));
+
+            assert_ok(restride_convert(&src, cast.src_type, &origin, origins[k], NULL, NULL));
+            assert_ok(restride_convert(&dst, cast.dst_type, &src, cast.src_type, NULL, NULL));
+            dst.data = ours;
+            reference_convert(&dst, &src, &cast, NULL);
+            assert_int_equal(memcmp(ours, theirs, COUNT * dst.elem_size), 0);
+        }
     }
 }
 
@@ -77,6 +110,7 @@ int main(void)
         cmocka_unit_test(threads_share_a_copy_exactly),
         cmocka_unit_test(streams_at_any_alignment),
         cmocka_unit_test(reference_agrees_with_the_naive_copy),
+        cmocka_unit_test(reference_converts_as_the_library_does),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

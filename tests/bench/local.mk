@@ -1,13 +1,19 @@
 if HAVE_CMOCKA
-check_PROGRAMS += tests/bench/workloads tests/bench/copies
-TESTS += tests/bench/workloads tests/bench/copies
+bench_tests = tests/bench/copies tests/bench/search tests/bench/workloads
+check_PROGRAMS += $(bench_tests)
+TESTS += $(bench_tests)
 
 tests_bench_workloads_SOURCES = tests/bench/workloads.c bench/common.c bench/workloads.c
 nodist_tests_bench_workloads_SOURCES = bench/builtin.c
 tests_bench_workloads_LDADD = $(TEST_LIBS) $(ICONV_LIBS)
 
-tests_bench_copies_SOURCES = tests/bench/copies.c bench/limit.c bench/reference.c
-tests_bench_copies_LDADD = $(TEST_LIBS)
+tests_bench_copies_SOURCES = \
+    tests/bench/copies.c bench/limit.c bench/nest.c bench/reference.c bench/reference_convert.c
+tests_bench_copies_LDADD = $(TEST_LIBS) -lm
+
+tests_bench_search_SOURCES = \
+    tests/bench/search.c bench/common.c bench/search/layouts.c bench/workloads.c
+tests_bench_search_LDADD = $(TEST_LIBS) $(ICONV_LIBS)
 endif
 
 if HAVE_BENCHMARK
@@ -19,4 +25,5 @@ tests_bench_wrong_copy_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 endif
 
 TESTS += tests/bench/chart.sh
-EXTRA_DIST += tests/bench/chart.sh tests/bench/command.sh tests/bench/layouts.tsv
+EXTRA_DIST += tests/bench/casts.tsv tests/bench/chart.sh tests/bench/command.sh \
+    tests/bench/layouts.tsv

@@ -8,6 +8,8 @@
 
 #define HEADER "name\telem_bytes\tsizes\tsrc_strides\tsrc_offset\tdst_strides\tdst_offset\n"
 
+#define TYPED "name\telem_bytes\tsizes\tsrc_strides\tsrc_type\tdst_type\tsrc_scaling\n"
+
 static struct workloads parse(const char *text)
 {
     struct workloads workloads;
@@ -74,6 +76,52 @@ static void reads_destinations_and_rank_0(void **state)
     free(workloads.rows);
 }
 
+static void reads_types_and_scaling(void **state)
+{
+    struct workloads workloads = parse(TYPED "copy\t3\t5\t1\n"
+                                             "plain\t1\t5\t1\ti8\tF64\n"
+                                             "scaled\t\t5,2\t1,5\tf32\tbf16\tall\n"
+                                             "by_index\t\t5,2\t1,5\tu8\tu8\t1\n");
+    const struct workload *rows = workloads.rows;
+
+    (void)state;
+    assert_false(rows[0].cast.converts);
+    assert_true(rows[1].cast.converts);
+    assert_int_equal(rows[1].cast.src_type, RESTRIDE_I8);
+    assert_int_equal(rows[1].cast.dst_type, RESTRIDE_F64);
+    assert_int_equal(rows[1].cast.scaling, SCALE_NONE);
+    assert_int_equal(tensor_bytes(&rows[2].src), 40);
+    assert_int_equal(tensor_bytes(&rows[2].dst), 20);
+    assert_int_equal(rows[2].cast.scaling, SCALE_ALL);
+    assert_int_equal(rows[3].cast.scaling, SCALE_BY_INDEX);
+    assert_int_equal(rows[3].cast.scaled_dim, 1);
+    free(workloads.rows);
+
+    workloads = parse("name\tsizes\tsrc_strides\tsrc_type\tdst_type\na\t3\t1\ti16\ti64\n");
+    assert_int_equal(workloads.rows[0].src.elem_size, 2);
+    free(workloads.rows);
+}
+
+/* Release 1.0 ignored any other column, unless its name starts with src or dst. */
+static void a_file_of_release_1_0_means_the_same(void **state)
+{
+    struct workloads workloads = parse(
+        "name\telem_bytes\tsizes\tsrc_strides\tsrc_offset\tdst_strides\tdst_offset\tgroup\tmean\t"
+        "type\tscaling\n"
+        "a\t3\t4,5\t1,-4\t17\t6,1\t2\tmine\tgroup\tf32\tall\n");
+    const struct workload *row = workloads.rows;
+
+    (void)state;
+    assert_false(row->cast.converts);
+    assert_int_equal(row->src.elem_size, 3);
+    assert_int_equal(row->dst.elem_size, 3);
+    assert_layout(&row->src, 17, DIMS(1, -4));
+    assert_layout(&row->dst, 2, DIMS(6, 1));
+    assert_string_equal(row->group, "mine");
+    assert_int_equal(row->mean, MEAN_GROUP);
+    free(workloads.rows);
+}
+
 static void keeps_any_utf8_name_and_ignores_a_note(void **state)
 {
     struct workloads workloads = parse("name\tgroup\telem_bytes\tsizes\tsrc_strides\tnote\n"
@@ -121,6 +169,14 @@ static void names_the_line_and_the_cause(void **state)
         {HEADER "a\t4\t2\t1\t9223372036854775807\n", "span more than 64 GiB"},
         {"name\telem_bytes\tsizes\tsrc_strides\tmean\na\t1\t1\t1\tno\n", "all, group or none"},
         {"sizes\tname\telem_bytes\tsrc_strides\n1\t#a\t1\t1\n", "starts with #"},
+        {TYPED "a\t\t3\t1\n", "elem_bytes is missing"},
+        {TYPED "a\t4\t3\t1\tfloat\tf32\n", "src_type is \"float\", and a conversion needs u8,"},
+        {TYPED "a\t4\t3\t1\tf32\n", "dst_type is \"\""},
+        {TYPED "a\t4\t3\t1\t\t\tall\n", "src_type is \"\""},
+        {TYPED "a\t4\t3\t1\tf16\tf32\n", "elem_bytes is 4, but src_type f16 has 2"},
+        {TYPED "a\t\t3\t1\tu8\tf32\t1\n", "all, or a dimension below 1"},
+        {TYPED "a\t\t3\t1\tu8\tf32\t0.5\n", "src_scaling is \"0.5\""},
+        {TYPED "a\t\t17179869184\t0\tu8\tf64\n", "more than 64 GiB"},
     };
     static const char utf16[] = "\xff\xfen\0a\0m\0e\0";
 
@@ -168,6 +224,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_every_way_to_save_a_row),
         cmocka_unit_test(reads_destinations_and_rank_0),
+        cmocka_unit_test(reads_types_and_scaling),
+        cmocka_unit_test(a_file_of_release_1_0_means_the_same),
         cmocka_unit_test(keeps_any_utf8_name_and_ignores_a_note),
         cmocka_unit_test(names_the_line_and_the_cause),
         cmocka_unit_test(takes_rank_64_and_no_more),

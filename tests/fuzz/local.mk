@@ -17,7 +17,7 @@ tests_fuzz_type_parser_LDADD = libinternal.la
 
 EXTRA_PROGRAMS += tests/fuzz/workloads
 tests_fuzz_workloads_SOURCES = \
-    tests/fuzz/workloads.c bench/common.c bench/reference.c bench/workloads.c
+    tests/fuzz/workloads.c bench/common.c bench/nest.c bench/reference.c bench/workloads.c
 tests_fuzz_workloads_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_workloads_LDADD = libinternal.la
 

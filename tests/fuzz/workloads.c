@@ -1,5 +1,4 @@
-/* The reader of workload files. Link with bench/workloads.c, bench/common.c and bench/reference.c.
- */
+/* The reader of workload files. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +22,7 @@ static void copy_if_small(struct workload *row)
     size_t bytes = tensor_bytes(&row->src), most = (size_t)WORKLOAD_MAX_BYTES;
 
     expect(bytes > 0 && bytes <= most && src_extent <= most && dst_extent <= most);
-    if (bytes > SMALL || src_extent > SMALL || dst_extent > SMALL)
+    if (row->cast.converts || bytes > SMALL || src_extent > SMALL || dst_extent > SMALL)
         return;
     row->src.data = calloc(src_extent, 1);
     row->dst.data = malloc(dst_extent);

@@ -1,0 +1,54 @@
+/* Plain nested loops over two tensors, in index order, for the reference copy and conversion. */
+#ifndef BENCH_NEST_H
+#define BENCH_NEST_H
+
+#include <restride/restride.h>
+
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
+/* This many loops are compiled together with their body, so that short ones cost no calls. */
+enum { INNER_LOOPS = 3 };
+
+/* Bytes into each side, and places into the scales. */
+struct offsets {
+    int64_t dst, src, scale;
+};
+
+struct loop {
+    int64_t count;
+    struct offsets step;
+};
+
+struct operands {
+    char *dst;
+    const char *src;
+    const double *scales;
+    size_t elem_size;
+};
+
+typedef void element_fn(const struct operands *operands, struct offsets at, int variant);
+typedef void inner_loops_fn(struct operands operands, const struct loop *loops, struct offsets at);
+
+ALWAYS_INLINE struct offsets advance(struct offsets at, struct loop loop, int64_t index)
+{
+    return (struct offsets){at.dst + index * loop.step.dst, at.src + index * loop.step.src,
+                            at.scale + index * loop.step.scale};
+}
+
+/* With a constant body and variant, this is the code that one would write for them by hand. */
+ALWAYS_INLINE void run_inner_loops(struct operands operands, const struct loop *loops,
+                                   struct offsets at, element_fn *body, int variant)
+{
+    const struct loop a = loops[0], b = loops[1], c = loops[2];
+
+    for (int64_t i = 0; i < a.count; i++)
+        for (int64_t j = 0; j < b.count; j++)
+            for (int64_t k = 0; k < c.count; k++)
+                body(&operands, advance(advance(advance(at, a, i), b, j), c, k), variant);
+}
+
+/* The tensors are not empty. `scaled_dim` indexes `scales`, unless it is negative. */
+void nest_run(const restride_tensor *dst, const restride_tensor *src, const double *scales,
+              int scaled_dim, inner_loops_fn *inner);
+
+#endif

@@ -150,10 +150,13 @@ struct rsd_set {
     RSD_LIST(struct rsd_mover) movers;
     RSD_LIST(struct rsd_transposer) transposers;
     RSD_LIST(struct rsd_shuffler) shufflers;
-    const struct rsd_streamer *streamer; /* or NULL */
+    const struct rsd_streamer *streamer;     /* or NULL */
+    const struct rsd_converters *converters; /* its own, or those of its base */
 };
 
-#define RSD_DECLARE_SET(isa, suffix) extern const struct rsd_set rsd_set_##suffix;
+#define RSD_DECLARE_SET(isa, suffix)                                                               \
+    extern const struct rsd_set rsd_set_##suffix;                                                  \
+    extern const struct rsd_converters rsd_converters_##suffix;
 RSD_BUILT_SETS(RSD_DECLARE_SET)
 
 /* NULL for a set that this build lacks. */

@@ -12,6 +12,7 @@ libinternal_la_SOURCES += \
     kernels/body/stream.h \
     kernels/body/transpose.h
 
+include kernels/convert/local.mk
 include kernels/portable/local.mk
 include kernels/avx2/local.mk
 include kernels/avx512/local.mk

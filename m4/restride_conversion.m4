@@ -1,5 +1,6 @@
 # RESTRIDE_SLEEF
-# Required, unless --without-sleef. Sets SLEEF_CFLAGS, SLEEF_LIBS and the macro HAVE_SLEEF.
+# Required, unless --without-sleef. Sets SLEEF_CFLAGS, SLEEF_LIBS and HAVE_SLEEF, which is both a
+# macro and an Automake conditional.
 AC_DEFUN([RESTRIDE_SLEEF], [
 AC_ARG_WITH([sleef],
   [AS_HELP_STRING([--without-sleef], [convert without exp, tanh, gelu and the other functions])],
@@ -24,6 +25,7 @@ SLEEF_CFLAGS and SLEEF_LIBS, or configure --without-sleef.])])
     AC_DEFINE([HAVE_SLEEF], [1], [Define to take exp, tanh and the other functions from SLEEF.])
     RESTRIDE_SUMMARY([SLEEF], [yes])],
   [AC_MSG_ERROR([--with-sleef takes no path: set PKG_CONFIG_PATH, or SLEEF_CFLAGS and SLEEF_LIBS])])
+AM_CONDITIONAL([HAVE_SLEEF], [test "$with_sleef" = yes])
 ])
 
 # RESTRIDE_DLPACK_TESTS

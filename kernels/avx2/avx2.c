@@ -71,4 +71,5 @@ const struct rsd_set rsd_set_avx2 = {
     .transposers = LIST(transposers),
     .shufflers = LIST(shufflers),
     .streamer = &streamer,
+    .converters = &rsd_converters_avx2,
 };

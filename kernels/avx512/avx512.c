@@ -46,4 +46,5 @@ const struct rsd_set rsd_set_avx512 = {
     .transposers = LIST(transposers),
     .shufflers = LIST(shufflers),
     .streamer = &streamer,
+    .converters = &rsd_converters_avx512,
 };

@@ -1,169 +1,345 @@
-/* Kernels that change the type, and those that scale on the way. */
+/*
+ * One body for every kernel that casts or scales. It loads a batch as the `carrier`, a type that
+ * loses nothing that counts, scales it there, and brings it down to the destination's type with one
+ * rounding. The types are constants, so a kernel keeps only its own instructions.
+ */
 #ifndef RSD_KERNELS_CONVERT_CASTS_H
 #define RSD_KERNELS_CONVERT_CASTS_H
 
-#include "kernels/convert/loop.h"
+#include "kernels/convert/batch.h"
 
-/* ---- Up to f32, which holds every value of the narrow types ---- */
+/* ---- What an instruction set's convert.c supplies. Sizes are those of one element. ---- */
 
-static inline f32v load_bf16(const void *in)
+/* A vector of integers of `size` bytes, from narrower ones in memory. */
+INLINE vec vec_load_widened(const char *from, int from_size, bool is_signed, int size);
+
+/* Integers of 1 or 2 bytes become signed or unsigned, with saturation. */
+INLINE vec vec_change_sign(vec v, int size, bool to_signed);
+
+/* One vector from from_size / size vectors of signed integers, with saturation: from 2 bytes to 1,
+ * from 4 to 2 or 1, and from 8 to 4 with a sign. */
+INLINE vec vec_narrow(const vec *v, int from_size, int size, bool is_signed);
+
+/* A NaN becomes quiet, and keeps its sign and the top of its payload. */
+INLINE f32v vec_load_f16(const char *from);
+INLINE void vec_store_f16(char *to, f32v x);
+INLINE f64v vec_f32_to_f64(f32v x, int half);
+INLINE f32v vec_f64_to_f32(f64v first, f64v second);
+
+INLINE f64v vec_i64_to_f64(i64v x);
+INLINE i64v vec_f64_to_i64(f64v x); /* saturated, and 0 for a NaN */
+
+/* These round to the nearest too. A misfit, which is a NaN or out of range, may give INT32_MIN
+ * instead of the right answer. vec_any_misfit() tells from the results whether that may be so. */
+INLINE i32v vec_f32_to_i32(f32v x);
+INLINE i32v vec_f64_to_i32(f64v first, f64v second);
+INLINE bool vec_any_misfit(const vec *rounded, int count);
+
+INLINE bool vec_any_nan(f32v a, f32v b);
+
+/* ---- Loading vector `index` of a batch ---- */
+
+INLINE int size_of(restride_type type)
 {
-    return (f32v)((u32v)load_u16(in) << 16);
+    return rsd_types[type].size;
 }
 
-/* The product is rounded before the sum, since not every instruction set can fuse them. */
-#define SCALING_KERNEL(name, out_type, in_type, vector_type, vector)                               \
-    DEFINE_KERNEL(                                                                                 \
-        name, run_scaling, out_type, in_type, sizeof(vector_type) / sizeof(out_type),              \
-        STORE(vector_type, out, LOAD(vector_type, scales) * (vector) + LOAD(vector_type, biases)))
-
-#define WIDENING_KERNELS(cast_name, scaling_name, in_type, vector)                                 \
-    MAP_KERNEL(cast_name, float, in_type, f32v, vector)                                            \
-    SCALING_KERNEL(scaling_name, float, in_type, f32v, vector)
-
-WIDENING_KERNELS(u8_to_f32, scale_u8, uint8_t, CONVERT(f32v, load_u8(in)))
-WIDENING_KERNELS(i8_to_f32, scale_i8, int8_t, CONVERT(f32v, load_i8(in)))
-WIDENING_KERNELS(u16_to_f32, scale_u16, uint16_t, CONVERT(f32v, load_u16(in)))
-WIDENING_KERNELS(i16_to_f32, scale_i16, int16_t, CONVERT(f32v, load_i16(in)))
-WIDENING_KERNELS(f16_to_f32, scale_f16, uint16_t, load_f16(in))
-WIDENING_KERNELS(bf16_to_f32, scale_bf16, uint16_t, load_bf16(in))
-SCALING_KERNEL(scale_f32, float, float, f32v, LOAD(f32v, in))
-SCALING_KERNEL(scale_f64, double, double, f64v, LOAD(f64v, in))
-
-/* ---- Down from f32 ---- */
-
-static inline f32v nan_to_zero(f32v x)
+/* `type` is no narrower than `from`, so only a change of sign can saturate. */
+INLINE vec load_integers(restride_type type, const char *in, restride_type from, int index)
 {
-    return choose(is_nan(x), splat(0), x);
+    const int size = size_of(type);
+    const char *const start = in + index * VEC_BYTES / size * size_of(from);
+    const bool had_sign = rsd_types[from].is_signed, has_sign = rsd_types[type].is_signed;
+    const vec v = size == size_of(from) ? vec_load(start)
+                                        : vec_load_widened(start, size_of(from), had_sign, size);
+
+    if (had_sign == has_sign || (has_sign && size > size_of(from)))
+        return v;
+    return vec_change_sign(v, size, has_sign);
 }
 
-/* Floats near 1.5 * 2^23 are 1 apart, so a sum with it rounds, and holds the integer in its low
- * bits. */
-static inline u32v saturate_narrow(f32v x, int low, int high)
+INLINE f32v load_f32(const char *in, restride_type from, int index)
 {
-    x = at_most(at_least(nan_to_zero(x), (float)low), (float)high);
-    return (u32v)(x + 0x1.8p23F) & (uint32_t)(high - low);
+    if (from == RESTRIDE_F32)
+        return (f32v)vec_load(in + index * VEC_BYTES);
+    if (from == RESTRIDE_F16)
+        return vec_load_f16(in + index * VEC_BYTES / 2);
+    if (from == RESTRIDE_BF16)
+        return (f32v)((u32v)vec_load_widened(in + index * VEC_BYTES / 2, 2, false, 4) << 16);
+    return CONVERT(f32v, (i32v)load_integers(RESTRIDE_I32, in, from, index));
 }
-
-#define SATURATING_KERNEL(name, out_type, store, low, high)                                        \
-    DEFINE_KERNEL(name, run_plain, out_type, float, PAIR_LANES,                                    \
-                  store(out, saturate_narrow(LOAD(f32v, in), low, high),                           \
-                        saturate_narrow(LOAD(f32v, (const char *)in + VECTOR_BYTES), low, high)))
-
-SATURATING_KERNEL(f32_to_u8, uint8_t, store_8, 0, UINT8_MAX)
-SATURATING_KERNEL(f32_to_i8, int8_t, store_8, INT8_MIN, INT8_MAX)
-SATURATING_KERNEL(f32_to_u16, uint16_t, store_16, 0, UINT16_MAX)
-SATURATING_KERNEL(f32_to_i16, int16_t, store_16, INT16_MIN, INT16_MAX)
-
-static inline u32v round_to_bf16(f32v x)
-{
-    const u32v bits = (u32v)x;
-    return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-}
-
-/* Rounding would turn some NaNs into infinities or zeros. */
-static inline f32v shorten_nan(f32v x)
-{
-    return choose(is_nan(x), (f32v)(((u32v)x | 0x400000) & 0xffff0000), x);
-}
-
-static inline void narrow_to_bf16(void *out, const char *in)
-{
-    f32v first = LOAD(f32v, in), second = LOAD(f32v, in + VECTOR_BYTES);
-
-    if (__builtin_expect(any_nan(first, second), 0)) {
-        first = shorten_nan(first);
-        second = shorten_nan(second);
-    }
-    store_16(out, round_to_bf16(first), round_to_bf16(second));
-}
-
-DEFINE_KERNEL(f32_to_bf16, run_plain, uint16_t, float, PAIR_LANES, narrow_to_bf16(out, in))
-DEFINE_KERNEL(f32_to_f16, run_plain, uint16_t, float, LANES, store_f16(out, LOAD(f32v, in)))
-
-/* ---- Floats to wide integers ---- */
-
-/* To the nearest integer, ties to even. From 2^23 or 2^52 on, every value is one. */
-static inline f32v round_f32(f32v x)
-{
-    const f32v size = magnitude(x), whole = (size + 0x1p23F) - 0x1p23F;
-    return choose(size < 0x1p23F, (f32v)((i32v)whole | ((i32v)x & INT32_MIN)), x);
-}
-
-static inline f64v round_f64(f64v x)
-{
-    const f64v size = magnitude_f64(x), whole = (size + 0x1p52) - 0x1p52;
-    return choose_f64((i64v)(size < 0x1p52), (f64v)((i64v)whole | ((i64v)x & INT64_MIN)), x);
-}
-
-static inline f64v nan_to_zero_f64(f64v x)
-{
-    return choose_f64(is_nan_f64(x), splat_f64(0), x);
-}
-
-/* The largest integer is no float, so it is made by filling in the bits of the one below. */
-static inline i32v saturate_f32_to_i32(f32v x)
-{
-    const f32v within = at_most(at_least(nan_to_zero(x), -0x1p31F), 0x1.fffffep30F);
-    return CONVERT(i32v, round_f32(within)) | ((x >= 0x1p31F) & INT32_MAX);
-}
-
-static inline i64v saturate_f64_to_i64(f64v x)
-{
-    const f64v within = clamp_f64(nan_to_zero_f64(x), -0x1p63, 0x1.fffffffffffffp62);
-    return CONVERT(i64v, round_f64(within)) | ((i64v)(x >= 0x1p63) & INT64_MAX);
-}
-
-static inline i32h saturate_f64_to_i32(f64v x)
-{
-    const f64v within = clamp_f64(nan_to_zero_f64(x), INT32_MIN, INT32_MAX);
-    return CONVERT(i32h, (within + 0x1.8p52) - 0x1.8p52);
-}
-
-MAP_KERNEL(f32_to_i32, int32_t, float, i32v, saturate_f32_to_i32(LOAD(f32v, in)))
-MAP_KERNEL(f64_to_i32, int32_t, double, i32h, saturate_f64_to_i32(LOAD(f64v, in)))
-MAP_KERNEL(f64_to_i64, int64_t, double, i64v, saturate_f64_to_i64(LOAD(f64v, in)))
-
-/* ---- Among the wide types ---- */
-
-static inline i32h saturate_i64_to_i32(i64v x)
-{
-    x = choose_i64((i64v)(x < INT32_MIN), (i64v){0} + INT32_MIN, x);
-    return CONVERT(i32h, choose_i64((i64v)(x > INT32_MAX), (i64v){0} + INT32_MAX, x));
-}
-
-MAP_KERNEL(i32_to_f32, float, int32_t, f32v, CONVERT(f32v, LOAD(i32v, in)))
-MAP_KERNEL(i32_to_f64, double, int32_t, f64v, widen_i32(LOAD(i32h, in)))
-MAP_KERNEL(i32_to_i64, int64_t, int32_t, i64v, CONVERT(i64v, LOAD(i32h, in)))
-MAP_KERNEL(i64_to_i32, int32_t, int64_t, i32h, saturate_i64_to_i32(LOAD(i64v, in)))
-MAP_KERNEL(i64_to_f64, double, int64_t, f64v, CONVERT(f64v, LOAD(i64v, in)))
-MAP_KERNEL(f32_to_f64, double, float, f64v, widen_f32(LOAD(f32h, in)))
-MAP_KERNEL(f64_to_f32, float, double, f32h, CONVERT(f32h, LOAD(f64v, in)))
-
-/* ---- Narrowing in two steps with one rounding ---- */
 
 /* Rounds to odd: clears the low `bits` bits, and sets the next if any was set. That keeps which
  * side of a tie the value is on, for any later rounding that drops two more bits. */
-static inline u64v make_sticky(u64v x, int bits)
+INLINE u64v round_to_odd(u64v x, int bits)
 {
     const uint64_t low = (UINT64_C(1) << bits) - 1;
     return (x | ((x & low) + low)) & ~low;
 }
 
-static inline f64v sticky_f64(i64v x)
+/* Leaves at most the 53 bits of an f64. */
+INLINE i64v round_large_to_odd(i64v x)
 {
-    const i64v fits = (i64v)((u64v)x + (UINT64_C(1) << 53) < UINT64_C(1) << 54);
-    return CONVERT(f64v, choose_i64(fits, x, (i64v)make_sticky((u64v)x, 11)));
+    const i64v fits = (i64v)(((u64v)x + (UINT64_C(1) << 53)) >> 54 == 0);
+    return choose_i64(fits, x, (i64v)round_to_odd((u64v)x, 64 - 53));
 }
 
-/* 16 significant bits: enough for f16, and exact as an f32 down to half the least bf16. */
-static inline f32h sticky_f32(u64v bits)
+INLINE f64v load_f64(const char *in, restride_type from, int index, bool rounds_again)
 {
-    return CONVERT(f32h, (f64v)make_sticky(bits, 53 - 16));
+    if (from == RESTRIDE_F64)
+        return (f64v)vec_load(in + index * VEC_BYTES);
+    if (rsd_types[from].is_float)
+        return vec_f32_to_f64(load_f32(in, from, index / 2), index % 2);
+
+    const i64v x = (i64v)load_integers(RESTRIDE_I64, in, from, index);
+    if (from == RESTRIDE_I64)
+        return vec_i64_to_f64(rounds_again ? round_large_to_odd(x) : x);
+    return (f64v)(x + (i64v)splat_f64(WHOLE_F64)) - WHOLE_F64;
 }
 
-MAP_KERNEL(i64_to_sticky_f64, double, int64_t, f64v, sticky_f64(LOAD(i64v, in)))
-MAP_KERNEL(f64_to_sticky_f32, float, double, f32h, sticky_f32(LOAD(u64v, in)))
-MAP_KERNEL(f64_to_whole_f32, float, double, f32h, CONVERT(f32h, round_f64(LOAD(f64v, in))))
+/* ---- Storing a batch of `count` vectors ---- */
+
+INLINE void store_vectors(char *out, const vec *v, int count)
+{
+    UNROLLED
+    for (int k = 0; k < count; k++)
+        vec_store(out + k * VEC_BYTES, v[k]);
+}
+
+INLINE void store_integers(char *out, restride_type to, vec *v, int size, int count)
+{
+    if (size == sizeof(int64_t) && to != RESTRIDE_I64) {
+        size /= 2, count /= 2;
+        UNROLLED
+        for (int k = 0; k < count; k++)
+            v[k] = vec_narrow(v + 2 * k, sizeof(int64_t), size, true);
+    }
+    if (size > size_of(to)) {
+        const int ratio = size / size_of(to);
+        count /= ratio;
+        UNROLLED
+        for (int k = 0; k < count; k++)
+            v[k] = vec_narrow(v + k * ratio, size, size_of(to), rsd_types[to].is_signed);
+    }
+    store_vectors(out, v, count);
+}
+
+/* `x` need only have the sign of what was rounded, or be a NaN where that was. */
+INLINE i32v mend_misfits(i32v rounded, f32v x)
+{
+    return (rounded ^ ((rounded < 0) & (x > 0))) & ~is_nan(x);
+}
+
+/* From f32 or f64 to `count` vectors of i32. Clamping first would cost as much as all the rest, and
+ * data seldom needs it. */
+INLINE void round_to_i32(vec *rounded, const vec *v, restride_type carrier, int count)
+{
+    const bool is_wide = carrier == RESTRIDE_F64;
+
+    UNROLLED
+    for (int k = 0; k < count; k++)
+        rounded[k] = (vec)(is_wide ? vec_f64_to_i32((f64v)v[2 * k], (f64v)v[2 * k + 1])
+                                   : vec_f32_to_i32((f32v)v[k]));
+    if (__builtin_expect(vec_any_misfit(rounded, count), 0)) {
+        UNROLLED
+        for (int k = 0; k < count; k++)
+            rounded[k] = (vec)mend_misfits(
+                (i32v)rounded[k],
+                is_wide ? vec_f64_to_f32((f64v)v[2 * k], (f64v)v[2 * k + 1]) : (f32v)v[k]);
+    }
+}
+
+INLINE void store_rounded(char *out, restride_type to, vec *v, restride_type carrier, int count)
+{
+    if (to == RESTRIDE_I64) {
+        UNROLLED
+        for (int k = 0; k < count; k++)
+            vec_store(out + k * VEC_BYTES, (vec)vec_f64_to_i64((f64v)v[k]));
+    } else {
+        vec rounded[BATCH_VECTORS];
+        count = count * size_of(RESTRIDE_I32) / size_of(carrier);
+        round_to_i32(rounded, v, carrier, count);
+        store_integers(out, to, rounded, size_of(RESTRIDE_I32), count);
+    }
+}
+
+INLINE vec round_to_bf16(f32v x)
+{
+    const u32v bits = (u32v)x;
+    return (vec)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+/* Rounding would turn some NaNs into infinities or zeros. */
+INLINE f32v shorten_nan(f32v x)
+{
+    return choose(is_nan(x), (f32v)(((u32v)x | 0x400000) & 0xffff0000), x);
+}
+
+INLINE void store_bf16(char *out, f32v first, f32v second)
+{
+    if (__builtin_expect(vec_any_nan(first, second), 0)) {
+        first = shorten_nan(first);
+        second = shorten_nan(second);
+    }
+    const vec rounded[] = {round_to_bf16(first), round_to_bf16(second)};
+    vec_store(out, vec_narrow(rounded, 4, 2, false));
+}
+
+INLINE void store_floats(char *out, restride_type to, vec *v, restride_type carrier, int count)
+{
+    if (carrier == RESTRIDE_F64 && to != RESTRIDE_F64) {
+        /* 16 significant bits: enough for f16, and exact as an f32 down to half the least bf16. */
+        const int dropped = to == RESTRIDE_F32 ? 0 : 53 - 16;
+        count /= 2;
+        UNROLLED
+        for (int k = 0; k < count; k++)
+            v[k] = (vec)vec_f64_to_f32((f64v)round_to_odd((u64v)v[2 * k], dropped),
+                                       (f64v)round_to_odd((u64v)v[2 * k + 1], dropped));
+    }
+    if (to == RESTRIDE_F16) {
+        UNROLLED
+        for (int k = 0; k < count; k++)
+            vec_store_f16(out + k * VEC_BYTES / 2, (f32v)v[k]);
+    } else if (to == RESTRIDE_BF16) {
+        UNROLLED
+        for (int k = 0; k < count; k += 2)
+            store_bf16(out + k * VEC_BYTES / 2, (f32v)v[k], (f32v)v[k + 1]);
+    } else {
+        store_vectors(out, v, count);
+    }
+}
+
+/* ---- A run ---- */
+
+INLINE restride_type cast_carrier(restride_type to, restride_type from)
+{
+    if (!rsd_types[to].is_float && !rsd_types[from].is_float) /* narrowing takes signed ones */
+        return size_of(to) >= size_of(from) ? to : from == RESTRIDE_U16 ? RESTRIDE_I16 : from;
+    if (size_of(to) == sizeof(double))
+        return RESTRIDE_F64;
+    return rsd_types[from].fits_f32 || (from == RESTRIDE_I32 && to == RESTRIDE_F32) ? RESTRIDE_F32
+                                                                                    : RESTRIDE_F64;
+}
+
+/* At least BATCH_BYTES of the carrier, and whole vectors of the destination's type and of f32. */
+INLINE struct batch batch_of(restride_type to, restride_type from, restride_type carrier)
+{
+    const int least = BATCH_BYTES / size_of(carrier);
+    const int whole =
+        size_of(to) < size_of(RESTRIDE_F32) ? VEC_BYTES / size_of(to) : FLOATS_PER_VECTOR;
+
+    return (struct batch){(uint8_t)(least > whole ? least : whole), rsd_types[to].size,
+                          rsd_types[from].size};
+}
+
+enum factor_kind { ONE_SCALE, ONE_SCALE_AND_BIAS, TABLES };
+
+/* The product is rounded before the sum, since not every instruction set can fuse them. */
+INLINE vec apply_factors(vec x, vec scale, vec bias, restride_type carrier, enum factor_kind kind)
+{
+    if (carrier == RESTRIDE_F32) {
+        const f32v product = (f32v)x * (f32v)scale;
+        return (vec)(kind == ONE_SCALE ? product : product + (f32v)bias);
+    }
+    const f64v product = (f64v)x * (f64v)scale;
+    return (vec)(kind == ONE_SCALE ? product : product + (f64v)bias);
+}
+
+INLINE vec repeat_factor(const void *factor, restride_type carrier)
+{
+    return carrier == RESTRIDE_F32 ? (vec)splat(*(const float *)factor)
+                                   : (vec)splat_f64(*(const double *)factor);
+}
+
+INLINE vec load_carried(const char *in, int index, restride_type from, restride_type carrier,
+                        bool rounds_again)
+{
+    if (carrier == RESTRIDE_F32)
+        return (vec)load_f32(in, from, index);
+    if (carrier == RESTRIDE_F64)
+        return (vec)load_f64(in, from, index, rounds_again);
+    return load_integers(carrier, in, from, index);
+}
+
+INLINE void store_carried(char *out, restride_type to, vec *v, restride_type carrier, int count)
+{
+    if (!rsd_types[carrier].is_float)
+        store_integers(out, to, v, size_of(carrier), count);
+    else if (!rsd_types[to].is_float)
+        store_rounded(out, to, v, carrier, count);
+    else
+        store_floats(out, to, v, carrier, count);
+}
+
+INLINE void cast(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
+                 rsd_converter *self, restride_type to, restride_type from)
+{
+    const restride_type carrier = cast_carrier(to, from);
+    const struct batch batch = batch_of(to, from, carrier);
+    const int vectors = batch.length * size_of(carrier) / VEC_BYTES;
+    int64_t at = 0;
+
+    if (needs_padding(out, in, count, batch)) {
+        run_padded(out, in, count, factors, self, batch);
+        return;
+    }
+    do {
+        vec v[BATCH_VECTORS];
+        UNROLLED
+        for (int k = 0; k < vectors; k++)
+            v[k] = load_carried(in + at * size_of(from), k, from, carrier, to != carrier);
+        store_carried(out + at * size_of(to), to, v, carrier, vectors);
+    } while (next_batch(&at, count, batch));
+}
+
+INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_factors factors,
+                          restride_type to, restride_type from, enum factor_kind kind)
+{
+    const restride_type carrier = rsd_working_type(to, from);
+    const struct batch batch = batch_of(to, from, carrier);
+    const int vectors = batch.length * size_of(carrier) / VEC_BYTES;
+    vec scale = repeat_factor(factors.scales, carrier);
+    vec bias = repeat_factor(factors.biases, carrier);
+    int64_t at = 0, shift = factors.start; /* from an element's index to its entry's */
+
+    do {
+        vec v[BATCH_VECTORS];
+        shift -= at + shift >= factors.cycle ? factors.cycle : 0;
+        UNROLLED
+        for (int k = 0; k < vectors; k++) {
+            if (kind == TABLES) {
+                const int64_t offset = (at + shift) * size_of(carrier) + k * VEC_BYTES;
+                scale = vec_load((const char *)factors.scales + offset);
+                bias = vec_load((const char *)factors.biases + offset);
+            }
+            v[k] = apply_factors(load_carried(in + at * size_of(from), k, from, carrier, false),
+                                 scale, bias, carrier, kind);
+        }
+        store_carried(out + at * size_of(to), to, v, carrier, vectors);
+    } while (next_batch(&at, count, batch));
+}
+
+/* An integer has no sign of zero for the sum to change. Only a loop that packs f32 is busy enough
+ * to gain from leaving it out. */
+INLINE bool skips_bias(const struct rsd_factors *factors, restride_type to, restride_type from)
+{
+    return !rsd_types[to].is_float && rsd_working_type(to, from) == RESTRIDE_F32 &&
+           *(const float *)factors->biases == 0;
+}
+
+INLINE void scale(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
+                  rsd_converter *self, restride_type to, restride_type from)
+{
+    const struct batch batch = batch_of(to, from, rsd_working_type(to, from));
+
+    if (needs_padding(out, in, count, batch))
+        run_padded(out, in, count, factors, self, batch);
+    else if (factors->cycle)
+        scale_batches(out, in, count, *factors, to, from, TABLES);
+    else if (skips_bias(factors, to, from))
+        scale_batches(out, in, count, *factors, to, from, ONE_SCALE);
+    else
+        scale_batches(out, in, count, *factors, to, from, ONE_SCALE_AND_BIAS);
+}
 
 #endif

@@ -44,4 +44,5 @@ const struct rsd_set rsd_set_neon = {
     .transposers = LIST(transposers),
     .shufflers = LIST(shufflers),
     .streamer = &streamer,
+    .converters = &rsd_converters_neon,
 };

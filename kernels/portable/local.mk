@@ -1,1 +1,5 @@
-libinternal_la_SOURCES += kernels/portable/portable.c kernels/portable/vec.h
+libinternal_la_SOURCES += \
+    kernels/portable/convert.c kernels/portable/portable.c kernels/portable/vec.h
+if HAVE_SLEEF
+libinternal_la_SOURCES += kernels/portable/sleef.c
+endif

@@ -33,4 +33,8 @@ static const struct rsd_mover movers[] = {
     MOVERS(MOVER)};
 static const struct rsd_transposer transposers[] = {BLOCKS(TRANSPOSER)};
 
-const struct rsd_set rsd_set_portable = {.movers = LIST(movers), .transposers = LIST(transposers)};
+const struct rsd_set rsd_set_portable = {
+    .movers = LIST(movers),
+    .transposers = LIST(transposers),
+    .converters = &rsd_converters_portable,
+};

@@ -1,9 +1,9 @@
-/* A conversion is a copy with a pipeline as its filter. */
+/* A conversion is a copy whose runs go through a chain of kernels. */
 #include <stdlib.h>
 
 #include "src/base/error.h"
 #include "src/base/options.h"
-#include "src/convert/pipeline.h"
+#include "src/convert/chain.h"
 #include "src/run/copy.h"
 
 restride_status restride_convert(const restride_tensor *dst, restride_type dst_type,
@@ -11,10 +11,10 @@ restride_status restride_convert(const restride_tensor *dst, restride_type dst_t
                                  const restride_transform *transform,
                                  const restride_options *options)
 {
-    struct rsd_pipeline pipeline;
+    struct rsd_chain chain;
 
-    RSD_TRY(rsd_build_pipeline(&pipeline, dst_type, src_type, transform, rsd_options_isa(options)));
-    return rsd_copy(dst, src, &pipeline.filter, options);
+    RSD_TRY(rsd_build_chain(&chain, dst_type, src_type, transform, rsd_options_isa(options)));
+    return rsd_copy(dst, src, &chain.conversion, options);
 }
 
 restride_status restride_plan_convert(restride_plan **out, const restride_tensor *dst,
@@ -22,12 +22,11 @@ restride_status restride_plan_convert(restride_plan **out, const restride_tensor
                                       restride_type src_type, const restride_transform *transform,
                                       const restride_options *options)
 {
-    struct rsd_pipeline *pipeline;
+    struct rsd_chain *chain;
 
-    RSD_TRY(
-        rsd_create_pipeline(&pipeline, dst_type, src_type, transform, rsd_options_isa(options)));
-    const restride_status status = rsd_create_plan(out, dst, src, &pipeline->filter, options);
+    RSD_TRY(rsd_create_chain(&chain, dst_type, src_type, transform, rsd_options_isa(options)));
+    const restride_status status = rsd_create_plan(out, dst, src, &chain->conversion, options);
     if (status != RESTRIDE_OK)
-        free(pipeline);
+        free(chain);
     return status;
 }

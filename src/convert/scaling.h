@@ -5,31 +5,35 @@
 #include "kernels/convert/kernels.h"
 #include "src/plan/conversion.h"
 
-/* The shortest period that the kernels take, for factors that recur after `cycle` elements. */
-static inline int64_t rsd_period(int64_t cycle)
+/* A cycle that the kernels take, for factors that recur after `elements`. */
+static inline int64_t rsd_kernel_cycle(int64_t elements)
 {
-    int64_t period = cycle;
-    while (period < RSD_MAX_LANES)
-        period += cycle;
-    return period;
+    while (elements < RSD_LONGEST_BATCH)
+        elements *= 2;
+    return elements;
 }
 
-static inline int64_t rsd_table_length(int64_t period)
+/* Enough for a run of any length, from any start. */
+static inline int64_t rsd_table_length(int64_t cycle)
 {
-    return period + RSD_MAX_LANES;
+    return cycle + RSD_LONGEST_BATCH;
 }
 
-/* A scale and a bias for each of `extent` indices. */
-struct rsd_axis_scaling {
-    rsd_convert_kernel *kernel;
-    int64_t out_size, in_size; /* of one element; the tables hold the output's type */
-    int64_t extent;
-    int64_t period; /* of the tables, as in rsd_factors: a multiple of `extent` */
-    const char *scales, *biases;
+/* One of each, for all elements. */
+union rsd_scale_and_bias {
+    float f32[2];
+    double f64[2];
+};
+
+struct rsd_scaling {
+    rsd_converter *kernel;
+    struct rsd_factors factors; /* from index 0; their cycle is a multiple of `extent` */
+    int64_t extent;             /* how many indices there are */
+    int64_t out_size, in_size, factor_size;
 };
 
 /* The run begins `skipped` elements after `position`. */
-void rsd_scale_along_axis(const struct rsd_axis_scaling *scaling, char *out, const char *in,
-                          int64_t count, const struct rsd_position *position, int64_t skipped);
+void rsd_scale_by_index(const struct rsd_scaling *scaling, char *out, const char *in, int64_t count,
+                        const struct rsd_position *position, int64_t skipped);
 
 #endif

@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/convert/environment.h"
+#include "kernels/convert/float_modes.h"
 #include "src/base/error.h"
-#include "src/convert/scaling.h"
 
 const restride_transform rsd_identity_transform = {.dim = -1};
 
@@ -59,12 +58,12 @@ static bool has_bits_of(double x, double y)
 restride_status restride_transform_set_scale(restride_transform *transform, double scale,
                                              double bias)
 {
-    restride_transform replacement = {.dim = -1, .uniform_f64 = {scale, bias}};
+    restride_transform replacement = {.dim = -1, .uniform_f64.f64 = {scale, bias}};
 
     RSD_REQUIRE(transform);
     replacement.is_scaled =
         !has_bits_of(scale, 1) || !(has_bits_of(bias, 0) || has_bits_of(bias, -0.0));
-    round_to_f32(replacement.uniform_f32, replacement.uniform_f64, 2);
+    round_to_f32(replacement.uniform_f32.f32, replacement.uniform_f64.f64, 2);
     replace_scales(transform, replacement);
     return RESTRIDE_OK;
 }
@@ -74,11 +73,11 @@ static restride_status make_tables(restride_transform *transform, const double *
 {
     const int64_t count = transform->extent, entry_size = 2 * (sizeof(double) + sizeof(float));
 
-    if (count > PTRDIFF_MAX / entry_size - RSD_MAX_LANES)
+    if (count > PTRDIFF_MAX / entry_size - RSD_LONGEST_BATCH)
         return RSD_FAIL(RESTRIDE_ERR_OVERFLOW, "the bytes of %" PRId64 " scales overflow", count);
-    transform->period = rsd_period(count);
+    transform->cycle = rsd_kernel_cycle(count);
 
-    const int64_t length = rsd_table_length(transform->period);
+    const int64_t length = rsd_table_length(transform->cycle);
     double *const wide = malloc((size_t)(length * entry_size));
     if (!wide)
         return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory for %" PRId64 " scales", count);

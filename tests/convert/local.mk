@@ -29,14 +29,14 @@ convert_tests = \
     tests/convert/dlpack \
     tests/convert/layouts \
     tests/convert/numerics \
-    tests/convert/pipeline
+    tests/convert/runs
 check_PROGRAMS += $(convert_tests)
 TESTS += $(convert_tests)
 
 tests_convert_cases_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_layouts_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_numerics_LDADD = $(CONVERT_TEST_LIBS)
-tests_convert_pipeline_LDADD = $(CONVERT_TEST_LIBS)
+tests_convert_runs_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_dlpack_CPPFLAGS = $(AM_CPPFLAGS) $(DLPACK_CFLAGS)
 tests_convert_dlpack_LDADD = $(API_TEST_LIBS)
 endif

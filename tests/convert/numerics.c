@@ -174,26 +174,48 @@ static void ties_and_limits_of_the_wide_types(void **state)
 
 /* ---- Scale, bias and relu ---- */
 
+static void check_scale(restride_transform *transform, restride_type from, int64_t count,
+                        double scale, double bias, bool relu)
+{
+    assert_ok(restride_transform_set_scale(transform, scale, bias));
+    assert_ok(restride_transform_set_function(transform, relu ? RESTRIDE_RELU : RESTRIDE_IDENTITY));
+    FOR_EACH_TYPE(to) {
+        for (int64_t k = 0; k < count; k++)
+            expected[k] = expect_scaled(to, from, get_element(inputs, from, k), scale, bias, relu);
+        compare_outputs(to, from, count, transform);
+    }
+}
+
 static void scales_in_the_documented_precision(void **state)
 {
     enum { COUNT = 1500 };
-    const double scale = 1 / 0.7, bias = -3.3;
-    restride_transform *const transform = *state;
     uint64_t seed = test_seed(2);
 
-    assert_ok(restride_transform_set_scale(transform, scale, bias));
     FOR_EACH_TYPE(from) {
         fill_with_numbers(&seed, inputs, from, COUNT);
-        FOR_EACH_TYPE(to) {
-            for (int relu = 0; relu < 2; relu++) {
-                assert_ok(restride_transform_set_function(transform, relu ? RESTRIDE_RELU
-                                                                          : RESTRIDE_IDENTITY));
-                for (int64_t k = 0; k < COUNT; k++)
-                    expected[k] =
-                        expect_scaled(to, from, get_element(inputs, from, k), scale, bias, relu);
-                compare_outputs(to, from, COUNT, transform);
-            }
-        }
+        check_scale(*state, from, COUNT, 1 / 0.7, -3.3, false);
+        check_scale(*state, from, COUNT, 1 / 0.7, -3.3, true);
+        check_scale(*state, from, COUNT, -2.5, 0, false);
+    }
+}
+
+/* Kernels take another way for a batch with such a value, so each lane gets one in turn. */
+static void lone_extremes_among_ordinary_values(void **state)
+{
+    static const double extremes[] = {NAN,     -NAN, INFINITY, -INFINITY, 0x1p31,
+                                      -0x1p31, 3e9,  -3e9,     0x1p63,    -1e19};
+    enum { LANES = 64, SPACING = LANES + 1, COUNT = LANES * SPACING };
+    uint64_t seed = test_seed(6);
+
+    for (restride_type from = RESTRIDE_I32; from <= RESTRIDE_F64; from++) {
+        fill_with_numbers(&seed, inputs, from, COUNT);
+        for (int64_t k = 0; k < LANES; k++)
+            set_element(inputs, from, k * SPACING,
+                        from_double(from, extremes[random_next(&seed) % COUNT_OF(extremes)]));
+        FOR_EACH_TYPE(to)
+            check_cast(to, from, COUNT);
+        check_scale(*state, from, COUNT, -1, 0, false);
+        check_scale(*state, from, COUNT, 300, 0.5, false);
     }
 }
 
@@ -436,6 +458,7 @@ int main(void)
         cmocka_unit_test(every_tie_between_halves),
         cmocka_unit_test(ties_and_limits_of_the_wide_types),
         TRANSFORM_TEST(scales_in_the_documented_precision),
+        TRANSFORM_TEST(lone_extremes_among_ordinary_values),
         TRANSFORM_TEST(scales_without_biases_keep_the_sign_of_zero),
         TRANSFORM_TEST(relu_alone_adds_no_rounding),
 #ifdef HAVE_SLEEF

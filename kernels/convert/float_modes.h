@@ -1,7 +1,7 @@
 /* The floating-point modes that conversion assumes: round to nearest even, keep subnormals and NaN
  * payloads, trap nothing. Hosts do change them, and often on some threads only. */
-#ifndef RSD_KERNELS_CONVERT_ENVIRONMENT_H
-#define RSD_KERNELS_CONVERT_ENVIRONMENT_H
+#ifndef RSD_KERNELS_CONVERT_FLOAT_MODES_H
+#define RSD_KERNELS_CONVERT_FLOAT_MODES_H
 
 #include <stdint.h>
 
@@ -57,7 +57,7 @@ static inline void rsd_set_float_control(uint64_t control)
 #else
 
 /* Elsewhere the caller's modes stand. */
-enum { RSD_FLOAT_MODE_BITS = 0, RSD_DEFAULT_FLOAT_MODES = 0 };
+enum { RSD_ROUNDING_MODE = 0, RSD_FLOAT_MODE_BITS = 0, RSD_DEFAULT_FLOAT_MODES = 0 };
 
 static inline uint64_t rsd_float_control(void)
 {

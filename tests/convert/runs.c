@@ -1,19 +1,19 @@
-/* What the copy driver relies on when it hands a run to a pipeline. */
+/* What the copy driver relies on when it hands a run to a conversion. */
 #include <fenv.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "kernels/convert/environment.h"
-#include "src/convert/pipeline.h"
+#include "kernels/convert/float_modes.h"
+#include "src/convert/chain.h"
 #include "tests/convert/reference.h"
 
 enum { LONGEST = 2500, ROOM = 8 * LONGEST };
 
-static void apply(const struct rsd_pipeline *pipeline, void *out, const void *in, int64_t count)
+static void apply(const struct rsd_chain *chain, void *out, const void *in, int64_t count)
 {
-    pipeline->filter.apply(&pipeline->filter, out, in, count,
-                           &(struct rsd_position){.repeat = 1, .step = 1});
+    chain->conversion.apply(&chain->conversion, out, in, count,
+                            &(struct rsd_position){.repeat = 1, .step = 1});
 }
 
 /* Runs of every short length, cut from a long one, must give its bits: at either end of a guarded
@@ -21,37 +21,37 @@ static void apply(const struct rsd_pipeline *pipeline, void *out, const void *in
 static void check_short_runs(restride_type to, restride_type from,
                              const restride_transform *transform)
 {
-    enum { WHOLE = 160, PAGES = 1 << 16 };
+    enum { WHOLE = 220, PAGES = 1 << 16 };
     const size_t to_size = types[to].size, from_size = types[from].size;
     struct guarded dst = guarded_map(PAGES, false), src = guarded_map(PAGES, false);
     unsigned char in[8 * WHOLE], whole[8 * WHOLE], untouched[8];
-    struct rsd_pipeline pipeline;
+    struct rsd_chain chain;
     uint64_t seed = test_seed(1);
 
     fill_with_numbers(&seed, in, from, WHOLE);
     for (int64_t k = 0; k < WHOLE; k += 23) /* a huge lane must not disturb its neighbours */
         set_element(in, from, k, from_double(from, k % 2 ? 1e30 : -1e30));
     memset(untouched, 0xa5, sizeof untouched);
-    assert_ok(rsd_build_pipeline(&pipeline, to, from, transform, tested_isa));
-    apply(&pipeline, whole, in, WHOLE);
+    assert_ok(rsd_build_chain(&chain, to, from, transform, tested_isa));
+    apply(&chain, whole, in, WHOLE);
 
-    for (size_t count = 1; count <= 70; count++) {
+    for (size_t count = 1; count <= 2 * RSD_LONGEST_BATCH + 2; count++) {
         const size_t first = count * 7 % 80, out_bytes = count * to_size;
         const size_t in_bytes = count * from_size;
         unsigned char *const outs[] = {dst.bytes, dst.bytes + PAGES - out_bytes, dst.bytes + 9};
         unsigned char *const ins[] = {src.bytes, src.bytes + PAGES - in_bytes, src.bytes + 3};
 
-        memset(dst.bytes, 0xa5, 1024);
+        memset(dst.bytes, 0xa5, 2 * sizeof whole);
         for (int place = 2; place >= 0; place--) {
             memcpy(ins[place], in + first * from_size, in_bytes);
-            apply(&pipeline, outs[place], ins[place], (int64_t)count);
+            apply(&chain, outs[place], ins[place], (int64_t)count);
             assert_memory_equal(outs[place], whole + first * to_size, out_bytes);
             if (place == 2) {
                 assert_memory_equal(outs[place] - 8, untouched, 8);
                 assert_memory_equal(outs[place] + out_bytes, untouched, 8);
             }
             if (to_size == from_size) {
-                apply(&pipeline, ins[place], ins[place], (int64_t)count);
+                apply(&chain, ins[place], ins[place], (int64_t)count);
                 assert_memory_equal(ins[place], whole + first * to_size, out_bytes);
             }
         }
@@ -93,7 +93,7 @@ static void check_positions(restride_transform *transform, uint64_t *seed, int64
     static unsigned char in[ROOM], out[ROOM];
     static double scales[LONGEST], biases[LONGEST];
     const restride_type from = (restride_type)random_between(seed, 0, RESTRIDE_F64);
-    const restride_type to = (restride_type)random_between(seed, RESTRIDE_BF16, RESTRIDE_F64);
+    const restride_type to = (restride_type)random_between(seed, 0, RESTRIDE_F64);
     const int64_t count = random_between(seed, 1, random_next(seed) % 2 ? 40 : LONGEST);
 
     for (int64_t k = 0; k < extent; k++) {
@@ -103,17 +103,17 @@ static void check_positions(restride_transform *transform, uint64_t *seed, int64
     assert_ok(restride_transform_set_scales(transform, 0, extent, scales, biases));
     fill_with_numbers(seed, in, from, count);
 
-    struct rsd_pipeline pipeline;
-    assert_ok(rsd_build_pipeline(&pipeline, to, from, transform, tested_isa));
+    struct rsd_chain chain;
+    assert_ok(rsd_build_chain(&chain, to, from, transform, tested_isa));
     memcpy(out, in, (size_t)count * types[from].size);
-    pipeline.filter.apply(&pipeline.filter, out, types[to].size == types[from].size ? out : in,
-                          count, &at);
+    chain.conversion.apply(&chain.conversion, out, types[to].size == types[from].size ? out : in,
+                           count, &at);
     for (int64_t j = 0; j < count; j++) {
         const int64_t index =
             ((at.index + at.step * ((at.phase + j) / at.repeat)) % extent + extent) % extent;
         const struct expectation expected =
             expect_scaled(to, from, get_element(in, from, j), scales[index], biases[index], false);
-        if (get_element(out, to, j) != expected.bits)
+        if (!matches(expected, get_element(out, to, j), to))
             fail_msg("%s to %s: element %" PRId64 " of %" PRId64 " with extent %" PRId64
                      ", repeat %" PRId64 " and step %d",
                      types[from].name, types[to].name, j, count, extent, at.repeat, at.step);
@@ -122,7 +122,7 @@ static void check_positions(restride_transform *transform, uint64_t *seed, int64
 
 static void each_element_gets_the_scale_of_its_index(void **state)
 {
-    static const int64_t extents[] = {1, 2, 3, 4, 7, 15, 16, 17, 56, 120, 240, 241, 1100};
+    static const int64_t extents[] = {1, 2, 3, 4, 7, 16, 17, 63, 64, 65, 192, 193, 448, 449, 1100};
     static const int64_t repeats[] = {1, 2, 3, 5, 16, 31, 32, 49, 700, INT64_C(1) << 40};
     uint64_t seed = test_seed(2);
 
@@ -138,10 +138,42 @@ static void each_element_gets_the_scale_of_its_index(void **state)
     }
 }
 
+static void skip_where_modes_stand(void)
+{
+    if (RSD_FLOAT_MODE_BITS == 0) {
+        print_message("on this architecture the caller's modes stand\n");
+        skip();
+    }
+}
+
+/* Rounding downwards is the mode that changes even an exact difference: 0 becomes -0. */
+static void no_cast_follows_the_callers_rounding(void **state)
+{
+    enum { COUNT = 200 };
+    uint64_t in[COUNT], out[COUNT], seed = test_seed(3);
+    struct rsd_chain chain;
+
+    (void)state;
+    skip_where_modes_stand();
+    FOR_EACH_TYPE(from) {
+        random_fill(&seed, in, sizeof in);
+        fill_with_numbers(&seed, in, from, COUNT / 2);
+        set_element(in, from, 0, 0);
+        FOR_EACH_TYPE(to) {
+            assert_ok(rsd_build_chain(&chain, to, from, NULL, tested_isa));
+            assert_int_equal(fesetround(FE_DOWNWARD), 0);
+            apply(&chain, out, in, COUNT);
+            fesetround(FE_TONEAREST);
+            for (int64_t k = 0; k < COUNT; k++)
+                assert_true(matches(expect_cast(to, from, get_element(in, from, k)),
+                                    get_element(out, to, k), to));
+        }
+    }
+}
+
 /* Rounds upwards, flushes subnormals, and traps everything that this CPU can. */
 static void the_callers_floating_point_modes_do_not_matter(void **state)
 {
-#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__)
     static double wide[] = {0x1p-140, 1 + 0x1p-30, -0x1p-149, 1e300};
     static const float expected[] = {0x1p-140F, 1, -0x1p-149F, INFINITY};
     /* The first three are 1 as an f32, unless they are rounded up. */
@@ -151,6 +183,7 @@ static void the_callers_floating_point_modes_do_not_matter(void **state)
     restride_tensor rows[3];
     const uint64_t usual = rsd_float_control();
 
+    skip_where_modes_stand();
     for (int k = 0; k < 3; k++)
         rows[k] = make_tensor(out[k], 4, 0, 1, DIMS(4), DIMS(1));
     assert_int_equal(fesetround(FE_UPWARD), 0);
@@ -170,11 +203,6 @@ static void the_callers_floating_point_modes_do_not_matter(void **state)
     for (int k = 0; k < 3; k++)
         assert_memory_equal(out[k], expected, sizeof expected);
     assert_int_equal(after & RSD_FLOAT_MODE_BITS, before & RSD_FLOAT_MODE_BITS);
-#else
-    (void)state;
-    print_message("on this architecture the caller's modes stand\n");
-    skip();
-#endif
 }
 
 int main(void)
@@ -183,6 +211,7 @@ int main(void)
         TRANSFORM_TEST(casts_and_scales_ignore_tails_and_alignment),
         TRANSFORM_TEST(functions_ignore_tails_and_alignment),
         TRANSFORM_TEST(each_element_gets_the_scale_of_its_index),
+        cmocka_unit_test(no_cast_follows_the_callers_rounding),
         TRANSFORM_TEST(the_callers_floating_point_modes_do_not_matter),
     };
     return run_for_each_isa(tests, COUNT_OF(tests)) != 0;

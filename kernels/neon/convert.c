@@ -1,0 +1,107 @@
+#define SET neon
+#include "kernels/neon/vec.h"
+
+enum { BATCH_BYTES = 4 * VEC_BYTES };
+
+#include "kernels/convert/table.h"
+
+/* The low half's integers, at twice their size. */
+INLINE vec widen(vec v, int size, bool is_signed)
+{
+    if (size == 1)
+        return is_signed ? (vec)vmovl_s8(vget_low_s8((int8x16_t)v)) : (vec)vmovl_u8(vget_low_u8(v));
+    if (size == 2)
+        return is_signed ? (vec)vmovl_s16(vget_low_s16((int16x8_t)v))
+                         : (vec)vmovl_u16(vget_low_u16((uint16x8_t)v));
+    return is_signed ? (vec)vmovl_s32(vget_low_s32((int32x4_t)v))
+                     : (vec)vmovl_u32(vget_low_u32((uint32x4_t)v));
+}
+
+INLINE vec vec_load_widened(const char *from, int from_size, bool is_signed, int size)
+{
+    vec v = (vec)lane_load(from, VEC_BYTES / size * from_size);
+
+    UNROLLED
+    for (; from_size < size; from_size *= 2)
+        v = widen(v, from_size, is_signed);
+    return v;
+}
+
+INLINE vec vec_change_sign(vec v, int size, bool to_signed)
+{
+    if (size == 1)
+        return to_signed ? vminq_u8(v, vdupq_n_u8(INT8_MAX))
+                         : (vec)vmaxq_s8((int8x16_t)v, vdupq_n_s8(0));
+    return to_signed ? (vec)vminq_u16((uint16x8_t)v, vdupq_n_u16(INT16_MAX))
+                     : (vec)vmaxq_s16((int16x8_t)v, vdupq_n_s16(0));
+}
+
+INLINE vec pack(vec a, vec b, int size, bool is_signed)
+{
+    if (size == 1)
+        return is_signed ? (vec)vqmovn_high_s16(vqmovn_s16((int16x8_t)a), (int16x8_t)b)
+                         : vqmovun_high_s16(vqmovun_s16((int16x8_t)a), (int16x8_t)b);
+    if (size == 2)
+        return is_signed ? (vec)vqmovn_high_s32(vqmovn_s32((int32x4_t)a), (int32x4_t)b)
+                         : (vec)vqmovun_high_s32(vqmovun_s32((int32x4_t)a), (int32x4_t)b);
+    return (vec)vqmovn_high_s64(vqmovn_s64((int64x2_t)a), (int64x2_t)b);
+}
+
+INLINE vec vec_narrow(const vec *v, int from_size, int size, bool is_signed)
+{
+    if (from_size == 2 * size)
+        return pack(v[0], v[1], size, is_signed);
+    return pack(pack(v[0], v[1], 2, true), pack(v[2], v[3], 2, true), 1, is_signed);
+}
+
+INLINE f32v vec_load_f16(const char *from)
+{
+    return vcvt_f32_f16(vreinterpret_f16_u8(vld1_u8((const uint8_t *)from)));
+}
+
+INLINE void vec_store_f16(char *to, f32v x)
+{
+    vst1_u8((uint8_t *)to, vreinterpret_u8_f16(vcvt_f16_f32(x)));
+}
+
+INLINE f64v vec_f32_to_f64(f32v x, int half)
+{
+    return half ? vcvt_high_f64_f32(x) : vcvt_f64_f32(vget_low_f32(x));
+}
+
+INLINE f32v vec_f64_to_f32(f64v first, f64v second)
+{
+    return vcvt_high_f32_f64(vcvt_f32_f64(first), second);
+}
+
+INLINE f64v vec_i64_to_f64(i64v x)
+{
+    return vcvtq_f64_s64(x);
+}
+
+/* FCVTNS saturates, and gives 0 for a NaN, so nothing is left to mend. */
+INLINE i64v vec_f64_to_i64(f64v x)
+{
+    return vcvtnq_s64_f64(x);
+}
+
+INLINE i32v vec_f32_to_i32(f32v x)
+{
+    return vcvtnq_s32_f32(x);
+}
+
+INLINE i32v vec_f64_to_i32(f64v first, f64v second)
+{
+    return (i32v)pack((vec)vec_f64_to_i64(first), (vec)vec_f64_to_i64(second), 4, true);
+}
+
+INLINE bool vec_any_misfit(const vec *rounded, int count)
+{
+    (void)rounded, (void)count;
+    return false;
+}
+
+INLINE bool vec_any_nan(f32v a, f32v b)
+{
+    return vmaxvq_u32((uint32x4_t)is_nan(vmaxq_f32(a, b)));
+}

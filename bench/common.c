@@ -64,3 +64,20 @@ void *duplicate(const void *bytes, size_t size)
 {
     return memcpy(resize(NULL, 1, size), bytes, size);
 }
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+double median(const double *samples, size_t count)
+{
+    double *sorted = duplicate(samples, count * sizeof *samples), middle;
+
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    middle = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    free(sorted);
+    return middle;
+}

@@ -30,6 +30,8 @@ double now(void);
 void *resize(void *block, size_t count, size_t item_size);
 void *duplicate(const void *bytes, size_t size);
 
+double median(const double *samples, size_t count);
+
 /* Makes the compiler assume that the memory at `pointer` is read. */
 static inline void escape(const void *pointer)
 {

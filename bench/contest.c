@@ -238,23 +238,6 @@ void contest_glance(struct contest *contest)
     }
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
-static double median(const double *samples, size_t count)
-{
-    double *sorted = duplicate(samples, count * sizeof *samples), middle;
-
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
-    middle = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-    free(sorted);
-    return middle;
-}
-
 static double mean(const double *samples, size_t count)
 {
     double sum = 0;

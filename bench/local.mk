@@ -25,12 +25,14 @@ bench_restride_bench_SOURCES = \
 	bench/harness.cc bench/harness.h \
 	bench/job.c bench/job.h \
 	bench/limit.c bench/limit.h \
+	bench/lists.c bench/lists.h \
 	bench/main.c \
 	bench/nest.c bench/nest.h \
 	bench/peers/peers.c bench/peers/peers.h \
 	bench/peers/shapes.c bench/peers/shapes.h \
 	bench/planning.c bench/planning.h \
 	bench/random.h \
+	bench/reading.c bench/reading.h \
 	bench/reference.c bench/reference.h \
 	bench/reference_convert.c \
 	bench/report.c bench/report.h \
@@ -45,6 +47,9 @@ bench_restride_bench_SOURCES = \
 	bench/suites/read.c \
 	bench/suites/scale.c \
 	bench/suites/suite.h \
+	bench/tune/descent.c bench/tune/descent.h \
+	bench/tune/race.c bench/tune/race.h \
+	bench/tune/tune.c bench/tune/tune.h \
 	bench/values.c bench/values.h \
 	bench/workloads.c bench/workloads.h
 nodist_bench_restride_bench_SOURCES = bench/builtin.c
@@ -72,6 +77,8 @@ if HAVE_STOCK_MLIR
 bench_restride_bench_SOURCES += bench/peers/mlir.c
 bench_restride_bench_LDADD += librestride-mlir.la $(DLOPEN_LIBS)
 endif
+# For the default tuning. It comes last, so that all that is timed is still librestride's.
+bench_restride_bench_LDADD += libinternal.la
 endif
 
 CLEANFILES += bench/builtin.c

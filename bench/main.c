@@ -8,6 +8,7 @@
 #include "bench/search/search.h"
 #include "bench/settings.h"
 #include "bench/suites/suite.h"
+#include "bench/tune/tune.h"
 
 static const struct suite *const suites[] = {&copy_suite,  &fresh_suite,   &read_suite,
                                              &scale_suite, &convert_suite, &busy_suite};
@@ -23,6 +24,9 @@ static void check_settings(void)
     list_check(settings.suites, "copy,fresh,read,scale,convert,busy,search", "suite");
     if (strstr(settings.suites, "search") && strchr(settings.suites, ','))
         die("the suite search runs by itself");
+    if (settings.tune_seconds > 0 &&
+        (strcmp(settings.suites, "copy") != 0 || settings.print_workloads))
+        die("--tune takes neither --suites nor --print-workloads");
     if (settings.peers)
         peers_check(settings.peers);
     require(restride_options_create(&options));
@@ -79,6 +83,10 @@ int main(int argc, char **argv)
 
     settings_parse(argc, argv);
     check_settings();
+    if (settings.tune_seconds > 0) {
+        tune_run();
+        return EXIT_SUCCESS;
+    }
     if (strcmp(settings.suites, "search") == 0)
         return search_run() ? EXIT_SUCCESS : EXIT_FAILURE;
     for (size_t i = 0; i < COUNT_OF(suites); i++)

@@ -27,7 +27,7 @@ static void destroy_planned(void *context)
     free(planned);
 }
 
-static struct contender prepared_plan(const struct job *job)
+struct contender prepared_plan(const struct job *job)
 {
     struct planned planned = {job_plan(job), job->dst.data, job->src.data};
 

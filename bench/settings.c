@@ -23,6 +23,7 @@ static void print_help(void)
          "  --suites LIST         copy (the default), fresh, read, scale, convert, busy, or all\n"
          "  --suites search       race a plain loop on random layouts, and print the worst\n"
          "  --count N, --seed N   how many layouts it draws (default: 2000), and which (1)\n"
+         "  --tune[=SECONDS]      search for a faster RESTRIDE_TUNING (default: 240 s)\n"
          "  --peers[=LIST]        other libraries too: eigen, onednn, hptt, mlir, or all\n"
          "  --threads LIST        thread counts (default: 1 and all)\n"
          "  --isa NAME            cap restride at portable, avx2, avx512 or neon\n"
@@ -91,13 +92,21 @@ static void parse_threads(char *list)
 static void parse_options(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"workloads", required_argument, NULL, 'w'}, {"suites", required_argument, NULL, 's'},
-        {"peers", optional_argument, NULL, 'p'},     {"threads", required_argument, NULL, 't'},
-        {"isa", required_argument, NULL, 'i'},       {"small-pages", no_argument, NULL, '4'},
-        {"misalign", required_argument, NULL, 'm'},  {"table", no_argument, NULL, 'T'},
-        {"summary", no_argument, NULL, 'S'},         {"print-workloads", no_argument, NULL, 'P'},
-        {"version", no_argument, NULL, 'V'},         {"count", required_argument, NULL, 'n'},
-        {"seed", required_argument, NULL, 'r'},      {NULL, 0, NULL, 0},
+        {"workloads", required_argument, NULL, 'w'},
+        {"suites", required_argument, NULL, 's'},
+        {"peers", optional_argument, NULL, 'p'},
+        {"threads", required_argument, NULL, 't'},
+        {"isa", required_argument, NULL, 'i'},
+        {"small-pages", no_argument, NULL, '4'},
+        {"misalign", required_argument, NULL, 'm'},
+        {"table", no_argument, NULL, 'T'},
+        {"summary", no_argument, NULL, 'S'},
+        {"print-workloads", no_argument, NULL, 'P'},
+        {"version", no_argument, NULL, 'V'},
+        {"count", required_argument, NULL, 'n'},
+        {"seed", required_argument, NULL, 'r'},
+        {"tune", optional_argument, NULL, 'u'},
+        {NULL, 0, NULL, 0},
     };
     int option;
 
@@ -129,6 +138,9 @@ static void parse_options(int argc, char **argv)
             break;
         case 'r':
             settings.seed = (uint32_t)parse_number("--seed", optarg, 0, INT32_MAX);
+            break;
+        case 'u':
+            settings.tune_seconds = optarg ? (int)parse_number("--tune", optarg, 1, 86400) : 240;
             break;
         case 'T':
             settings.tables_only = true;

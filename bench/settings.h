@@ -16,6 +16,7 @@ struct settings {
     int threads[MAX_THREAD_COUNTS];
     int thread_counts;
     uint32_t seed, count; /* of the search */
+    int tune_seconds;     /* or 0 */
     size_t misalignment;
     bool small_pages;
     bool tables_only, means_only;

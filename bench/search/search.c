@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/common.h"
+#include "bench/lists.h"
 #include "bench/search/layouts.h"
 #include "bench/search/rivals.h"
 #include "bench/settings.h"
@@ -234,7 +235,7 @@ bool search_run(void)
     bool right = true;
 
     if (settings.workloads) {
-        copy_suite.list_rows(&rows);
+        list_load(&rows, settings.workloads);
     } else {
         rows.rows = resize(NULL, settings.count, sizeof *rows.rows);
         for (; rows.count < settings.count; rows.count++)

@@ -101,6 +101,14 @@ rows_with_types_are_checked() {
         bench --workloads "$casts" --suites search --misalign 1 && prints '^#   gapped +1 '
 }
 
+# Either verdict may come, and a shell must take both.
+tuning_ends_with_a_verdict() {
+    bench --tune=2 --workloads "$scratch/pair.tsv" && sh -e "$scratch/out" &&
+        prints '^# [1-9][0-9]* trials on 1 rows in ' \
+            '^(# Keep the present values\.|export RESTRIDE_TUNING=([a-z_]+=[0-9]+[KMG]?,?)*)$' &&
+        grep -q trying "$scratch/err"
+}
+
 peers_give_right_results() {
     bench --workloads "$layouts" --peers --table && prints 'vs peer' 'a peer is ahead'
 }
@@ -114,6 +122,8 @@ wrong_result_fails() {
 
 printf 'name\telem_bytes\tsizes\tsrc_strides\n\na\t4\t2,3\t1\n' >"$scratch/bad.tsv"
 printf 'name\tgroup\telem_bytes\tsizes\tsrc_strides\n' >"$scratch/header"
+printf '%s\tturned\t4\t64,64\t1,64\n' a b | cat "$scratch/header" - >"$scratch/pair.tsv"
+head -n 2 "$scratch/pair.tsv" >"$scratch/single.tsv"
 
 check "the workloads are built in" counts 53
 for list in workloads:53 sizes:72 sweep:87 cliffs:122 slow:15; do
@@ -131,6 +141,8 @@ check "a conversion is checked" conversion_is_checked
 check "rows with types are checked" rows_with_types_are_checked
 check "the search prints rows to time again" the_search_prints_rows_to_time_again
 check "the search runs by itself" refuses "by itself" --suites copy,search
+check "tuning ends with a verdict" tuning_ends_with_a_verdict
+check "tuning needs rows to confirm on" refuses "two rows" --tune --workloads "$scratch/single.tsv"
 check "a bad row is named" refuses "bad.tsv: line 3: src_strides" --workloads "$scratch/bad.tsv"
 check "a missing file is named" refuses "cannot read $scratch/no" --workloads "$scratch/no"
 check "an unknown suite is refused" refuses 'no suite "cpy"' --suites copy,cpy

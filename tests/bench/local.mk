@@ -1,5 +1,5 @@
 if HAVE_CMOCKA
-bench_tests = tests/bench/copies tests/bench/search tests/bench/workloads
+bench_tests = tests/bench/copies tests/bench/descent tests/bench/search tests/bench/workloads
 check_PROGRAMS += $(bench_tests)
 TESTS += $(bench_tests)
 
@@ -10,6 +10,9 @@ tests_bench_workloads_LDADD = $(TEST_LIBS) $(ICONV_LIBS)
 tests_bench_copies_SOURCES = \
     tests/bench/copies.c bench/limit.c bench/nest.c bench/reference.c bench/reference_convert.c
 tests_bench_copies_LDADD = $(TEST_LIBS) -lm
+
+tests_bench_descent_SOURCES = tests/bench/descent.c bench/tune/descent.c
+tests_bench_descent_LDADD = $(TEST_LIBS) -lm
 
 tests_bench_search_SOURCES = \
     tests/bench/search.c bench/common.c bench/search/layouts.c bench/workloads.c

@@ -11,6 +11,9 @@
 #include "src/memory/checker.h"
 #include "tests/api/helpers.h"
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): ThreadSanitizer's
+__attribute__((weak)) void __tsan_init(void);
+
 enum { NEIGHBOUR = 256 << 10, STACK = 4 << 20, ENOUGH = 128 << 10, SIDE = 96 };
 
 struct attempt {
@@ -98,8 +101,8 @@ TEST(too_small_a_stack_faults_at_the_guard)
 #ifndef HAVE_STACK_PROBES
     skip_because("this compiler has no -fstack-clash-protection");
 #endif
-    if (rsd_heap_is_checked())
-        skip_because("a memory checker has large frames of its own");
+    if (rsd_heap_is_checked() || __tsan_init)
+        skip_because("a checker has large frames of its own");
 
     restride_options *const eager = eager_options(1);
 

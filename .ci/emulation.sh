@@ -9,9 +9,10 @@ mapfile -t emulated_tests < <(
     cd "$srcdir"
     grep -lE 'run_for_each_isa\(|_isa\(' tests/{api,convert,copy}/*.c | xargs grep -l '^int main' |
         sed 's/\.c$//'
-    echo tests/api/edge_cases
+    printf "%s\n" tests/api/edge_cases tests/bench/decisions
 )
 export TEST_PERCENT=${TEST_PERCENT:-10}
+export srcdir
 
 # cross_build DIRECTORY HOST ARCHITECTURE OPTION...: builds the library and those tests.
 cross_build() {

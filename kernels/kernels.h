@@ -9,8 +9,9 @@
 #include "kernels/isa.h"
 
 enum {
-    RSD_LINE = 64,     /* a cache line, and the widest vector */
-    RSD_LANE = 16,     /* what every instruction set can shuffle bytes within */
+    RSD_LINE = 64, /* a cache line, and the widest vector */
+    RSD_LANE = 16, /* what every instruction set can shuffle bytes within */
+    RSD_SMALLEST_PAGE = 4096,
     RSD_NO_BYTE = 0x80 /* in a window's indices: this byte comes from another window */
 };
 
@@ -43,13 +44,30 @@ struct rsd_pattern {
     struct rsd_window windows[];          /* window_count for each vector */
 };
 
-/* A carry is the start of a cache line that a run left unfinished. A later run may finish it. */
-struct rsd_carries {
-    char (*lines)[RSD_LINE];
-    char **ends; /* where each run ended */
+/* Source lines that will be needed soon, as offsets from an address. */
+struct rsd_prefetches {
+    uintptr_t base;
+    const int64_t *next, *end;
+};
+
+static inline void rsd_prefetch(uintptr_t base, int64_t offset)
+{
+    enum { FOR_READING = 0, INTO_L2 = 2 };
+    __builtin_prefetch((const void *)(base + (uintptr_t)offset), FOR_READING, INTO_L2);
+}
+
+/* What a streamer keeps between calls. A *carry* is the start of a cache line that a run left
+ * unfinished. A later run may finish it. */
+struct rsd_stream {
+    char (*lines)[RSD_LINE]; /* the carries */
+    char **ends;             /* where the run of each ended */
     int capacity;
     int used; /* the rest are not initialised */
     int next; /* the one that the next run takes */
+
+    struct rsd_prefetches prefetches; /* it does one for each line that it streams */
+    /* Bytes beside a cell may be loaded within these bounds, if they are on the cell's page. */
+    uintptr_t readable, readable_size;
 };
 
 /* The work of one call: a cell at each column of each row of each plane. */
@@ -63,7 +81,7 @@ struct rsd_grid {
             const int64_t *column_table; /* and this for columns.dst */
         };
         const struct rsd_pattern *pattern; /* for a shuffler */
-        struct rsd_carries *carries;       /* for a streamer */
+        struct rsd_stream *stream;         /* for a streamer */
     };
 };
 
@@ -77,7 +95,7 @@ struct rsd_kernel {
 /* ---- The families. Costs are rough quarter cycles on data in L1; only their ratios matter. ----
  *
  * A `streaming` kernel bypasses the cache, and takes only destination runs that are whole lines.
- * An entry has either that or the ordinary kernels.
+ * An entry may lack any of its kernels.
  */
 
 /* Copies cells one after another, in the grid's order. */
@@ -100,6 +118,7 @@ enum rsd_packing {
 struct rsd_transposer {
     struct rsd_kernel kernel, tabled, streaming;
     uint8_t cell, rows, columns;
+    bool along_rows; /* its inner loop goes; or else along the columns */
     enum rsd_packing packed;
     uint8_t most_packed; /* and on a packed side, up to this many */
     int cost;            /* of a block */
@@ -107,7 +126,7 @@ struct rsd_transposer {
 
 /* A kernel for patterns of these counts. With 0 and 0 it takes any, and is slower. */
 struct rsd_shuffle_kernel {
-    struct rsd_kernel kernel;
+    struct rsd_kernel kernel, streaming;
     uint8_t vector_count, window_count;
 };
 
@@ -122,11 +141,11 @@ struct rsd_shuffler {
 };
 
 /* Moves cells at any alignment, with whole lines bypassing the cache. Each cell takes the next
- * carry. It may read a line on either side of a cell. */
+ * carry. */
 struct rsd_streamer {
     struct rsd_kernel kernel;
     /* Writes out the carries, and orders all streamed stores before later ones. */
-    void (*finish)(struct rsd_carries *carries);
+    void (*finish)(struct rsd_stream *stream);
 };
 
 /* ---- An instruction set ---- */

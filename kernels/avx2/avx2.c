@@ -40,10 +40,11 @@ INLINE void own_block(struct block b, int cell)
 /* clang-format off */
 #define BLOCKS(each)                                                                               \
     LINE_BLOCKS(each) TALL_BLOCKS(each) WIDE_BLOCKS(each) NARROW_BLOCKS(each)                      \
+    BAND_BLOCKS(each)                                                                              \
     each(transpose_3b, OWN, 3, 8, 8)                                                               \
     each(transpose_6b, OWN, 6, 4, 4)
 #define CHANNELS(each) BYTE_CHANNELS(each) WORD_CHANNELS(each) EIGHT_CHANNELS(each)
-#define SHUFFLERS(each) LANE_SHUFFLERS(each) each(shuffle_vpermd, EVERY_COUNT, 32, 4, false, 7)
+#define SHUFFLERS(each) LANE_SHUFFLERS(each) each(shuffle_vpermd, EVERY_COUNT, 32, 4, PLAIN, 7)
 
 VECTOR_MOVERS(MOVE_KERNEL)
 STREAMING_MOVERS(MOVE_KERNEL)

@@ -1,4 +1,5 @@
 /* Channels are split and joined within each lane, and the lanes are dealt out to memory. */
+#include "kernels/body/grid.h"
 #include "kernels/body/interleave.h"
 
 /*
@@ -55,7 +56,7 @@ INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
     }
 }
 
-INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell)
+INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell, bool streaming)
 {
     vec placed[3], packed[8];
 
@@ -81,6 +82,6 @@ INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell)
         const vec pair = at + 1 < channels ? _mm256_permute2x128_si256(first, second, 0x20)
                          : at < channels   ? _mm256_blend_epi32(first, second, 0xf0)
                                            : _mm256_permute2x128_si256(first, second, 0x31);
-        vec_store(to + (ptrdiff_t)at * RSD_LANE, pair);
+        put_vector(to + (ptrdiff_t)at * RSD_LANE, pair, streaming);
     }
 }

@@ -133,8 +133,8 @@ INLINE vec vec_permute(vec into, bool is_first, const char *from, int size, cons
  */
 /* clang-format off */
 #define PERMUTERS(each)                                                                            \
-    each(shuffle_whole,  EVERY_COUNT, VEC_BYTES, VEC_PERMUTE_GRANULE, false, 6)                    \
-    each(shuffle_masked, EVERY_COUNT, VEC_BYTES, VEC_PERMUTE_GRANULE, true,  7)
+    each(shuffle_whole,  EVERY_COUNT, VEC_BYTES, VEC_PERMUTE_GRANULE, PLAIN, 6)                    \
+    each(shuffle_masked, EVERY_COUNT, VEC_BYTES, VEC_PERMUTE_GRANULE, MASKED, 7)
 /* clang-format on */
 
 enum { TWELVE_WORDS = 0x0fff };

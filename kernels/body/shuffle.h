@@ -7,7 +7,7 @@
 /* A window longer than a lane serves the whole vector. Counts of 0 are read from the pattern. */
 struct shuffle_kind {
     int window;
-    bool masked;
+    bool masked, streaming;
     int vector_count, window_count;
 };
 
@@ -44,7 +44,7 @@ INLINE vec pick(vec bytes, bool is_first, const char *from, struct held_window w
     return bytes | picked;
 }
 
-INLINE void put_vector(char *to, vec bytes, uint64_t stored, struct shuffle_kind kind)
+INLINE void put_picked(char *to, vec bytes, uint64_t stored, struct shuffle_kind kind)
 {
 #ifdef VEC_HAS_MASKS
     if (kind.masked) {
@@ -52,8 +52,8 @@ INLINE void put_vector(char *to, vec bytes, uint64_t stored, struct shuffle_kind
         return;
     }
 #endif
-    (void)stored, (void)kind;
-    vec_store(to, bytes);
+    (void)stored;
+    put_vector(to, bytes, kind.streaming);
 }
 
 enum { MOST_HELD_VECTORS = 3, MOST_HELD_WINDOWS = 4 };
@@ -68,14 +68,18 @@ struct held_pattern {
 INLINE void shuffle_held(char *to, const char *from, const struct held_pattern *held,
                          struct shuffle_kind kind)
 {
+    vec bytes[MOST_HELD_VECTORS] = {{0}};
+
+    /* A load would wait for an earlier store to the same place in another page. */
     UNROLLED
     for (int v = 0; v < kind.vector_count; v++) {
-        vec bytes = {0};
         UNROLLED
         for (int w = 0; w < kind.window_count; w++)
-            bytes = pick(bytes, w == 0, from, held->windows[v][w], kind);
-        put_vector(v == 0 ? to : to + held->dst[v], bytes, held->stored[v], kind);
+            bytes[v] = pick(bytes[v], w == 0, from, held->windows[v][w], kind);
     }
+    UNROLLED
+    for (int v = 0; v < kind.vector_count; v++)
+        put_picked(v == 0 ? to : to + held->dst[v], bytes[v], held->stored[v], kind);
 }
 
 INLINE void shuffle_any(char *to, const char *from, const struct rsd_pattern *pattern,
@@ -88,7 +92,7 @@ INLINE void shuffle_any(char *to, const char *from, const struct rsd_pattern *pa
         vec bytes = pick((vec){0}, true, from, hold(window++), kind);
         for (int w = 1; w < window_count; w++)
             bytes = pick(bytes, false, from, hold(window++), kind);
-        put_vector(to + pattern->dst[v], bytes, pattern->stored[v], kind);
+        put_picked(to + pattern->dst[v], bytes, pattern->stored[v], kind);
     }
 }
 
@@ -152,14 +156,25 @@ INLINE void shuffle(char *dst, const char *src, const struct rsd_grid *grid,
     each(3x1, 3, 1, __VA_ARGS__) each(3x2, 3, 2, __VA_ARGS__) each(any, 0, 0, __VA_ARGS__)
 #define FEW_COUNTS(each, ...) each(1x1, 1, 1, __VA_ARGS__) each(any, 0, 0, __VA_ARGS__)
 
-#define SHUFFLE_KERNEL(counts, vectors, windows, name, window, masked)                             \
-    KERNEL(name##_##counts, shuffle, (struct shuffle_kind){window, masked, vectors, windows})
-#define SHUFFLE_ENTRY(counts, vectors, windows, name) {NAMED(name##_##counts), vectors, windows},
+#define SHUFFLE_KERNEL(name, ...) KERNEL(name, shuffle, (struct shuffle_kind){__VA_ARGS__})
+#define SHUFFLE_KERNELS_MASKED(counts, vectors, windows, name, window)                             \
+    SHUFFLE_KERNEL(name##_##counts, window, true, false, vectors, windows)
+#define SHUFFLE_KERNELS_PLAIN(counts, vectors, windows, name, window)                              \
+    SHUFFLE_KERNEL(name##_##counts, window, false, false, vectors, windows)                        \
+    IF_VECTORS_STREAM(                                                                             \
+        SHUFFLE_KERNEL(name##_##counts##_streaming, window, false, true, vectors, windows))
 
-/* For lists of each(name, its counts, window, granule, masked, cost of a window). */
-#define SHUFFLE_KERNELS(name, counts, window, granule, masked, cost)                               \
-    counts(SHUFFLE_KERNEL, name, window, masked)                                                   \
-    static const struct rsd_shuffle_kernel name[] = {counts(SHUFFLE_ENTRY, name)};
+#define SHUFFLE_ENTRY_MASKED(counts, vectors, windows, name)                                       \
+    {.kernel = NAMED(name##_##counts), .vector_count = (vectors), .window_count = (windows)},
+#define SHUFFLE_ENTRY_PLAIN(counts, vectors, windows, name)                                        \
+    {.kernel = NAMED(name##_##counts), .vector_count = (vectors), .window_count = (windows),       \
+     IF_VECTORS_STREAM(.streaming = NAMED(name##_##counts##_streaming))},
+
+/* For lists of each(name, its counts, window, granule, PLAIN or MASKED, cost of a window). */
+enum { PLAIN, MASKED };
+#define SHUFFLE_KERNELS(name, counts, window, granule, stores, cost)                               \
+    counts(SHUFFLE_KERNELS_##stores, name, window)                                                 \
+    static const struct rsd_shuffle_kernel name[] = {counts(SHUFFLE_ENTRY_##stores, name)};
 
 #define SHUFFLER(name, counts, size, unit, is_masked, cost)                                        \
     {.vector = VEC_BYTES, .lane = (size) > RSD_LANE ? VEC_BYTES : RSD_LANE, .window = (size),      \
@@ -168,9 +183,9 @@ INLINE void shuffle(char *dst, const char *src, const struct rsd_grid *grid,
 
 /* Short windows serve a period whose source is shorter than a lane, as a broadcast's is. */
 #define LANE_SHUFFLERS(each)                                                                       \
-    each(shuffle_lanes, EVERY_COUNT, 16, 1, false, 1 + 2 * LANES_PER_VECTOR)                       \
-    each(shuffle_8b,    FEW_COUNTS,  8,  1, false, 2 + 2 * LANES_PER_VECTOR)                       \
-    each(shuffle_4b,    FEW_COUNTS,  4,  1, false, 2 + 2 * LANES_PER_VECTOR)                       \
-    each(shuffle_2b,    FEW_COUNTS,  2,  1, false, 3 + 2 * LANES_PER_VECTOR)                       \
-    each(shuffle_1b,    FEW_COUNTS,  1,  1, false, 3 + 2 * LANES_PER_VECTOR)
+    each(shuffle_lanes, EVERY_COUNT, 16, 1, PLAIN, 1 + 2 * LANES_PER_VECTOR)                       \
+    each(shuffle_8b,    FEW_COUNTS,  8,  1, PLAIN, 2 + 2 * LANES_PER_VECTOR)                       \
+    each(shuffle_4b,    FEW_COUNTS,  4,  1, PLAIN, 2 + 2 * LANES_PER_VECTOR)                       \
+    each(shuffle_2b,    FEW_COUNTS,  2,  1, PLAIN, 3 + 2 * LANES_PER_VECTOR)                       \
+    each(shuffle_1b,    FEW_COUNTS,  1,  1, PLAIN, 3 + 2 * LANES_PER_VECTOR)
 /* clang-format on */

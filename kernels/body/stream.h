@@ -1,4 +1,4 @@
-/* Stream: runs out of the stage, past the cache. Include it after a vec.h that has streaming
+/* Stream: runs at any alignment, past the cache. Include it after a vec.h that has streaming
  * stores. */
 #include "kernels/body/grid.h"
 
@@ -25,6 +25,29 @@ INLINE void load_line(vec *line, const char *from)
         line[i] = vec_load(from + i * VEC_BYTES);
 }
 
+/* Only the bytes from `first` to `end` are a run's, and they are fewer than a line. The rest are
+ * loaded too where that is safe. */
+INLINE void load_partial_line(vec *line, const char *from, size_t first, size_t end,
+                              const struct rsd_stream *stream)
+{
+#ifdef VEC_HAS_MASKS
+    (void)stream;
+    line[0] = vec_load_masked(from, ((UINT64_C(1) << (end - first)) - 1) << first);
+#else
+    const uintptr_t at = (uintptr_t)from;
+    char part[RSD_LINE];
+
+    if (__builtin_expect(at - stream->readable > stream->readable_size ||
+                             at + RSD_LINE - stream->readable > stream->readable_size ||
+                             (at - 1) % RSD_SMALLEST_PAGE >= RSD_SMALLEST_PAGE - RSD_LINE,
+                         0)) {
+        copy_partial_line(part + first, moved(from, (int64_t)first), end - first);
+        from = part;
+    }
+    load_line(line, from);
+#endif
+}
+
 /* Replaces the first `count` bytes of `line` with those at `start`. */
 INLINE void prepend(vec *line, const char *start, size_t count)
 {
@@ -38,13 +61,20 @@ INLINE void prepend(vec *line, const char *start, size_t count)
         line[i] = (held[i] & is_held[i]) | (line[i] & ~is_held[i]);
 }
 
-/* The bytes from `start` to `end`, which are multiples of a line. */
-INLINE void stream_lines(char *to, const char *from, size_t start, size_t end)
+/* One prefetch for each line keeps reads and writes in flight together. */
+INLINE void stream_line(char *to, const vec *line, struct rsd_prefetches *prefetches)
 {
-    for (size_t at = start; at < end; at += RSD_LINE) {
+    if (prefetches->next < prefetches->end)
+        rsd_prefetch(prefetches->base, *prefetches->next++);
+    put_line(to, line, true);
+}
+
+INLINE void stream_lines(char *to, const char *from, size_t size, struct rsd_prefetches *prefetches)
+{
+    for (size_t at = 0; at < size; at += RSD_LINE) {
         vec line[LINE_VECTORS];
         load_line(line, from + at);
-        put_line(to + at, line, true);
+        stream_line(to + at, line, prefetches);
     }
 }
 
@@ -56,75 +86,86 @@ INLINE void write_out(const char *carried, char *end)
         copy_partial_line(end - held, carried, held);
 }
 
-/* A run that goes on from the last takes no branch on its alignment, which differs from row to row.
- */
-INLINE void stream_run(char *to, const char *from, size_t size, char *carried, char **end)
+/* The carry of the next run. */
+INLINE int take_carry(struct rsd_stream *stream, int next)
 {
-    const size_t held = (uintptr_t)to % RSD_LINE, whole = (held + size) / RSD_LINE * RSD_LINE;
-    char *const line_to = to - held;
-    const char *const line_from = from - held;
+    if (__builtin_expect(next < stream->used, 1))
+        return next;
+    if (stream->used == stream->capacity)
+        return 0;
+    stream->ends[stream->used] = NULL;
+    return stream->used++;
+}
+
+INLINE void stream_run(char *to, const char *from, size_t size, struct rsd_stream *stream,
+                       int carry, struct rsd_prefetches *prefetches)
+{
+    const size_t held = (uintptr_t)to % RSD_LINE, head = -held % RSD_LINE;
+    char *const carried = stream->lines[carry], **const end = &stream->ends[carry];
+    const bool goes_on = *end == to;
     vec line[LINE_VECTORS];
 
-    load_line(line, line_from);
-    if (__builtin_expect(*end != to, 0)) {
+    if (__builtin_expect(!goes_on, 0)) { /* the line's start is somebody else's */
         write_out(carried, *end);
         *end = NULL;
-        if (held) { /* the line's start is somebody else's */
-            copy_partial_line(to, from, whole ? RSD_LINE - held : size);
-            if (!whole)
-                return;
-        } else if (whole) {
-            put_line(line_to, line, true);
-        }
-    } else {
+        copy_partial_line(to, from, head < size ? head : size);
+        if (size < head)
+            return;
+    } else if (held) {
+        load_partial_line(line, moved(from, -(int64_t)held), held,
+                          size < head ? held + size : RSD_LINE, stream);
         prepend(line, carried, held);
-        if (whole)
-            put_line(line_to, line, true);
+        if (size < head) {
+            put_line(carried, line, false);
+            *end = to + size;
+            return;
+        }
+        stream_line(to - held, line, prefetches);
     }
-    if (whole) {
-        stream_lines(line_to, line_from, RSD_LINE, whole);
-        load_line(line, line_from + whole);
-    }
+
+    const size_t tail = (size - head) % RSD_LINE;
+    stream_lines(to + head, from + head, size - head - tail, prefetches);
+    load_partial_line(line, from + size - tail, 0, tail, stream);
     put_line(carried, line, false);
     *end = to + size;
 }
 
-INLINE void stream(char *dst, const char *src, const struct rsd_grid *grid,
-                   struct rsd_carries *carries)
+INLINE void stream_cells(char *dst, const char *src, const struct rsd_grid *grid,
+                         struct rsd_stream *stream)
 {
     const struct rsd_axis columns = grid->columns;
     const size_t cell = (size_t)grid->cell;
-    struct rsd_carries held = *carries;
+    struct rsd_prefetches prefetches = stream->prefetches;
+    int carry = stream->next;
 
     for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
         for (int64_t row = 0; row < grid->rows.extent; row++) {
             const struct rsd_offset at = plane_at(grid, plane);
             char *to = dst + at.dst + row * grid->rows.dst;
             const char *from = src + at.src + row * grid->rows.src;
-            for (int64_t left = columns.extent; left > 0; left--) {
-                if (__builtin_expect(held.next == held.used, 0)) {
-                    if (held.used < held.capacity)
-                        held.ends[held.used++] = NULL;
-                    else
-                        held.next = 0;
-                }
-                stream_run(to, from, cell, held.lines[held.next], &held.ends[held.next]);
-                held.next++;
+            const bool in_whole_lines =
+                ((uintptr_t)to | cell | (size_t)columns.dst) % RSD_LINE == 0;
+            for (int64_t left = columns.extent; left > 0; left--, carry++) {
+                if (in_whole_lines)
+                    stream_lines(to, from, cell, &prefetches);
+                else
+                    stream_run(to, from, cell, stream, carry = take_carry(stream, carry),
+                               &prefetches);
                 to = moved(to, columns.dst);
                 from = moved(from, columns.src);
             }
         }
     }
-    carries->next = held.next;
-    carries->used = held.used;
+    stream->next = carry < stream->capacity ? carry : stream->capacity;
+    stream->prefetches.next = prefetches.next;
 }
 
-KERNEL(stream_runs, stream, grid->carries)
+KERNEL(stream_runs, stream_cells, grid->stream)
 
-static void finish_streaming(struct rsd_carries *carries)
+static void finish_streaming(struct rsd_stream *stream)
 {
-    for (int i = 0; i < carries->used; i++)
-        write_out(carries->lines[i], carries->ends[i]);
+    for (int i = 0; i < stream->used; i++)
+        write_out(stream->lines[i], stream->ends[i]);
     vec_stream_fence();
 }
 

@@ -11,7 +11,8 @@
 enum block_form {
     WIDE,   /* side by side: whole vectors are loaded from a few rows, and stored in pieces */
     TALL,   /* one above another: pieces are loaded, and whole vectors stored to a few columns */
-    LINE,   /* tall ones, stacked until each column gets a whole cache line */
+    LINE,   /* tall ones, stacked until each column gets whole cache lines */
+    BAND,   /* tall ones, side by side until each row gives a whole cache line */
     SQUARE, /* both ways, with a last step that transposes the lanes themselves */
     OWN     /* the set's own_block() */
 };
@@ -133,28 +134,44 @@ INLINE void transpose_tall(struct block b, int cell, int columns)
         vec_store(start_of(&b.columns, j), v[j]);
 }
 
-INLINE void transpose_line(struct block b, struct block_kind kind)
+INLINE void transpose_lines(struct block b, struct block_kind kind)
 {
-    const int rows = VEC_BYTES / kind.cell;
-    vec v[LINE_VECTORS][RSD_LANE];
+    enum { MOST_STACKED = 4 * LINE_VECTORS };
+    const int rows = VEC_BYTES / kind.cell, stacked = kind.rows / rows;
+    vec v[MOST_STACKED][RSD_LANE];
 
-    if (kind.columns * LINE_VECTORS > VEC_REGISTERS / 2) {
+    if (kind.columns * stacked > VEC_REGISTERS / 2 && !kind.streaming) {
         NOT_UNROLLED
-        for (int i = 0; i < LINE_VECTORS; i++, b = block_at(b, rows, 0, kind.cell))
+        for (int i = 0; i < stacked; i++, b = block_at(b, rows, 0, kind.cell))
             transpose_tall(b, kind.cell, kind.columns);
         return;
     }
     UNROLLED
-    for (int64_t i = 0; i < LINE_VECTORS; i++)
+    for (int64_t i = 0; i < stacked; i++)
         load_tall(v[i], starts_from(b.rows, i * rows), kind.cell, kind.columns);
     UNROLLED
     for (int j = 0; j < kind.columns; j++) {
-        vec line[LINE_VECTORS];
+        char *const to = start_of(&b.columns, j);
         UNROLLED
-        for (int i = 0; i < LINE_VECTORS; i++)
-            line[i] = v[i][j];
-        put_line(start_of(&b.columns, j), line, kind.streaming);
+        for (int64_t first = 0; first < stacked; first += LINE_VECTORS) {
+            vec line[LINE_VECTORS];
+            UNROLLED
+            for (int i = 0; i < LINE_VECTORS; i++)
+                line[i] = v[first + i][j];
+            put_line(to + first * VEC_BYTES, line, kind.streaming);
+        }
+        if (kind.streaming) /* lines of one run must go out one after another */
+            __asm__ volatile("" ::: "memory");
     }
+}
+
+INLINE void transpose_band(struct block b, struct block_kind kind)
+{
+    const int columns = RSD_LANE / kind.cell;
+
+    UNROLLED
+    for (int first = 0; first < kind.columns; first += columns)
+        transpose_tall(block_at(b, 0, first, kind.cell), kind.cell, columns);
 }
 
 /* Cells of 3, 6 and 12 bytes are padded by a third while they are in registers. */
@@ -231,7 +248,9 @@ INLINE void transpose_block(struct block b, struct block_kind kind)
     if (kind.form == TALL)
         transpose_tall(b, kind.cell, kind.columns);
     if (kind.form == LINE)
-        transpose_line(b, kind);
+        transpose_lines(b, kind);
+    if (kind.form == BAND)
+        transpose_band(b, kind);
 #ifdef VEC_HAS_SQUARES
     if (kind.form == SQUARE)
         transpose_square(b, kind.cell);
@@ -303,16 +322,16 @@ INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
           : (form) < SQUARE                                                                        \
               ? VECTORS(cell, rows, columns) *                                                     \
                         (2 * VEC_ACCESS_COST + LOG2(RSD_LANE / (cell)) * VEC_ZIP_COST) +           \
-                    PIECES_COST(rows, (columns) * (cell), 3)                                       \
+                    PIECES_COST((rows) * ((form) == BAND ? 4 : 1), (columns) * (cell), 3)          \
               : VECTORS(cell, rows, columns) *                                                     \
                     (3 * VEC_ACCESS_COST + (LOG2(rows) + ((cell) % 3 ? 0 : 4)) * VEC_ZIP_COST)))
 
-#define BLOCK_FIELDS(form, size, height, width)                                                    \
+#define BLOCK_FIELDS(streams, form, size, height, width)                                           \
     .cell = (size), .rows = (height), .columns = (width),                                          \
-    .cost = BLOCK_COST(form, size, height, width)
+    .along_rows = (streams) || (form) == TALL, .cost = BLOCK_COST(form, size, height, width)
 #define TRANSPOSER(name, ...)                                                                      \
-    {.kernel = NAMED(name), .tabled = NAMED(name##_tabled), BLOCK_FIELDS(__VA_ARGS__)},
-#define STREAMING_TRANSPOSER(name, ...) {.streaming = NAMED(name), BLOCK_FIELDS(__VA_ARGS__)},
+    {.kernel = NAMED(name), .tabled = NAMED(name##_tabled), BLOCK_FIELDS(false, __VA_ARGS__)},
+#define STREAMING_TRANSPOSER(name, ...) {.streaming = NAMED(name), BLOCK_FIELDS(true, __VA_ARGS__)},
 
 /* The blocks that every set has. A name gives the cell, the form and its short side. */
 /* clang-format off */
@@ -349,8 +368,16 @@ INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
     each(transpose_8b_line,  LINE, 8,  8,  2)                                                      \
     each(transpose_16b_line, LINE, 16, 4,  1)
 
+#define BAND_BLOCKS(each)                                                                          \
+    each(transpose_4b_band, BAND, 4, VEC_BYTES / 4, 16)                                            \
+    each(transpose_8b_band, BAND, 8, VEC_BYTES / 8, 8)
+
+/* Memory takes a run faster when more of its lines come in a row. */
 #define STREAMING_BLOCKS(each)                                                                     \
     each(transpose_4b_streaming,  LINE, 4,  16, 4)                                                 \
     each(transpose_8b_streaming,  LINE, 8,  8,  2)                                                 \
-    each(transpose_16b_streaming, LINE, 16, 4,  1)
+    each(transpose_16b_streaming, LINE, 16, 4,  1)                                                 \
+    each(transpose_4b_streaming_runs,  LINE, 4,  VEC_BYTES,  4)                                    \
+    each(transpose_8b_streaming_runs,  LINE, 8,  VEC_BYTES < 32 ? 16 : 32, 2)                      \
+    each(transpose_16b_streaming_runs, LINE, 16, 16, 1)
 /* clang-format on */

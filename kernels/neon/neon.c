@@ -20,9 +20,9 @@
 #define CHANNELS(each) BYTE_CHANNELS(each) WORD_CHANNELS(each) EIGHT_CHANNELS(each)
 #define SHUFFLERS(each)                                                                            \
     LANE_SHUFFLERS(each)                                                                           \
-    each(shuffle_tbl2, EVERY_COUNT, 32, 1, false, 4)                                               \
-    each(shuffle_tbl3, FEW_COUNTS,  48, 1, false, 7)                                               \
-    each(shuffle_tbl4, FEW_COUNTS,  64, 1, false, 9)
+    each(shuffle_tbl2, EVERY_COUNT, 32, 1, PLAIN, 4)                                               \
+    each(shuffle_tbl3, FEW_COUNTS,  48, 1, PLAIN, 7)                                               \
+    each(shuffle_tbl4, FEW_COUNTS,  64, 1, PLAIN, 9)
 
 STREAMING_MOVERS(MOVE_KERNEL)
 BLOCKS(TRANSPOSE_KERNELS)

@@ -33,9 +33,12 @@ static inline enum rsd_isa rsd_options_isa(const restride_options *options)
     return rsd_machine()->best_isa[rsd_options(options)->max_isa];
 }
 
-static inline const struct rsd_tuning *rsd_options_tuning(const restride_options *options)
+static inline struct rsd_target rsd_options_target(const restride_options *options)
 {
-    return options->tuning ? options->tuning : &rsd_machine()->tuning;
+    const struct rsd_machine *const machine = rsd_machine();
+
+    return (struct rsd_target){machine->best_isa[options->max_isa],
+                               options->tuning ? options->tuning : &machine->tuning};
 }
 
 #endif

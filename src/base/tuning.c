@@ -23,7 +23,8 @@ static const struct {
     unsigned family, first_model, last_model;
     const char *values;
 } measured[] = {
-    {"AuthenticAMD", 25, 0x00, 0x0f, "memcpy_from=1024G"}, /* Zen 3 servers */
+    {"AuthenticAMD", 25, 0x00, 0x0f,
+     "memcpy_from=1024G,far_panel=2K,fronts=8,most_fronts=16"}, /* Zen 3 servers */
 };
 
 static int64_t *field_of(struct rsd_tuning *tuning, const struct value *value)
@@ -85,11 +86,11 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
         .memcpy_from = 4096,
         .far_from = last_level * 3 / 8,
         .stream_from = last_level * 7 / 8,
-        .far_panel = caches->l1 / 16,
+        .far_panel = caches->l1 / 8,
         .far_run = 256,
         .crowded_far_run = 512,
-        .fronts = 8,
-        .most_fronts = 16,
+        .fronts = 1,
+        .most_fronts = 256,
         .front_gap = caches->l1 / 2,
         .read_ahead = 4096,
         .depot = rsd_min(caches->l2 / 2, 256 << 10),

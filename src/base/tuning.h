@@ -33,6 +33,12 @@ struct rsd_tuning {
     RSD_TUNING_VALUES(RSD_TUNING_FIELD)
 };
 
+/* All that the planner knows of a machine. */
+struct rsd_target {
+    enum rsd_isa isa;
+    const struct rsd_tuning *tuning;
+};
+
 /* The default for these caches, and then what was measured for the CPU's family, if anything. */
 struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct rsd_cpu *cpu);
 

@@ -2,6 +2,7 @@
 #ifndef RSD_PLAN_FAMILY_H
 #define RSD_PLAN_FAMILY_H
 
+#include "src/base/arithmetic.h"
 #include "src/plan/frame.h"
 
 /* What a pass must do. */
@@ -37,6 +38,22 @@ extern const struct rsd_family rsd_move_family, rsd_transpose_family, rsd_shuffl
 
 /* What the loops around a kernel's cells cost, each time round. */
 enum { RSD_ROW_COST = 12, RSD_PLANE_COST = 24 };
+
+/* Of a load or a store that finds its line gone from L1. */
+enum { RSD_MISS_COST = 24 };
+
+/* The same for each cell, if a kernel comes back to its source lines after going along `axes`. */
+static inline int64_t rsd_cost_of_misses(const struct rsd_frame *frame, uint64_t axes)
+{
+    const int64_t cell = frame->axes[0].extent;
+    bool comes_back = false;
+
+    for (int k = 1; k < frame->count; k++)
+        comes_back |= !(axes & rsd_bit(k)) && rsd_abs(frame->axes[k].src) < RSD_LINE;
+    return comes_back && cell < RSD_LINE && rsd_is_crowded(frame, axes, RSD_SRC, INT64_MAX)
+               ? rsd_count_planes(frame, 0) * RSD_MISS_COST
+               : 0;
+}
 
 /* The cost of a panel, where the axes in the bit set `within` take `plane_cost`. */
 static inline int64_t rsd_cost_of_planes(const struct rsd_frame *frame, uint64_t within,

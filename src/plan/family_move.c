@@ -72,7 +72,8 @@ static void propose(struct rsd_method *best, const struct rsd_demand *demand,
         columns = frame->axes[2].extent;
     }
     method.cost = rsd_cost_of_planes(frame, method.column_axes | method.row_axes,
-                                     rows * (RSD_ROW_COST + columns * cost));
+                                     rows * (RSD_ROW_COST + columns * cost)) +
+                  rsd_cost_of_misses(frame, method.column_axes);
     if (method.cost < best->cost)
         *best = method;
 }

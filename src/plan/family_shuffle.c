@@ -84,12 +84,14 @@ static struct rsd_method method_for(const struct rsd_frame *frame, struct rsd_pe
     method.cost = rsd_cost_of_planes(
         frame, method.inner_axes | method.column_axes | method.row_axes,
         (method.row_axes ? frame->axes[rows].extent : 1) * (RSD_ROW_COST + periods * cost));
+    method.cost +=
+        rsd_cost_of_misses(frame, (method.inner_axes | method.column_axes) & ~rsd_bit(0));
     return method;
 }
 
 /* Tries the periods that end in `last`. The axes below it span `inner_span` of the destination. */
 static void try_periods(struct rsd_method *best, const struct rsd_frame *frame, int last,
-                        int64_t inner_span, const struct rsd_shuffler *shuffler)
+                        int64_t inner_span, const struct rsd_shuffler *shuffler, bool streaming)
 {
     const struct rsd_frame_axis *const axis = &frame->axes[last];
     const int64_t windows = windows_for_lane(frame, last, shuffler);
@@ -106,6 +108,8 @@ static void try_periods(struct rsd_method *best, const struct rsd_frame *frame, 
             continue;
 
         const bool is_aligned = advance == vectors * shuffler->vector;
+        if (streaming && (!is_aligned || axis->extent * axis->dst % shuffler->vector != 0))
+            continue;
         const struct rsd_method method =
             method_for(frame, period, shuffler,
                        period_cost(shuffler, vectors, windows) +
@@ -118,7 +122,7 @@ static void try_periods(struct rsd_method *best, const struct rsd_frame *frame, 
 }
 
 static void try_shuffler(struct rsd_method *best, const struct rsd_frame *frame,
-                         const struct rsd_shuffler *shuffler)
+                         const struct rsd_shuffler *shuffler, bool streaming)
 {
     int64_t span = frame->axes[0].extent, bits = span;
 
@@ -130,7 +134,7 @@ static void try_shuffler(struct rsd_method *best, const struct rsd_frame *frame,
         if (bits & (shuffler->granule - 1) ||
             (axis->dst != span && !(shuffler->masked && axis->dst < shuffler->vector)))
             break;
-        try_periods(best, frame, k, span, shuffler);
+        try_periods(best, frame, k, span, shuffler, streaming);
         span += (axis->extent - 1) * axis->dst;
     }
 }
@@ -149,16 +153,18 @@ static void propose(struct rsd_method *best, const struct rsd_demand *demand,
     const struct rsd_frame *const frame = demand->frame;
     const int64_t cell = frame->axes[0].extent;
     const int64_t bytes = rsd_count_planes(frame, 0) * cell;
+    const bool streaming = demand->stores == RSD_STREAMING;
 
-    if (demand->stores != RSD_ANY_ORDER || frame->count < 2 || cell > LARGEST_CELL ||
+    if (frame->count < 2 || cell > LARGEST_CELL ||
         !rsd_pays(planner, PLANNING_COST, best->cost - bytes * LEAST_COST_PER_LINE / RSD_LINE,
                   frame->units))
         return;
     for (const struct rsd_set *set = planner->set; set; set = set->base) {
         for (int i = 0; i < set->shufflers.count; i++) {
             const struct rsd_shuffler *const shuffler = &set->shufflers.entries[i];
-            if (shuffler->window >= RSD_LANE || repeats_its_source(frame))
-                try_shuffler(best, frame, shuffler);
+            if ((shuffler->window >= RSD_LANE || repeats_its_source(frame)) &&
+                (!streaming || shuffler->kernels->streaming.run))
+                try_shuffler(best, frame, shuffler, streaming);
         }
     }
 }
@@ -179,7 +185,10 @@ static bool build(struct rsd_pass *pass, const struct rsd_method *method,
         return false;
     pattern->columns = period.extent;
     pass->grid.pattern = pattern;
-    pass->kernel = kernel_for(method->entry, pattern->vector_count, pattern->window_count)->kernel;
+
+    const struct rsd_shuffle_kernel *const kernel =
+        kernel_for(method->entry, pattern->vector_count, pattern->window_count);
+    pass->kernel = demand->stores == RSD_STREAMING ? kernel->streaming : kernel->kernel;
     return true;
 }
 

@@ -56,22 +56,42 @@ static const struct rsd_kernel *kernel_of(const struct rsd_transposer *transpose
                                           enum rsd_stores stores)
 {
     if (stores == RSD_STREAMING)
-        return is_even ? &transposer->streaming : &transposer->tabled;
+        return &transposer->streaming;
     return is_even ? &transposer->kernel : &transposer->tabled;
 }
 
 static bool suits(const struct rsd_transposer *t, struct group rows, struct group columns,
                   enum rsd_stores stores)
 {
-    if (t->rows > rows.cells || t->columns > columns.cells ||
-        (stores == RSD_STREAMING) != (t->streaming.run != NULL) ||
-        !kernel_of(t, rows.is_even && columns.is_even, stores)->run)
+    const bool is_even = rows.is_even && columns.is_even;
+    const int64_t run = rows.cells * t->cell * (t->packed == RSD_PACKED_DST ? columns.cells : 1);
+
+    if (t->rows > rows.cells || t->columns > columns.cells || !kernel_of(t, is_even, stores)->run ||
+        (stores == RSD_STREAMING && (!is_even || run % RSD_LINE != 0)))
         return false;
     if (t->packed == RSD_PACKED_SRC)
         return is_packed(columns, rows, t->columns, t->most_packed, t->cell);
     if (t->packed == RSD_PACKED_DST)
         return is_packed(rows, columns, t->rows, t->most_packed, t->cell);
-    return stores != RSD_STREAMING || rows.cells * t->cell % RSD_LINE == 0;
+    return true;
+}
+
+/* A block that takes part of a line leaves it open, and L1 may not hold all those. For a plane. */
+static int64_t cost_of_misses(const struct rsd_transposer *t, struct group rows,
+                              struct group columns, const struct rsd_frame *frame)
+{
+    const int64_t lines = rows.cells * columns.cells * t->cell / RSD_LINE;
+    const int loads = (int)rsd_min(columns.cells * t->cell, RSD_LINE) / (t->columns * t->cell);
+    const int stores = (int)rsd_min(rows.cells * t->cell, RSD_LINE) / (t->rows * t->cell);
+    int misses = 0;
+
+    if (loads > 1 &&
+        rsd_is_crowded(frame, rows.axes, RSD_SRC, t->along_rows ? rows.cells : t->rows))
+        misses += loads - 1;
+    if (stores > 1 &&
+        rsd_is_crowded(frame, columns.axes, RSD_DST, t->along_rows ? t->columns : columns.cells))
+        misses += stores - 1;
+    return lines * misses * RSD_MISS_COST;
 }
 
 /* A block that is no power of two has one more cell than it advances by, or is the packed side. */
@@ -103,9 +123,10 @@ static void try_transposers(struct rsd_method *best, struct group rows, struct g
         for (const struct rsd_transposer *t = set->transposers.entries; t < end; t++) {
             if (t->cell != cell || !suits(t, rows, columns, demand->stores))
                 continue;
-            const int64_t cost = t->cost *
-                                 blocks(rows.cells, t->rows, t->packed == RSD_PACKED_DST) *
-                                 blocks(columns.cells, t->columns, t->packed == RSD_PACKED_SRC);
+            int64_t cost = t->cost * blocks(rows.cells, t->rows, t->packed == RSD_PACKED_DST) *
+                           blocks(columns.cells, t->columns, t->packed == RSD_PACKED_SRC);
+            if (cost < least && !t->packed)
+                cost += cost_of_misses(t, rows, columns, demand->frame);
             if (cost < least) {
                 least = cost;
                 cheapest = t;

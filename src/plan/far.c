@@ -40,6 +40,22 @@ static bool split_for_fronts(struct rsd_nest *nest, struct rsd_nest *remainder, 
     return true;
 }
 
+/* Brings the panel's destination runs to whole lines, if a small change does that. */
+static void round_runs(int64_t *panel, const struct rsd_nest *nest)
+{
+    int axes;
+
+    rsd_dst_run(&axes, panel, nest);
+    for (int k = 0; k < axes; k++) {
+        const int64_t bits = nest->axes[k].dst | RSD_LINE, period = RSD_LINE / (bits & -bits);
+        if (panel[k] == nest->axes[k].extent)
+            continue;
+        if (2 * panel[k] >= period && period <= nest->axes[k].extent)
+            panel[k] = rsd_max(panel[k] / period, 1) * period;
+        return;
+    }
+}
+
 /* The source is read in its own order, unless it is much the smaller side. */
 static bool is_read_once(const struct rsd_planner *planner)
 {
@@ -76,6 +92,9 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
                 rsd_spread_panel(panel, &nest, tuning->front_gap, planner);
             }
         }
+
+        if (kind.streams && max_volume >= RSD_LINE)
+            round_runs(panel, &nest);
 
         *region = (struct rsd_region){.origin = nest.origin};
         rsd_whole_box(edge, &nest);

@@ -62,3 +62,32 @@ void rsd_frame_of(struct rsd_frame *frame, const struct rsd_bounds *panel, int c
         if (!merge(&axes[frame->count - 1], &axes[k]) && frame->count++ < k)
             axes[frame->count - 1] = axes[k];
 }
+
+enum { L1_WAYS = 8, L1_SETS = 64, WAY_BYTES = L1_SETS * RSD_LINE };
+
+/* After how many steps an axis comes back to about the same set of L1, or else `extent`. */
+static int64_t sets_along(int64_t extent, int64_t stride)
+{
+    for (int64_t sets = 1; sets < extent && sets < L1_SETS; sets *= 2) {
+        const int64_t drift = (sets * stride + WAY_BYTES / 2) % WAY_BYTES - WAY_BYTES / 2;
+        if (rsd_abs(drift) * L1_WAYS < RSD_LINE)
+            return sets;
+    }
+    return extent;
+}
+
+bool rsd_is_crowded(const struct rsd_frame *frame, uint64_t axes, enum rsd_side side, int64_t most)
+{
+    int64_t indices = 1, lines = 1, sets = 1;
+
+    for (; axes && indices < most; axes &= axes - 1) {
+        const struct rsd_frame_axis *const axis = &frame->axes[__builtin_ctzll(axes)];
+        const int64_t stride = rsd_abs(side == RSD_SRC ? axis->src : axis->dst);
+        const int64_t extent =
+            indices == 1 ? rsd_min(axis->extent, most) : rsd_min(axis->extent, most / indices);
+        indices *= extent;
+        lines *= stride < RSD_LINE ? 1 : extent;
+        sets *= stride < RSD_LINE ? 1 : sets_along(extent, stride);
+    }
+    return lines > L1_WAYS * rsd_min(sets, L1_SETS);
+}

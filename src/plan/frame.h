@@ -52,4 +52,7 @@ static inline int64_t rsd_count_planes(const struct rsd_frame *frame, uint64_t w
     return count;
 }
 
+/* Whether L1 is too few sets to hold a line for each of the first `most` indices of these axes. */
+bool rsd_is_crowded(const struct rsd_frame *frame, uint64_t axes, enum rsd_side side, int64_t most);
+
 #endif

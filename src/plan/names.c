@@ -14,9 +14,12 @@ static void add_pass(struct rsd_kernel_names *names, const struct rsd_pass *pass
 
 static void add_sweep(struct rsd_kernel_names *names, const struct rsd_sweep *sweep)
 {
-    add_pass(names, sweep->aligned_route.load);
-    add_pass(names, sweep->aligned_route.convert);
-    add_pass(names, sweep->aligned_route.store);
+    const struct rsd_route *const route =
+        sweep->aligned_route.load ? &sweep->aligned_route : &sweep->route;
+
+    add_pass(names, route->load);
+    add_pass(names, route->convert);
+    add_pass(names, route->store);
 }
 
 struct rsd_kernel_names rsd_name_kernels(const struct rsd_schedule *schedule)

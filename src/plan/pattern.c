@@ -4,7 +4,7 @@
 
 #include "src/base/arithmetic.h"
 
-enum { PERIOD_BYTES = RSD_PATTERN_VECTORS * RSD_LINE, SMALLEST_PAGE = 4096, MOST_LANES = 2 };
+enum { PERIOD_BYTES = RSD_PATTERN_VECTORS * RSD_LINE, MOST_LANES = 2 };
 
 struct rsd_cluster rsd_find_cluster(const struct rsd_frame *frame, struct rsd_period period)
 {
@@ -14,7 +14,7 @@ struct rsd_cluster rsd_find_cluster(const struct rsd_frame *frame, struct rsd_pe
         before = cluster.axes;
         for (int k = 1; k <= period.axis; k++) {
             const int64_t stride = rsd_abs(frame->axes[k].src);
-            if (cluster.axes & rsd_bit(k) || stride - cluster.size >= SMALLEST_PAGE)
+            if (cluster.axes & rsd_bit(k) || stride - cluster.size >= RSD_SMALLEST_PAGE)
                 continue;
             cluster.axes |= rsd_bit(k);
             cluster.size += (rsd_period_extent(frame, period, k) - 1) * stride;

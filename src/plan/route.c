@@ -9,7 +9,8 @@ enum {
     /* A pass that costs more for each line may lose to two passes through the stage. */
     SLOW_LINE_COST = 80,
     STAGED_PLANNING_COST = 12000,
-    SHORT_AXIS = 16
+    SHORT_AXIS = 16,
+    STREAMED_CELL = 3 * RSD_LINE
 };
 
 /* One attempt at a route. */
@@ -19,7 +20,7 @@ struct draft {
     struct rsd_planner *planner;
     int count;
     struct rsd_strides src, dst;
-    struct rsd_route route, aligned_route;
+    struct rsd_route route;
     int64_t cost;
 };
 
@@ -44,28 +45,18 @@ static const struct rsd_pass *copy_pass(int64_t *cost, const struct draft *d,
     return rsd_plan_copy_pass(cost, &(struct rsd_demand){&frame, stores}, d->planner);
 }
 
-/* From the stage to the destination. */
-static void add_store(struct draft *d, const struct rsd_strides *stage)
+/* From `src`, which is the stage or the source, to the destination. */
+static void add_store(struct draft *d, const struct rsd_strides *src)
 {
     struct rsd_frame frame;
-    int64_t unused = 0;
 
     if (!d->task->streams) {
-        d->route.store = copy_pass(&d->cost, d, &d->dst, stage, RSD_ANY_ORDER);
-        d->aligned_route = d->route;
+        d->route.store = copy_pass(&d->cost, d, &d->dst, src, RSD_ANY_ORDER);
         return;
     }
-    rsd_frame_of(&frame, d->panel, d->count,
-                 (struct rsd_frame_sides){.src = stage, .dst = &d->dst});
-    d->aligned_route = d->route;
+    rsd_frame_of(&frame, d->panel, d->count, (struct rsd_frame_sides){.src = src, .dst = &d->dst});
     d->route.store = rsd_plan_streamer_pass(&d->cost, &frame, d->planner);
-    d->route.takes_carries = true;
-    d->aligned_route.store =
-        d->task->in_whole_lines
-            ? rsd_plan_copy_pass(&unused, &(struct rsd_demand){&frame, RSD_STREAMING}, d->planner)
-            : NULL;
-    if (!d->aligned_route.store)
-        d->aligned_route = d->route;
+    d->route.ends_in_streamer = true;
 }
 
 /* The first `kept` axes stay in the destination's order, and the rest take the source's. */
@@ -103,7 +94,6 @@ static void draft_direct_copy(struct draft *d)
 
     d->cost = 0;
     d->route = (struct rsd_route){.load = copy_pass(&d->cost, d, &d->dst, &d->src, stores)};
-    d->aligned_route = d->route;
 }
 
 /*
@@ -139,23 +129,28 @@ static void draft_copy(struct draft *d)
         draft_direct_copy(d);
 }
 
-/* Where the destination is aligned, one kernel may do it all. */
+/* The streamer takes long cells from where they are. */
 static bool draft_streamed_copy(struct draft *d)
 {
-    int64_t cost = 0;
-
-    if (!draft_staged_copy(d, d->count))
-        return false;
-    if (!d->task->in_whole_lines)
-        return true;
-
-    const struct rsd_arena before = *d->planner->arena;
-    const struct rsd_pass *const direct = copy_pass(&cost, d, &d->dst, &d->src, RSD_STREAMING);
-    if (direct && cost < d->cost)
-        d->aligned_route = (struct rsd_route){.load = direct};
-    else
-        rsd_rewind(d->planner->arena, &before);
+    if (d->panel->least[0] * d->src.of[0] < STREAMED_CELL)
+        return draft_staged_copy(d, d->count);
+    d->cost = 0;
+    d->route = (struct rsd_route){0};
+    add_store(d, &d->src);
     return true;
+}
+
+/* Where the destination is aligned, one kernel may do it all. Returns NULL if that is no better. */
+static const struct rsd_pass *plan_aligned_pass(struct draft *d)
+{
+    const struct rsd_arena before = *d->planner->arena;
+    int64_t cost = 0;
+    const struct rsd_pass *const pass = copy_pass(&cost, d, &d->dst, &d->src, RSD_STREAMING);
+
+    if (pass && cost < d->cost)
+        return pass;
+    rsd_rewind(d->planner->arena, &before);
+    return NULL;
 }
 
 bool rsd_converts_first(const struct rsd_nest *nest, const struct rsd_planner *planner)
@@ -237,7 +232,6 @@ static bool draft_conversion(struct draft *d)
         d->route.load = copy_pass(&d->cost, d, in, &d->src, RSD_ANY_ORDER);
     conversion_frame(&frame, d, out, in);
     d->route.convert = rsd_plan_conversion_pass(&d->cost, &frame, d->planner);
-    d->aligned_route = d->route;
     if (out == &converted)
         add_store(d, out);
     return true;
@@ -261,7 +255,8 @@ int64_t rsd_plan_routes(struct rsd_sweep *sweep, const struct rsd_task *task,
     if (!task->converts && !task->streams)
         draft_copy(&d);
     sweep->route = d.route;
-    sweep->aligned_route = d.aligned_route;
+    sweep->aligned_route = (struct rsd_route){
+        .load = task->in_whole_lines && !task->converts ? plan_aligned_pass(&d) : NULL};
     return d.cost < INT64_MAX / RSD_COSTED_UNITS
                ? d.cost * RSD_COSTED_UNITS / rsd_volume(panel->least, d.count)
                : d.cost / rsd_volume(panel->least, d.count) * RSD_COSTED_UNITS;

@@ -9,7 +9,8 @@ struct rsd_task {
     const struct rsd_nest *nest;
     bool converts;
     bool streams;
-    bool in_whole_lines; /* every destination run is, if the box starts at a line */
+    bool
+        in_whole_lines; /* it streams, and so is every run of a usual panel that starts at a line */
 };
 
 /* Sets the sweep's routes. Returns their cost for RSD_COSTED_UNITS, or -1 if they need a stage and

@@ -117,19 +117,27 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
         plan_near(&regions[s->region_count++], &remainder, planner);
 }
 
+static struct rsd_reach reach_of(struct rsd_span span, int64_t offset)
+{
+    return (struct rsd_reach){span.low - offset, span.high - span.low};
+}
+
 void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
-                       const struct rsd_transfer *transfer, const restride_options *options,
+                       const struct rsd_transfer *transfer, struct rsd_target target,
                        enum rsd_use use)
 {
     enum { MOST_REGIONS = 2 };
 
-    *s = (struct rsd_schedule){.isa = rsd_options_isa(options), .parts = 1};
+    *s = (struct rsd_schedule){.dst = reach_of(transfer->dst, transfer->offsets.dst),
+                               .src = reach_of(transfer->src, transfer->offsets.src),
+                               .isa = target.isa,
+                               .parts = 1};
     if (transfer->src.count == 0)
         return;
 
     struct rsd_planner planner = {
         .set = rsd_sets[s->isa],
-        .tuning = rsd_options_tuning(options),
+        .tuning = target.tuning,
         .arena = arena,
         .transfer = transfer,
         .use = use,
@@ -150,7 +158,7 @@ void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
 
     const struct rsd_route *const route = &regions->sweep->route;
     if (s->region_count == 1 && !regions->fill && regions->strips.count == 0 &&
-        regions->sweep->panels.count == 0 && !route->convert && !route->store) {
+        regions->sweep->panels.count == 0 && !route->convert && !route->store && !s->streamer) {
         s->only_pass = route->load;
         s->origin = rsd_grid_origin(route->load, route->load->grid.columns.extent);
         s->origin.src += regions->origin.src;

@@ -5,7 +5,7 @@
 #ifndef RSD_PLAN_SCHEDULE_H
 #define RSD_PLAN_SCHEDULE_H
 
-#include "src/base/options.h"
+#include "src/base/tuning.h"
 #include "src/plan/arena.h"
 #include "src/plan/transfer.h"
 
@@ -55,7 +55,7 @@ static inline struct rsd_offset rsd_grid_origin(const struct rsd_pass *pass, int
 struct rsd_route {
     const struct rsd_pass *load, *convert, *store;
     int64_t converted_at; /* where in the stage `convert` writes */
-    bool takes_carries;   /* `store` is a streamer */
+    bool ends_in_streamer;
 };
 
 /* ---- A tiling cuts a box into smaller ones ---- */
@@ -79,9 +79,12 @@ struct rsd_tiling {
 struct rsd_sweep {
     struct rsd_tiling panels;
     struct rsd_route route;
-    struct rsd_route aligned_route; /* for a destination that starts at a cache line */
 
-    /* Before each panel, the source lines of the one `lead` panels on are prefetched. */
+    /* If it has a pass, it takes the panels whose destination runs are whole cache lines. */
+    struct rsd_route aligned_route;
+    struct rsd_length run; /* in bytes */
+
+    /* With each panel, the source lines of the one `lead` panels on are prefetched. */
     const int64_t *lines;
     int line_count, lead;
 };
@@ -107,7 +110,13 @@ struct rsd_places {
     int count;
 };
 
+/* A side's bytes, from the element whose indices are all 0. */
+struct rsd_reach {
+    int64_t low, size;
+};
+
 struct rsd_schedule {
+    struct rsd_reach dst, src;
     enum rsd_isa isa;
     int parts;        /* how many threads are worth waking */
     bool is_hasty;    /* a plan that is used again could be faster */
@@ -127,7 +136,7 @@ enum rsd_use { RSD_USED_ONCE, RSD_REUSED };
 
 /* Takes at most RSD_SCHEDULE_BYTES of the arena, and the same amount for the same arguments. */
 void rsd_plan_schedule(struct rsd_schedule *schedule, struct rsd_arena *arena,
-                       const struct rsd_transfer *transfer, const restride_options *options,
+                       const struct rsd_transfer *transfer, struct rsd_target target,
                        enum rsd_use use);
 
 /* The kernels that the bulk of the data passes through, as "first+second". */

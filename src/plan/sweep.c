@@ -2,8 +2,7 @@
 
 #include "src/base/arithmetic.h"
 
-/* A CPU drops most of a longer burst of prefetches. */
-enum { MOST_LINES = 96 };
+enum { MOST_LINES = RSD_STAGE_BYTES / RSD_LINE };
 
 static int64_t edge_of(const struct rsd_cutting *cutting, int k)
 {
@@ -68,21 +67,22 @@ static void bound_panels(struct rsd_bounds *bounds, const struct rsd_cutting *cu
     }
 }
 
-static bool is_in_whole_lines(const struct rsd_cutting *cutting)
+/* Sets the length of a panel's destination runs. They end in the first axis that varies, or that a
+ * gap follows. Returns whether the smallest panel's are whole lines, and a whole number apart. */
+static bool find_runs(struct rsd_length *run, const struct rsd_bounds *panel,
+                      const struct rsd_nest *nest)
 {
-    const struct rsd_nest *const nest = cutting->nest;
-    int64_t bits = 0;
     int k = 0;
 
-    /* The runs end in the first axis that is cut, that varies, or that a gap follows. */
-    while (k + 1 < nest->count && cutting->steps[k] == nest->axes[k].extent &&
-           edge_of(cutting, k) == nest->axes[k].extent &&
-           nest->axes[k + 1].dst == nest->axes[k].extent * nest->axes[k].dst)
+    while (k + 1 < nest->count && panel->least[k] == panel->most[k] &&
+           nest->axes[k + 1].dst == panel->least[k] * nest->axes[k].dst)
         k++;
-    bits = (cutting->steps[k] * nest->axes[k].dst) | (nest->axes[k].extent * nest->axes[k].dst) |
-           (edge_of(cutting, k) * nest->axes[k].dst);
+
+    int64_t bits = panel->least[k] * nest->axes[k].dst;
+    *run = panel->least[k] == panel->most[k] ? (struct rsd_length){bits, RSD_FIXED}
+                                             : (struct rsd_length){nest->axes[k].dst, k};
     while (++k < nest->count)
-        bits |= nest->axes[k].dst;
+        bits |= panel->most[k] > 1 ? nest->axes[k].dst : 0;
     return bits % RSD_LINE == 0;
 }
 
@@ -90,6 +90,7 @@ static void list_lines(struct rsd_sweep *sweep, const struct rsd_nest *nest, con
                        struct rsd_planner *planner)
 {
     const struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
+    const bool descends = sweep->panels.loops[0].stride.src < 0;
     const int64_t advance = rsd_abs(sweep->panels.loops[0].stride.src);
     /* Unless the next panel goes on from it, a stretch may end in one more line. */
     const int64_t reach = advance < footprint.span + RSD_LINE ? rsd_min(advance, footprint.span)
@@ -104,8 +105,10 @@ static void list_lines(struct rsd_sweep *sweep, const struct rsd_nest *nest, con
 
     int64_t *const lines = rsd_take_optional(planner->arena, (size_t)count * sizeof *lines);
     int64_t listed = stretch_lines;
-    for (int64_t i = 0; i < listed; i++)
-        lines[i] = footprint.low + rsd_min(i * RSD_LINE, footprint.span - 1);
+    for (int64_t i = 0; i < listed; i++) { /* up to the end that it goes on from */
+        const int64_t from_end = rsd_min((listed - 1 - i) * RSD_LINE, footprint.span - 1);
+        lines[i] = footprint.low + (descends ? from_end : footprint.span - 1 - from_end);
+    }
     for (int k = 0; k < nest->count; k++) {
         if (footprint.axes & rsd_bit(k))
             continue;
@@ -115,19 +118,20 @@ static void list_lines(struct rsd_sweep *sweep, const struct rsd_nest *nest, con
     }
     sweep->lines = lines;
     sweep->line_count = (int)count;
-    sweep->lead = (int)rsd_divide_up(planner->tuning->read_ahead, count * RSD_LINE);
+    sweep->lead = (int)rsd_divide_up(planner->tuning->read_ahead, count * RSD_LINE) +
+                  sweep->route.ends_in_streamer; /* which prefetches after the loads */
 }
 
 const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *cutting,
                                        struct rsd_sweep_kind kind, struct rsd_planner *planner)
 {
     const struct rsd_arena before = *planner->arena;
-    const struct rsd_task task = {cutting->nest, kind.converts, kind.streams,
-                                  kind.streams && is_in_whole_lines(cutting)};
     struct rsd_sweep *const sweep = rsd_take(planner->arena, sizeof *sweep);
     struct rsd_bounds panel;
 
     bound_panels(&panel, cutting);
+    const struct rsd_task task = {cutting->nest, kind.converts, kind.streams,
+                                  kind.streams && find_runs(&sweep->run, &panel, cutting->nest)};
     const int64_t route_cost = rsd_plan_routes(sweep, &task, &panel, planner);
     if (route_cost < 0) {
         rsd_rewind(planner->arena, &before);

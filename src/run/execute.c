@@ -62,7 +62,8 @@ __attribute__((noinline)) static void plan_and_run(struct outcome *outcome,
     struct rsd_arena arena = rsd_arena_in(memory, sizeof memory);
     struct rsd_schedule schedule;
 
-    rsd_plan_schedule(&schedule, &arena, errand->transfer, errand->options, RSD_USED_ONCE);
+    rsd_plan_schedule(&schedule, &arena, errand->transfer, rsd_options_target(errand->options),
+                      RSD_USED_ONCE);
     run_on_threads(outcome, errand, &schedule);
 }
 

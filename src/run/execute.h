@@ -2,6 +2,7 @@
 #ifndef RSD_RUN_EXECUTE_H
 #define RSD_RUN_EXECUTE_H
 
+#include "src/base/options.h"
 #include "src/plan/schedule.h"
 
 struct rsd_errand {

@@ -24,7 +24,7 @@ __attribute__((noinline)) static size_t arena_needed(const struct rsd_transfer *
     struct rsd_arena arena = rsd_arena_in(memory, sizeof memory);
     struct rsd_schedule schedule;
 
-    rsd_plan_schedule(&schedule, &arena, transfer, options, RSD_REUSED);
+    rsd_plan_schedule(&schedule, &arena, transfer, rsd_options_target(options), RSD_REUSED);
     return (size_t)(arena.furthest - (char *)memory);
 }
 

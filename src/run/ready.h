@@ -2,16 +2,11 @@
 #ifndef RSD_RUN_READY_H
 #define RSD_RUN_READY_H
 
+#include "src/base/options.h"
 #include "src/run/pass.h"
-
-/* A side's bytes, from the element whose indices are all 0. */
-struct rsd_reach {
-    int64_t low, size;
-};
 
 /* A schedule, and what it takes to see at a glance that it may run. */
 struct rsd_ready {
-    struct rsd_reach dst, src;
     bool is_brief; /* it needs no threads and no report */
     struct rsd_schedule schedule;
 };
@@ -20,12 +15,9 @@ static inline void rsd_make_ready(struct rsd_ready *ready, struct rsd_arena *are
                                   const struct rsd_transfer *transfer,
                                   const restride_options *options, enum rsd_use use)
 {
-    const struct rsd_span dst = transfer->dst, src = transfer->src;
-
-    rsd_plan_schedule(&ready->schedule, arena, transfer, options, use);
-    ready->dst = (struct rsd_reach){dst.low - transfer->offsets.dst, dst.high - dst.low};
-    ready->src = (struct rsd_reach){src.low - transfer->offsets.src, src.high - src.low};
-    ready->is_brief = ready->schedule.parts == 1 && src.count > 0 && !rsd_machine()->verbose;
+    rsd_plan_schedule(&ready->schedule, arena, transfer, rsd_options_target(options), use);
+    ready->is_brief =
+        ready->schedule.parts == 1 && transfer->src.count > 0 && !rsd_machine()->verbose;
 }
 
 /* Returns false, with nothing done, unless the job is brief and its addresses are plainly good. */
@@ -35,10 +27,10 @@ static inline bool rsd_run_briefly(const struct rsd_ready *ready,
 {
     const uint64_t dst = (uintptr_t)dst_data + (uint64_t)offsets.dst;
     const uint64_t src = (uintptr_t)src_data + (uint64_t)offsets.src;
-    const uint64_t dst_low = dst + (uint64_t)ready->dst.low,
-                   src_low = src + (uint64_t)ready->src.low;
-    const uint64_t dst_high = dst_low + (uint64_t)ready->dst.size;
-    const uint64_t src_high = src_low + (uint64_t)ready->src.size;
+    const uint64_t dst_low = dst + (uint64_t)ready->schedule.dst.low,
+                   src_low = src + (uint64_t)ready->schedule.src.low;
+    const uint64_t dst_high = dst_low + (uint64_t)ready->schedule.dst.size;
+    const uint64_t src_high = src_low + (uint64_t)ready->schedule.src.size;
 
     /* Sums that stay in the lower half cannot have wrapped. Less 1, NULL is not in it. */
     if (!ready->is_brief || (dst_low < src_high && src_low < dst_high) ||

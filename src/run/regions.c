@@ -16,25 +16,30 @@ static void run_tiles(struct rsd_worker *worker, char *dst, const char *src,
         const char *const from = src + tiles.at.src;
         if (workspace) {
             rsd_run_sweep(worker, workspace->depot, from, region->fill, tiles.box, whole);
+            worker->readable = (uintptr_t)workspace->depot;
+            worker->readable_size = sizeof workspace->depot;
             rsd_run_sweep(worker, to, workspace->depot, region->drain, tiles.box, whole);
         } else {
             rsd_run_sweep(worker, to, from, region->sweep, tiles.box, whole);
         }
-        if (rsd_walk_on(&tiles) >= region->tiles.resuming)
-            worker->carries.next = 0;
+        if (rsd_walk_on(&tiles, 1) >= region->tiles.resuming)
+            worker->stream.next = 0;
     }
 }
 
 static void run_region(struct rsd_worker *worker, const struct rsd_region *region,
                        struct rsd_part part, struct rsd_workspace *workspace)
 {
+    const struct rsd_reach reach = worker->job->schedule->src;
     struct rsd_walk strips;
 
+    worker->readable = (uintptr_t)(worker->job->src + reach.low);
+    worker->readable_size = (uintptr_t)reach.size;
     for (int64_t left = rsd_start_walk(&strips, &region->strips, rsd_fixed_box, whole); left > 0;
-         left--, rsd_walk_on(&strips)) {
+         left--, rsd_walk_on(&strips, 1)) {
         char *const dst = worker->job->dst + (region->origin.dst + strips.at.dst);
         const char *const src = worker->job->src + (region->origin.src + strips.at.src);
-        worker->carries.next = 0;
+        worker->stream.next = 0;
         if (region->fill)
             run_tiles(worker, dst, src, region, strips.box, part, workspace);
         else
@@ -49,17 +54,21 @@ __attribute__((noinline)) static void run_regions(const struct rsd_job *job, str
     const struct rsd_schedule *const schedule = job->schedule;
     struct rsd_workspace *const workspace =
         schedule->wants_workspace ? rsd_take_workspace(job->may_map) : NULL;
-    /* A streamer may read a line on either side of what it moves. */
+    /* With a line to spare on either side, a streamer need not take care at its ends. */
     _Alignas(RSD_LINE) char stage[RSD_LINE + RSD_STAGE_BYTES + RSD_LINE];
     char lines[FEW_CARRIES][RSD_LINE], *ends[FEW_CARRIES];
-    struct rsd_worker worker = {job, stage + RSD_LINE, {lines, ends, FEW_CARRIES, 0, 0}};
+    struct rsd_worker worker = {
+        .job = job,
+        .stage = stage + RSD_LINE,
+        .stream = {.lines = workspace ? workspace->lines : lines,
+                   .ends = workspace ? workspace->ends : ends,
+                   .capacity = workspace ? RSD_CARRIES : FEW_CARRIES},
+    };
 
-    if (workspace)
-        worker.carries = (struct rsd_carries){workspace->lines, workspace->ends, RSD_CARRIES, 0, 0};
     for (int i = 0; i < schedule->region_count; i++)
         run_region(&worker, &schedule->regions[i], part, workspace);
     if (schedule->streamer)
-        schedule->streamer->finish(&worker.carries);
+        schedule->streamer->finish(&worker.stream);
     if (workspace)
         rsd_return_workspace(workspace);
 }

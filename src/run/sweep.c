@@ -1,81 +1,155 @@
 #include "src/run/sweep.h"
 
+#include "src/base/arithmetic.h"
 #include "src/run/pass.h"
 
+/* A route, with the extents of one panel. */
 struct fitted_route {
     const struct rsd_route *route;
     struct rsd_fitted_pass load, store;
 };
 
-static void fit_route(struct fitted_route *fitted, const int64_t *panel, struct rsd_worker *worker)
-{
-    const struct rsd_route *const route = fitted->route;
+/* Panels of one size, evenly spaced. */
+struct row_of_panels {
+    char *dst;
+    const char *src;
+    struct rsd_offset stride;
+    int64_t count;
+    const int64_t *panel;
+    struct rsd_prefetches prefetches; /* for the first */
+};
 
+static void fit_route(struct fitted_route *fitted, const struct rsd_route *route,
+                      const int64_t *panel, struct rsd_worker *worker)
+{
+    struct rsd_stream *const stream = &worker->stream;
+
+    fitted->route = route;
     if (route->load)
         rsd_fit_pass(&fitted->load, route->load, panel);
     if (route->store)
         rsd_fit_pass(&fitted->store, route->store, panel);
-    if (route->takes_carries)
-        fitted->store.grid.carries = &worker->carries;
+    if (!route->ends_in_streamer)
+        return;
+
+    const bool is_staged = route->load || route->convert;
+    fitted->store.grid.stream = stream;
+    stream->readable = is_staged ? (uintptr_t)worker->stage - RSD_LINE : worker->readable;
+    stream->readable_size = is_staged ? RSD_STAGE_BYTES + 2 * RSD_LINE : worker->readable_size;
 }
 
-static void run_fitted(char *dst, const char *src, const struct rsd_fitted_pass *fitted,
-                       const int64_t *panel)
+static inline void run_fitted(char *dst, const char *src, const struct rsd_fitted_pass *fitted,
+                              const int64_t *panel)
 {
     rsd_run_pass(dst + fitted->origin.dst, src + fitted->origin.src, fitted->pass, &fitted->grid,
                  panel);
 }
 
-static void run_route(char *dst, const char *src, const struct fitted_route *fitted,
-                      const int64_t *panel, const struct rsd_worker *worker)
+static inline void prefetch_all(struct rsd_prefetches prefetches)
+{
+#pragma GCC unroll 4
+    for (; prefetches.next < prefetches.end; prefetches.next++)
+        rsd_prefetch(prefetches.base, *prefetches.next);
+}
+
+/* A store from this loop would wait behind the kernel's, so the usual route gets one of its own. */
+static void run_one_pass(struct row_of_panels row, const struct rsd_fitted_pass *fitted)
+{
+    for (struct rsd_offset at = {0, 0}; row.count > 0; row.count--) {
+        prefetch_all(row.prefetches);
+        run_fitted(row.dst + at.dst, row.src + at.src, fitted, row.panel);
+        at.src += row.stride.src;
+        at.dst += row.stride.dst;
+        row.prefetches.base += (uintptr_t)row.stride.src;
+    }
+}
+
+static void run_passes(struct row_of_panels row, const struct fitted_route *fitted,
+                       struct rsd_worker *worker, int first_carry)
 {
     const struct rsd_route *const route = fitted->route;
 
-    if (route->load) {
-        char *const loaded = route->convert || route->store ? worker->stage : dst;
-        run_fitted(loaded, src, &fitted->load, panel);
-        src = loaded;
+    for (int64_t i = 0; i < row.count; i++, row.prefetches.base += (uintptr_t)row.stride.src) {
+        char *const dst = row.dst + i * row.stride.dst;
+        const char *src = row.src + i * row.stride.src;
+        if (!route->ends_in_streamer)
+            prefetch_all(row.prefetches);
+        if (route->load) {
+            run_fitted(worker->stage, src, &fitted->load, row.panel);
+            src = worker->stage;
+        }
+        if (route->convert) {
+            char *const converted = route->store ? worker->stage + route->converted_at : dst;
+            rsd_run_conversion_pass(converted, src, route->convert, row.panel, worker->job, dst);
+            src = converted;
+        }
+        if (route->ends_in_streamer) {
+            worker->stream.prefetches = row.prefetches;
+            if (i > 0 && first_carry >= 0)
+                worker->stream.next = first_carry;
+        }
+        if (route->store)
+            run_fitted(dst, src, &fitted->store, row.panel);
+        if (route->ends_in_streamer)
+            prefetch_all(worker->stream.prefetches);
     }
-    if (route->convert) {
-        char *const converted = route->store ? worker->stage + route->converted_at : dst;
-        rsd_run_conversion_pass(converted, src, route->convert, panel, worker->job, dst);
-        src = converted;
-    }
-    if (route->store)
-        run_fitted(dst, src, &fitted->store, panel);
 }
 
-static void prefetch(const char *src, const struct rsd_sweep *sweep)
+static const struct rsd_route *route_for(const struct row_of_panels *row,
+                                         const struct rsd_sweep *sweep)
 {
-    enum { FOR_READING = 0, INTO_L2 = 2 };
+    if (!sweep->aligned_route.load)
+        return &sweep->route;
+    const int64_t bits = row->stride.dst | rsd_length_in(sweep->run, row->panel);
+    return ((uintptr_t)row->dst | (uintptr_t)bits) % RSD_LINE ? &sweep->route
+                                                              : &sweep->aligned_route;
+}
 
-    for (int i = 0; i < sweep->line_count; i++)
-        __builtin_prefetch(src + sweep->lines[i], FOR_READING, INTO_L2);
+static struct rsd_prefetches prefetches_at(const char *src, const struct rsd_walk *ahead,
+                                           const struct rsd_sweep *sweep)
+{
+    return (struct rsd_prefetches){(uintptr_t)(src + ahead->at.src), sweep->lines,
+                                   sweep->lines + sweep->line_count};
 }
 
 void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
                    const struct rsd_sweep *sweep, const int64_t *box, struct rsd_part part)
 {
-    const int first_carry = worker->carries.next;
+    const int first_carry = worker->stream.next;
     struct rsd_walk walk, ahead;
     struct fitted_route fitted;
+    int64_t left = rsd_start_walk(&walk, &sweep->panels, box, part);
 
-    fitted.route = (uintptr_t)dst % RSD_LINE ? &sweep->route : &sweep->aligned_route;
-    if (sweep->line_count > 0) {
+    if (sweep->lead > 0)
         rsd_start_walk(&ahead, &sweep->panels, box, part);
-        for (int i = 0; i < sweep->lead; i++, rsd_walk_on(&ahead))
-            prefetch(src + ahead.at.src, sweep);
-    }
-    for (int64_t left = rsd_start_walk(&walk, &sweep->panels, box, part); left > 0;) {
-        if (sweep->line_count > 0 && left > sweep->lead) {
-            prefetch(src + ahead.at.src, sweep);
-            rsd_walk_on(&ahead);
+    for (int i = 0; i < sweep->lead && i < left; i++, rsd_walk_on(&ahead, 1))
+        prefetch_all(prefetches_at(src, &ahead, sweep));
+
+    for (fitted.route = NULL; left > 0;) {
+        const bool prefetches = sweep->lead > 0 && left > sweep->lead;
+        struct row_of_panels row = {.dst = dst + walk.at.dst,
+                                    .src = src + walk.at.src,
+                                    .count = rsd_min(left, rsd_alike_boxes(&walk)),
+                                    .panel = walk.box};
+        if (sweep->panels.count > 0)
+            row.stride = sweep->panels.loops[0].stride;
+        if (prefetches) {
+            row.count = rsd_min(row.count, rsd_min(left - sweep->lead, ahead.counters[0].left + 1));
+            row.prefetches = prefetches_at(src, &ahead, sweep);
+            rsd_walk_on(&ahead, row.count);
         }
-        if (walk.box_has_changed)
-            fit_route(&fitted, walk.box, worker);
+
+        const struct rsd_route *const route = route_for(&row, sweep);
+        if (walk.box_has_changed || route != fitted.route)
+            fit_route(&fitted, route, walk.box, worker);
         walk.box_has_changed = false;
-        run_route(dst + walk.at.dst, src + walk.at.src, &fitted, walk.box, worker);
-        if (--left > 0 && rsd_walk_on(&walk) >= sweep->panels.resuming)
-            worker->carries.next = first_carry;
+        if (route->convert || route->store)
+            run_passes(row, &fitted, worker, sweep->panels.resuming == 0 ? first_carry : -1);
+        else
+            run_one_pass(row, &fitted.load);
+
+        left -= row.count;
+        if (left > 0 && rsd_walk_on(&walk, row.count) >= sweep->panels.resuming)
+            worker->stream.next = first_carry;
     }
 }

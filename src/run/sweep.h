@@ -9,7 +9,8 @@
 struct rsd_worker {
     const struct rsd_job *job;
     char *stage;
-    struct rsd_carries carries;
+    uintptr_t readable, readable_size; /* what the present sweep's source lies within */
+    struct rsd_stream stream;
 };
 
 void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,

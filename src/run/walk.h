@@ -76,25 +76,32 @@ static inline int64_t rsd_start_walk(struct rsd_walk *walk, const struct rsd_til
     return boxes;
 }
 
-/* Returns the loop that stepped. After the last box comes the first again. */
-static inline int rsd_walk_on(struct rsd_walk *walk)
+/* How many boxes from here on have this one's size, and follow it along the innermost loop. */
+static inline int64_t rsd_alike_boxes(const struct rsd_walk *walk)
+{
+    const struct rsd_counter *const counter = walk->counters;
+
+    if (walk->loop_count == 0 || counter->left == 0)
+        return 1;
+    return counter->left + (counter->last == walk->loops->step);
+}
+
+/* Goes `count` boxes on, of which only the last may leave the innermost loop. Returns the loop that
+ * made that step. After the last box comes the first again. */
+static inline int rsd_walk_on(struct rsd_walk *walk, int64_t count)
 {
     int i = 0;
 
-    for (; i < walk->loop_count; i++) {
-        const struct rsd_offset stride = walk->loops[i].stride;
+    for (; i < walk->loop_count; i++, count = 1) {
         struct rsd_counter *const counter = &walk->counters[i];
-        if (__builtin_expect(counter->left > 0, 1)) {
-            walk->at.src += stride.src;
-            walk->at.dst += stride.dst;
-            if (--counter->left == 0)
-                rsd_set_extent(walk, i);
-            break;
-        }
-        walk->at.src -= counter->steps * stride.src;
-        walk->at.dst -= counter->steps * stride.dst;
-        counter->left = counter->steps;
+        const bool starts_over = count > counter->left;
+        const int64_t steps = starts_over ? counter->left - counter->steps : count;
+        walk->at.src += steps * walk->loops[i].stride.src;
+        walk->at.dst += steps * walk->loops[i].stride.dst;
+        counter->left -= steps;
         rsd_set_extent(walk, i);
+        if (!starts_over)
+            break;
     }
     return i;
 }

@@ -1,5 +1,7 @@
 if HAVE_CMOCKA
-bench_tests = tests/bench/copies tests/bench/descent tests/bench/search tests/bench/workloads
+bench_tests = \
+    tests/bench/copies tests/bench/decisions tests/bench/descent tests/bench/search \
+    tests/bench/workloads
 check_PROGRAMS += $(bench_tests)
 TESTS += $(bench_tests)
 
@@ -10,6 +12,10 @@ tests_bench_workloads_LDADD = $(TEST_LIBS) $(ICONV_LIBS)
 tests_bench_copies_SOURCES = \
     tests/bench/copies.c bench/limit.c bench/nest.c bench/reference.c bench/reference_convert.c
 tests_bench_copies_LDADD = $(TEST_LIBS) -lm
+
+tests_bench_decisions_SOURCES = tests/bench/decisions.c bench/common.c bench/workloads.c
+nodist_tests_bench_decisions_SOURCES = bench/builtin.c
+tests_bench_decisions_LDADD = $(TEST_LIBS) $(ICONV_LIBS)
 
 tests_bench_descent_SOURCES = tests/bench/descent.c bench/tune/descent.c
 tests_bench_descent_LDADD = $(TEST_LIBS) -lm
@@ -29,4 +35,4 @@ endif
 
 TESTS += tests/bench/chart.sh
 EXTRA_DIST += tests/bench/casts.tsv tests/bench/chart.sh tests/bench/command.sh \
-    tests/bench/layouts.tsv
+    tests/bench/layouts.tsv tests/data/decisions

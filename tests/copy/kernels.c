@@ -113,22 +113,32 @@ static void movers_copy_every_cell_size(void **state)
             /* The pitch is odd, so cells start at many alignments. */
             if (mover->kernel.run)
                 check_mover(mover->kernel, cell, random_between(&seed, 1, 11), 1 + cell % 2);
-            else if (cell % RSD_LINE == 0 || cell == mover->most_cell)
+            if (mover->streaming.run && (cell % RSD_LINE == 0 || cell == mover->most_cell))
                 check_mover(mover->streaming, cell, random_between(&seed, 1, 5) * 2, 0);
         }
     }
 }
 
-static void check_transposer(const struct rsd_transposer *t, int step)
+/* One side of a transposer's grid. A streaming kernel's `dst_run` side is whole lines. */
+static int64_t side_of(const struct rsd_transposer *t, int block, bool is_packed, bool is_lines,
+                       int step)
+{
+    if (is_packed)
+        return random_between(&seed, block, t->most_packed);
+    if (is_lines)
+        return (block * t->cell < RSD_LINE ? RSD_LINE / t->cell : block) +
+               step % 5 * RSD_LINE / t->cell;
+    return block + step % (block + 2);
+}
+
+static void check_transposer(const struct rsd_transposer *t, int step, bool streaming)
 {
     const bool packed_src = t->packed == RSD_PACKED_SRC, packed_dst = t->packed == RSD_PACKED_DST;
     const int64_t cell = t->cell;
-    const int64_t rows = t->streaming.run ? (int64_t)t->rows * (1 + step % 3)
-                         : packed_dst     ? random_between(&seed, t->rows, t->most_packed)
-                                          : t->rows + step % (t->rows + 2);
-    const int64_t columns = packed_src ? random_between(&seed, t->columns, t->most_packed)
-                                       : t->columns + (RSD_LINE - step) % (t->columns + 2);
-    const int64_t dst_gap = t->streaming.run ? step % 2 * RSD_LINE : RSD_LINE - 1 - step;
+    const int64_t rows = side_of(t, t->rows, packed_dst, streaming, step);
+    const int64_t columns =
+        side_of(t, t->columns, packed_src, streaming && packed_dst, RSD_LINE - step);
+    const int64_t dst_gap = streaming ? step % 2 * RSD_LINE : RSD_LINE - 1 - step;
     struct rsd_grid grid = {
         .cell = cell,
         .columns = {columns, cell, rows * cell + (packed_dst ? 0 : dst_gap)},
@@ -136,8 +146,8 @@ static void check_transposer(const struct rsd_transposer *t, int step)
     };
     int64_t row_table[TABLE], column_table[TABLE];
 
-    check_cells(t->streaming.run ? t->streaming : t->kernel, grid, false);
-    if (!t->tabled.run)
+    check_cells(streaming ? t->streaming : t->kernel, grid, false);
+    if (streaming || !t->tabled.run)
         return;
     for (int64_t i = 0; i < rows; i++)
         row_table[i] = (rows - 1 - i) * grid.rows.src;
@@ -152,9 +162,13 @@ static void transposers_copy_every_tail(void **state)
 {
     (void)state;
     assert_true(tested_set()->transposers.count > 0);
-    for (int i = 0; i < tested_set()->transposers.count; i++)
-        for (int step = 0; step < RSD_LINE; step++)
-            check_transposer(&tested_set()->transposers.entries[i], step);
+    for (int i = 0; i < tested_set()->transposers.count; i++) {
+        const struct rsd_transposer *const t = &tested_set()->transposers.entries[i];
+        for (int step = 0; t->kernel.run && step < RSD_LINE; step++)
+            check_transposer(t, step, false);
+        for (int step = 0; t->streaming.run && step < 10; step++)
+            check_transposer(t, step, true);
+    }
 }
 
 /* Gives each granule of a vector a random source, and lists its bytes. Returns how many. */
@@ -192,7 +206,7 @@ static int fill_vector(struct rsd_pattern *pattern, int v, struct rsd_offset *by
 }
 
 static void check_shuffler(const struct rsd_shuffler *s, const struct rsd_shuffle_kernel *k,
-                           int64_t gap)
+                           struct rsd_kernel kernel, int64_t gap)
 {
     const bool takes_any = k->vector_count == 0;
     const int vectors =
@@ -220,7 +234,7 @@ static void check_shuffler(const struct rsd_shuffler *s, const struct rsd_shuffl
     for (int v = 0; v < vectors; v++)
         meaning.piece_count +=
             fill_vector(pattern, v, bytes + meaning.piece_count, s, source, s->masked && gap % 2);
-    check_kernel(k->kernel,
+    check_kernel(kernel,
                  &(struct rsd_grid){
                      .columns = columns, .rows = rows, .planes = {1, 0, 0}, .pattern = pattern},
                  &meaning, false);
@@ -235,7 +249,9 @@ static void shufflers_follow_random_patterns(void **state)
         const struct rsd_shuffler *const s = &tested_set()->shufflers.entries[i];
         for (const struct rsd_shuffle_kernel *k = s->kernels;; k++) {
             for (int gap = 0; gap < (k->vector_count ? 8 : RSD_LINE); gap++)
-                check_shuffler(s, k, gap);
+                check_shuffler(s, k, k->kernel, gap);
+            for (int gap = 0; k->streaming.run && gap <= RSD_LINE; gap += RSD_LINE)
+                check_shuffler(s, k, k->streaming, gap);
             if (k->vector_count == 0)
                 break;
         }
@@ -255,28 +271,32 @@ static const struct rsd_streamer *tested_streamer(void)
 }
 
 static void stream_two_runs(char *dst, const char *src, size_t size, int64_t pitch,
-                            struct rsd_carries *carries)
+                            struct rsd_stream *stream)
 {
-    carries->next = 0;
+    stream->next = 0;
     tested_streamer()->kernel.run(dst, src,
                                   &(struct rsd_grid){.cell = (int64_t)size,
                                                      .columns = {2, pitch, pitch},
                                                      .rows = {1, 0, 0},
                                                      .planes = {1, 0, 0},
-                                                     .carries = carries});
+                                                     .stream = stream});
 }
 
 /* Two rows of three runs each. In order, a carry joins the runs; backwards, none may. */
 static void stream_rows(char *dst, const char *src, size_t size, int64_t pitch, bool backwards)
 {
     char lines[2][RSD_LINE], *ends[2];
-    struct rsd_carries carries = {lines, ends, (int)random_between(&seed, 1, 2), 0, 0};
+    struct rsd_stream stream = {.lines = lines,
+                                .ends = ends,
+                                .capacity = (int)random_between(&seed, 1, 2),
+                                .readable = (uintptr_t)src_arena.bytes,
+                                .readable_size = (uintptr_t)random_between(&seed, 0, 1) * ARENA};
 
     for (size_t step = 0; step < 3; step++) {
         const size_t at = (backwards ? 2 - step : step) * size;
-        stream_two_runs(dst + at, src + at, size, pitch, &carries);
+        stream_two_runs(dst + at, src + at, size, pitch, &stream);
     }
-    tested_streamer()->finish(&carries);
+    tested_streamer()->finish(&stream);
 }
 
 static void the_streamer_joins_runs_at_every_alignment(void **state)
@@ -306,17 +326,31 @@ static void the_streamer_holds_back_an_unfinished_line(void **state)
     const char *const src = (char *)src_arena.bytes + RSD_LINE;
     char *const dst = memcpy(dst_arena.bytes, background, (size_t)2 * PITCH);
     char lines[2][RSD_LINE], *ends[2];
-    struct rsd_carries carries = {lines, ends, 2, 0, 0};
+    struct rsd_stream stream = {.lines = lines, .ends = ends, .capacity = 2};
 
     (void)state;
     for (ptrdiff_t runs = 1; runs <= 2; runs++) {
-        stream_two_runs(dst + (runs - 1) * RUN, src + (runs - 1) * RUN, RUN, PITCH, &carries);
+        stream_two_runs(dst + (runs - 1) * RUN, src + (runs - 1) * RUN, RUN, PITCH, &stream);
         assert_memory_equal(dst + PITCH, src + PITCH, (size_t)runs * RSD_LINE);
         assert_memory_equal(dst + PITCH + runs * RSD_LINE, background + PITCH + runs * RSD_LINE,
                             RSD_LINE);
     }
-    tested_streamer()->finish(&carries);
+    tested_streamer()->finish(&stream);
     assert_memory_equal(dst + PITCH, src + PITCH, (size_t)2 * RUN);
+}
+
+static void the_streamer_prefetches_a_line_for_each_that_it_writes(void **state)
+{
+    enum { LINES = 3, RUN = LINES * RSD_LINE };
+    static const int64_t offsets[4 * LINES];
+    char lines[2][RSD_LINE], *ends[2];
+    struct rsd_stream stream = {.lines = lines, .ends = ends, .capacity = 2};
+
+    (void)state;
+    stream.prefetches = (struct rsd_prefetches){0, offsets, offsets + COUNT_OF(offsets)};
+    stream_two_runs((char *)dst_arena.bytes, (char *)src_arena.bytes, RUN, RUN, &stream);
+    tested_streamer()->finish(&stream);
+    assert_int_equal(stream.prefetches.next - offsets, 2 * LINES);
 }
 
 int main(void)
@@ -327,6 +361,7 @@ int main(void)
         cmocka_unit_test(shufflers_follow_random_patterns),
         cmocka_unit_test(the_streamer_joins_runs_at_every_alignment),
         cmocka_unit_test(the_streamer_holds_back_an_unfinished_line),
+        cmocka_unit_test(the_streamer_prefetches_a_line_for_each_that_it_writes),
     };
 
     seed = test_seed(1);

@@ -1,6 +1,7 @@
 /* Everything up to the schedule is a pure function, so these tests touch no data. */
 #include <string.h>
 
+#include "src/base/options.h"
 #include "src/plan/overlap.h"
 #include "src/plan/schedule.h"
 #include "tests/support/support.h"
@@ -22,15 +23,14 @@ static void describe(restride_tensor dst, restride_tensor src)
 /* Into a dense destination. */
 static void plan(restride_tensor src)
 {
-    restride_options options = rsd_default_options;
     const struct rsd_tuning tuning = rsd_tuning_for(&caches, NULL);
     struct rsd_arena arena = rsd_arena_in(memory, sizeof memory);
     restride_tensor dst;
 
-    options.tuning = &tuning;
     assert_ok(restride_wrap(&dst, NULL, src.elem_size, src.rank, src.sizes));
     describe(dst, src);
-    rsd_plan_schedule(&schedule, &arena, &transfer, &options, RSD_REUSED);
+    rsd_plan_schedule(&schedule, &arena, &transfer,
+                      (struct rsd_target){rsd_options_isa(NULL), &tuning}, RSD_REUSED);
 }
 
 static void assert_axis(int k, int64_t extent, int64_t src, int64_t dst)
@@ -114,7 +114,7 @@ static void the_route_follows_the_footprint(void **state)
     assert_true(schedule.parts > 1);
 
     plan_square_transpose(3000);
-    assert_true(schedule.regions->fill->line_count > 0);
+    assert_true(schedule.regions->sweep->line_count > 0);
     assert_int_equal(schedule.streamer != NULL, schedule.isa != RSD_ISA_PORTABLE);
 }
 

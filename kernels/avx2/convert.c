@@ -8,9 +8,10 @@ enum { BATCH_BYTES = 2 * VEC_BYTES };
 #define WIDEN(from_bits, bits)                                                                     \
     (is_signed ? _mm256_cvtepi##from_bits##_epi##bits(x) : _mm256_cvtepu##from_bits##_epi##bits(x))
 
-INLINE vec vec_load_widened(const char *from, int from_size, bool is_signed, int size)
+INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is_signed, int size)
 {
     const int bytes = VEC_BYTES / size * from_size;
+    const char *const from = batch + index * bytes;
     const __m128i x = bytes == 16  ? _mm_loadu_si128((const void *)from)
                       : bytes == 8 ? _mm_loadl_epi64((const void *)from)
                                    : _mm_loadu_si32(from);
@@ -31,15 +32,16 @@ INLINE vec vec_change_sign(vec v, int size, bool to_signed)
                      : _mm256_max_epi16(v, (vec){0});
 }
 
-/* Like the pack instructions, it works within each lane. */
+/* Like the pack instructions, it works within each lane. An i64 fits if its high half only extends
+ * the sign of its low half. */
 INLINE vec pack_i64(vec a, vec b)
 {
     enum { EVEN = 0x88, ODD = 0xdd };
     const i32v low = (i32v)_mm256_shuffle_ps((f32v)a, (f32v)b, EVEN);
     const i32v high = (i32v)_mm256_shuffle_ps((f32v)a, (f32v)b, ODD);
 
-    return (vec)_mm256_blendv_ps((f32v)((high >> 31) ^ INT32_MAX), (f32v)low,
-                                 (f32v)(high == low >> 31));
+    return (vec)_mm256_blendv_ps((f32v)((high < 0) ^ INT32_MAX), (f32v)low,
+                                 (f32v)(high == (low < 0)));
 }
 
 INLINE vec pack(vec a, vec b, int size, bool is_signed)
@@ -119,6 +121,12 @@ INLINE bool vec_any_misfit(const vec *rounded, int count)
 {
     vec least = rounded[0];
 
+    /* Four vectors are on their way to bytes. Their first packing halves what there is to check. */
+    if (count == 4) {
+        least = _mm256_min_epi16(pack(rounded[0], rounded[1], 2, true),
+                                 pack(rounded[2], rounded[3], 2, true));
+        return _mm256_movemask_epi8((vec)((i16v)least == INT16_MIN));
+    }
     UNROLLED
     for (int k = 1; k < count; k++)
         least = _mm256_min_epi32(least, rounded[k]);

@@ -9,8 +9,10 @@ enum { BATCH_BYTES = VEC_BYTES };
     (is_signed ? _mm512_cvtepi##from_bits##_epi##bits(load((const void *)from))                    \
                : _mm512_cvtepu##from_bits##_epi##bits(load((const void *)from)))
 
-INLINE vec vec_load_widened(const char *from, int from_size, bool is_signed, int size)
+INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is_signed, int size)
 {
+    const char *const from = batch + index * VEC_BYTES / size * from_size;
+
     if (from_size == 1)
         return size == 2   ? WIDEN(8, 16, _mm256_loadu_si256)
                : size == 4 ? WIDEN(8, 32, _mm_loadu_si128)

@@ -13,34 +13,41 @@ enum { BATCH_VECTORS = sizeof(double) };
 
 /* u8_to_f32 becomes the symbol u8_to_f32_avx2. */
 #define CONVERTER(name)                                                                            \
-    static void WITH_SUFFIX(name, SET)(char *out, const char *in, int64_t count,                   \
-                                       const struct rsd_factors *factors)
+    __attribute__((noinline)) static void WITH_SUFFIX(name, SET)(                                  \
+        char *out, const char *in, int64_t count, const struct rsd_factors *factors)
 
 struct batch {
-    uint8_t length;            /* in elements: a power of two */
-    uint8_t out_size, in_size; /* of one element */
+    int32_t length;            /* in elements: a power of two */
+    int16_t out_size, in_size; /* of one element */
 };
 
-/* Moves `at` on by a batch, or by less where the last one overlaps the one before it. Returns false
- * after the last. */
-INLINE bool next_batch(int64_t *at, int64_t count, struct batch batch)
-{
-    const int64_t last = count - batch.length;
+/* Where a kernel's loop stands. */
+struct cursor {
+    char *out;
+    const char *in;
+    int64_t left; /* the elements after this batch */
+};
 
-    *at += batch.length;
-    if (__builtin_expect(*at <= last, 1))
-        return true;
-    if (*at == count)
-        return false;
-    *at = last;
-    return true;
+INLINE struct cursor first_batch(char *out, const char *in, int64_t count, struct batch batch)
+{
+    return (struct cursor){out, in, count - batch.length};
 }
 
-/* In place, batches that overlapped would convert some elements twice. */
-INLINE bool needs_padding(const char *out, const char *in, int64_t count, struct batch batch)
+INLINE int64_t move_on(struct cursor *at, int64_t distance, struct batch batch)
 {
-    return count < batch.length ||
-           (batch.out_size == batch.in_size && out == in && (count & (batch.length - 1)));
+    at->out += distance * batch.out_size;
+    at->in += distance * batch.in_size;
+    at->left -= distance;
+    return distance;
+}
+
+/* Returns how many elements it moved on: fewer than a batch where the last one overlaps the one
+ * before it, and 0 after that. */
+INLINE int64_t next_batch(struct cursor *at, struct batch batch)
+{
+    if (__builtin_expect(at->left >= batch.length, 1))
+        return move_on(at, batch.length, batch);
+    return at->left ? move_on(at, at->left, batch) : 0;
 }
 
 #ifdef VEC_HAS_MASKS
@@ -52,10 +59,12 @@ INLINE uint64_t bytes_within(int size, int index)
     return rest >= VEC_BYTES ? UINT64_MAX : (UINT64_C(1) << rest) - 1;
 }
 
-INLINE void pad(vec *padded, const char *in, int size)
+INLINE void pad(vec *padded, int padded_size, const char *in, int size)
 {
-    for (int k = 0; k * VEC_BYTES < size; k++)
-        padded[k] = vec_load_masked(in + k * VEC_BYTES, bytes_within(size, k));
+    for (int k = 0; k * VEC_BYTES < padded_size; k++)
+        padded[k] = k * VEC_BYTES < size
+                        ? vec_load_masked(in + k * VEC_BYTES, bytes_within(size, k))
+                        : (vec){0};
 }
 
 INLINE void unpad(char *out, const vec *padded, int size)
@@ -66,8 +75,12 @@ INLINE void unpad(char *out, const vec *padded, int size)
 
 #else
 
-INLINE void pad(vec *padded, const char *in, int size)
+INLINE void pad(vec *padded, int padded_size, const char *in, int size)
 {
+    UNROLLED
+    for (int k = 0; k < BATCH_VECTORS; k++)
+        if (k * VEC_BYTES < padded_size)
+            padded[k] = (vec){0};
     memcpy(padded, in, (size_t)size);
 }
 
@@ -78,30 +91,48 @@ INLINE void unpad(char *out, const vec *padded, int size)
 
 #endif
 
-/* Gives `kernel` the whole batches, and then the rest in a batch that zeros fill up. */
+/* Gives `kernel` fewer elements than its batch, which zeros fill up. */
 __attribute__((noinline)) static void run_padded(char *out, const char *in, int64_t count,
                                                  const struct rsd_factors *factors,
                                                  rsd_converter *kernel, struct batch batch)
 {
-    const int rest = (int)(count & (batch.length - 1));
-    const int64_t whole = count - rest;
     vec padded_in[BATCH_VECTORS], padded_out[BATCH_VECTORS];
+
+    pad(padded_in, batch.length * batch.in_size, in, (int)count * batch.in_size);
+    kernel((char *)padded_out, (const char *)padded_in, batch.length, factors);
+    unpad(out, padded_out, (int)count * batch.out_size);
+}
+
+/* Gives `kernel` the whole batches, and then the rest. */
+__attribute__((noinline)) static void run_in_two(char *out, const char *in, int64_t count,
+                                                 const struct rsd_factors *factors,
+                                                 rsd_converter *kernel, struct batch batch)
+{
+    const int64_t rest = count & (batch.length - 1), whole = count - rest;
     struct rsd_factors later;
 
-    if (whole) {
-        kernel(out, in, whole, factors);
-        if (factors->cycle) {
-            later = *factors;
-            later.start = (later.start + whole) % later.cycle;
-            factors = &later;
-        }
+    kernel(out, in, whole, factors);
+    if (factors->cycle) {
+        later = *factors;
+        later.start = (later.start + whole) % later.cycle;
+        factors = &later;
     }
-    UNROLLED
-    for (int k = 0; k < BATCH_VECTORS; k++)
-        padded_in[k] = (vec){0};
-    pad(padded_in, in + whole * batch.in_size, rest * batch.in_size);
-    kernel((char *)padded_out, (const char *)padded_in, batch.length, factors);
-    unpad(out + whole * batch.out_size, padded_out, rest * batch.out_size);
+    kernel(out + whole * batch.out_size, in + whole * batch.in_size, rest, factors);
+}
+
+/* Takes the runs that a kernel's loop cannot, and returns false for the others. In place, batches
+ * that overlapped would convert some elements twice. */
+INLINE bool run_if_ragged(char *out, const char *in, int64_t count,
+                          const struct rsd_factors *factors, rsd_converter *kernel,
+                          struct batch batch)
+{
+    if (count < batch.length)
+        run_padded(out, in, count, factors, kernel, batch);
+    else if (batch.out_size == batch.in_size && out == in && (count & (batch.length - 1)))
+        run_in_two(out, in, count, factors, kernel, batch);
+    else
+        return false;
+    return true;
 }
 
 /* Defines a kernel that applies `function` to each vector. */
@@ -110,13 +141,12 @@ __attribute__((noinline)) static void run_padded(char *out, const char *in, int6
     {                                                                                              \
         enum { SIZE = sizeof((vector_type){0}[0]) };                                               \
         const struct batch batch = {VEC_BYTES / SIZE, SIZE, SIZE};                                 \
-        int64_t at = 0;                                                                            \
-        if (needs_padding(out, in, count, batch))                                                  \
-            run_padded(out, in, count, factors, WITH_SUFFIX(name, SET), batch);                    \
-        else                                                                                       \
-            do                                                                                     \
-                vec_store(out + at * SIZE, (vec)function((vector_type)vec_load(in + at * SIZE)));  \
-            while (next_batch(&at, count, batch));                                                 \
+        struct cursor at = first_batch(out, in, count, batch);                                     \
+        if (run_if_ragged(out, in, count, factors, WITH_SUFFIX(name, SET), batch))                 \
+            return;                                                                                \
+        do                                                                                         \
+            vec_store(at.out, (vec)function((vector_type)vec_load(at.in)));                        \
+        while (next_batch(&at, batch));                                                            \
     }
 
 #endif

@@ -10,8 +10,9 @@
 
 /* ---- What an instruction set's convert.c supplies. Sizes are those of one element. ---- */
 
-/* A vector of integers of `size` bytes, from narrower ones in memory. */
-INLINE vec vec_load_widened(const char *from, int from_size, bool is_signed, int size);
+/* Vector `index` of a batch of integers of `size` bytes, from narrower ones in memory. A batch has
+ * at least BATCH_BYTES once it is widened. */
+INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is_signed, int size);
 
 /* Integers of 1 or 2 bytes become signed or unsigned, with saturation. */
 INLINE vec vec_change_sign(vec v, int size, bool to_signed);
@@ -48,10 +49,10 @@ INLINE int size_of(restride_type type)
 INLINE vec load_integers(restride_type type, const char *in, restride_type from, int index)
 {
     const int size = size_of(type);
-    const char *const start = in + index * VEC_BYTES / size * size_of(from);
     const bool had_sign = rsd_types[from].is_signed, has_sign = rsd_types[type].is_signed;
-    const vec v = size == size_of(from) ? vec_load(start)
-                                        : vec_load_widened(start, size_of(from), had_sign, size);
+    const vec v = size == size_of(from)
+                      ? vec_load(in + index * VEC_BYTES)
+                      : vec_load_widened(in, index, size_of(from), had_sign, size);
 
     if (had_sign == has_sign || (has_sign && size > size_of(from)))
         return v;
@@ -65,7 +66,7 @@ INLINE f32v load_f32(const char *in, restride_type from, int index)
     if (from == RESTRIDE_F16)
         return vec_load_f16(in + index * VEC_BYTES / 2);
     if (from == RESTRIDE_BF16)
-        return (f32v)((u32v)vec_load_widened(in + index * VEC_BYTES / 2, 2, false, 4) << 16);
+        return (f32v)((u32v)vec_load_widened(in, index, 2, false, 4) << 16);
     return CONVERT(f32v, (i32v)load_integers(RESTRIDE_I32, in, from, index));
 }
 
@@ -221,15 +222,14 @@ INLINE restride_type cast_carrier(restride_type to, restride_type from)
                                                                                     : RESTRIDE_F64;
 }
 
-/* At least BATCH_BYTES of the carrier, and whole vectors of the destination's type and of f32. */
+/* At least BATCH_BYTES of the carrier, a vector of f32, and what fills a vector that is packed. */
 INLINE struct batch batch_of(restride_type to, restride_type from, restride_type carrier)
 {
+    const bool is_packed = size_of(to) < size_of(RESTRIDE_F32) && to != RESTRIDE_F16;
     const int least = BATCH_BYTES / size_of(carrier);
-    const int whole =
-        size_of(to) < size_of(RESTRIDE_F32) ? VEC_BYTES / size_of(to) : FLOATS_PER_VECTOR;
+    const int whole = is_packed ? VEC_BYTES / size_of(to) : FLOATS_PER_VECTOR;
 
-    return (struct batch){(uint8_t)(least > whole ? least : whole), rsd_types[to].size,
-                          rsd_types[from].size};
+    return (struct batch){least > whole ? least : whole, rsd_types[to].size, rsd_types[from].size};
 }
 
 enum factor_kind { ONE_SCALE, ONE_SCALE_AND_BIAS, TABLES };
@@ -277,19 +277,17 @@ INLINE void cast(char *out, const char *in, int64_t count, const struct rsd_fact
     const restride_type carrier = cast_carrier(to, from);
     const struct batch batch = batch_of(to, from, carrier);
     const int vectors = batch.length * size_of(carrier) / VEC_BYTES;
-    int64_t at = 0;
+    struct cursor at = first_batch(out, in, count, batch);
 
-    if (needs_padding(out, in, count, batch)) {
-        run_padded(out, in, count, factors, self, batch);
+    if (run_if_ragged(out, in, count, factors, self, batch))
         return;
-    }
     do {
         vec v[BATCH_VECTORS];
         UNROLLED
         for (int k = 0; k < vectors; k++)
-            v[k] = load_carried(in + at * size_of(from), k, from, carrier, to != carrier);
-        store_carried(out + at * size_of(to), to, v, carrier, vectors);
-    } while (next_batch(&at, count, batch));
+            v[k] = load_carried(at.in, k, from, carrier, to != carrier);
+        store_carried(at.out, to, v, carrier, vectors);
+    } while (next_batch(&at, batch));
 }
 
 INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_factors factors,
@@ -300,23 +298,25 @@ INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_f
     const int vectors = batch.length * size_of(carrier) / VEC_BYTES;
     vec scale = repeat_factor(factors.scales, carrier);
     vec bias = repeat_factor(factors.biases, carrier);
-    int64_t at = 0, shift = factors.start; /* from an element's index to its entry's */
+    struct cursor at = first_batch(out, in, count, batch);
+    int64_t entry = factors.start, distance = 0;
 
     do {
         vec v[BATCH_VECTORS];
-        shift -= at + shift >= factors.cycle ? factors.cycle : 0;
+        entry += distance;
+        entry -= entry >= factors.cycle ? factors.cycle : 0;
         UNROLLED
         for (int k = 0; k < vectors; k++) {
             if (kind == TABLES) {
-                const int64_t offset = (at + shift) * size_of(carrier) + k * VEC_BYTES;
+                const int64_t offset = entry * size_of(carrier) + k * VEC_BYTES;
                 scale = vec_load((const char *)factors.scales + offset);
                 bias = vec_load((const char *)factors.biases + offset);
             }
-            v[k] = apply_factors(load_carried(in + at * size_of(from), k, from, carrier, false),
-                                 scale, bias, carrier, kind);
+            v[k] = apply_factors(load_carried(at.in, k, from, carrier, false), scale, bias, carrier,
+                                 kind);
         }
-        store_carried(out + at * size_of(to), to, v, carrier, vectors);
-    } while (next_batch(&at, count, batch));
+        store_carried(at.out, to, v, carrier, vectors);
+    } while ((distance = next_batch(&at, batch)));
 }
 
 /* An integer has no sign of zero for the sum to change. Only a loop that packs f32 is busy enough
@@ -332,9 +332,9 @@ INLINE void scale(char *out, const char *in, int64_t count, const struct rsd_fac
 {
     const struct batch batch = batch_of(to, from, rsd_working_type(to, from));
 
-    if (needs_padding(out, in, count, batch))
-        run_padded(out, in, count, factors, self, batch);
-    else if (factors->cycle)
+    if (run_if_ragged(out, in, count, factors, self, batch))
+        return;
+    if (factors->cycle)
         scale_batches(out, in, count, *factors, to, from, TABLES);
     else if (skips_bias(factors, to, from))
         scale_batches(out, in, count, *factors, to, from, ONE_SCALE);

@@ -5,25 +5,29 @@ enum { BATCH_BYTES = 4 * VEC_BYTES };
 
 #include "kernels/convert/table.h"
 
-/* The low half's integers, at twice their size. */
-INLINE vec widen(vec v, int size, bool is_signed)
+#define WIDEN(suffix, type)                                                                        \
+    (half ? (vec)vmovl_high_##suffix((type)v) : (vec)vmovl_##suffix(vget_low_##suffix((type)v)))
+
+/* One half's integers, at twice their size. */
+INLINE vec widen(vec v, int half, int size, bool is_signed)
 {
     if (size == 1)
-        return is_signed ? (vec)vmovl_s8(vget_low_s8((int8x16_t)v)) : (vec)vmovl_u8(vget_low_u8(v));
+        return is_signed ? WIDEN(s8, int8x16_t) : WIDEN(u8, uint8x16_t);
     if (size == 2)
-        return is_signed ? (vec)vmovl_s16(vget_low_s16((int16x8_t)v))
-                         : (vec)vmovl_u16(vget_low_u16((uint16x8_t)v));
-    return is_signed ? (vec)vmovl_s32(vget_low_s32((int32x4_t)v))
-                     : (vec)vmovl_u32(vget_low_u32((uint32x4_t)v));
+        return is_signed ? WIDEN(s16, int16x8_t) : WIDEN(u16, uint16x8_t);
+    return is_signed ? WIDEN(s32, int32x4_t) : WIDEN(u32, uint32x4_t);
 }
 
-INLINE vec vec_load_widened(const char *from, int from_size, bool is_signed, int size)
+/* Neighbours share their load and their first widenings, which the compiler does once. */
+INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is_signed, int size)
 {
-    vec v = (vec)lane_load(from, VEC_BYTES / size * from_size);
+    const int ratio = size / from_size;
+    const int bytes = BATCH_BYTES / ratio < VEC_BYTES ? BATCH_BYTES / ratio : VEC_BYTES;
+    vec v = (vec)lane_load(batch + index / ratio * VEC_BYTES, bytes);
 
     UNROLLED
-    for (; from_size < size; from_size *= 2)
-        v = widen(v, from_size, is_signed);
+    for (int shared = ratio / 2; shared > 0; shared /= 2)
+        v = widen(v, index / shared % 2, size / 2 / shared, is_signed);
     return v;
 }
 

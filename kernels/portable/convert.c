@@ -30,9 +30,10 @@ INLINE vec widen(vec v, int size, bool is_signed)
     return IS_BIG_ENDIAN ? vec_zip_low(top, v, size) : vec_zip_low(v, top, size);
 }
 
-INLINE vec vec_load_widened(const char *from, int from_size, bool is_signed, int size)
+INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is_signed, int size)
 {
-    vec v = lane_load(from, VEC_BYTES / size * from_size);
+    const int bytes = VEC_BYTES / size * from_size;
+    vec v = lane_load(batch + index * bytes, bytes);
 
     UNROLLED
     for (; from_size < size; from_size *= 2)
@@ -84,7 +85,7 @@ enum { REBIAS = (127 - 15) << 23 };
 
 INLINE f32v vec_load_f16(const char *from)
 {
-    const i32v half = (i32v)vec_load_widened(from, 2, false, 4), size = half & 0x7fff;
+    const i32v half = (i32v)vec_load_widened(from, 0, 2, false, 4), size = half & 0x7fff;
     const u32v shifted = (u32v)size << 13;
     const u32v subnormal = (u32v)(CONVERT(f32v, size) * 0x1p-24F);
     const u32v special = shifted | 0x7f800000 | ((u32v)(size > 0x7c00) & 0x400000);

@@ -5,7 +5,11 @@
 #include "kernels/convert/float_modes.h"
 #include "src/base/arithmetic.h"
 
-enum { BUFFER_BYTES = 4096 };
+enum {
+    BUFFER_BYTES = 4096,
+    /* Read and written. From here on, aligned vectors win back the call that converts the head. */
+    LONG_RUN_BYTES = 16 << 10
+};
 
 static const struct rsd_chain *chain_of(const struct rsd_conversion *conversion)
 {
@@ -22,6 +26,30 @@ static inline void run_first_step(const struct rsd_chain *chain, char *out, cons
         chain->steps[0](out, in, count, &chain->scaling.factors);
 }
 
+/* Vectors that straddle lines cost a fifth in L2, so the wider side gets whole lines. */
+__attribute__((noinline)) static void run_head_and_rest(const struct rsd_chain *chain, char *out,
+                                                        const char *in, int64_t count,
+                                                        const struct rsd_position *at)
+{
+    const size_t out_size = chain->conversion.dst_size, in_size = chain->conversion.src_size;
+    const size_t head = out_size >= in_size ? -(uintptr_t)out % RSD_LINE / out_size
+                                            : -(uintptr_t)in % RSD_LINE / in_size;
+
+    if (head)
+        run_first_step(chain, out, in, (int64_t)head, at, 0);
+    run_first_step(chain, out + head * out_size, in + head * in_size, count - (int64_t)head, at,
+                   (int64_t)head);
+}
+
+static inline void run_only_step(const struct rsd_conversion *conversion, char *out, const char *in,
+                                 int64_t count, const struct rsd_position *at)
+{
+    if ((uint64_t)count * (conversion->dst_size + conversion->src_size) < LONG_RUN_BYTES)
+        run_first_step(chain_of(conversion), out, in, count, at, 0);
+    else
+        run_head_and_rest(chain_of(conversion), out, in, count, at);
+}
+
 void rsd_apply_no_step(const struct rsd_conversion *conversion, void *out, const void *in,
                        int64_t count, const struct rsd_position *at)
 {
@@ -32,10 +60,7 @@ void rsd_apply_no_step(const struct rsd_conversion *conversion, void *out, const
 void rsd_apply_modeless_step(const struct rsd_conversion *conversion, void *out, const void *in,
                              int64_t count, const struct rsd_position *at)
 {
-    const struct rsd_chain *const chain = chain_of(conversion);
-
-    (void)at;
-    chain->steps[0](out, in, count, &chain->scaling.factors);
+    run_only_step(conversion, out, in, count, at);
 }
 
 void rsd_apply_one_step(const struct rsd_conversion *conversion, void *out, const void *in,
@@ -43,7 +68,7 @@ void rsd_apply_one_step(const struct rsd_conversion *conversion, void *out, cons
 {
     const uint64_t theirs = rsd_use_default_float_modes();
 
-    run_first_step(chain_of(conversion), out, in, count, at, 0);
+    run_only_step(conversion, out, in, count, at);
     rsd_restore_float_modes(theirs);
 }
 
@@ -54,7 +79,7 @@ void rsd_apply_steps(const struct rsd_conversion *conversion, void *out, const v
     const struct rsd_chain *const chain = chain_of(conversion);
     const int64_t room = BUFFER_BYTES >> __builtin_ctz((unsigned)chain->working_size);
     const int last = chain->step_count - 1;
-    _Alignas(64) char buffers[RSD_MOST_STEPS - 1][BUFFER_BYTES];
+    _Alignas(RSD_LINE) char buffers[RSD_MOST_STEPS - 1][BUFFER_BYTES];
     const uint64_t theirs = rsd_use_default_float_modes();
 
     for (int64_t done = 0; done < count; done += room) {

@@ -8,7 +8,7 @@
 #include "src/convert/chain.h"
 #include "tests/convert/reference.h"
 
-enum { LONGEST = 2500, ROOM = 8 * LONGEST };
+enum { LONGEST = 9000, ROOM = 8 * LONGEST + RSD_LINE };
 
 static void apply(const struct rsd_chain *chain, void *out, const void *in, int64_t count)
 {
@@ -90,11 +90,13 @@ static void functions_ignore_tails_and_alignment(void **state)
 static void check_positions(restride_transform *transform, uint64_t *seed, int64_t extent,
                             struct rsd_position at)
 {
-    static unsigned char in[ROOM], out[ROOM];
+    static unsigned char sources[ROOM], destinations[ROOM];
     static double scales[LONGEST], biases[LONGEST];
+    unsigned char *const in = sources + random_next(seed) % RSD_LINE;
+    unsigned char *const out = destinations + random_next(seed) % RSD_LINE;
     const restride_type from = (restride_type)random_between(seed, 0, RESTRIDE_F64);
     const restride_type to = (restride_type)random_between(seed, 0, RESTRIDE_F64);
-    const int64_t count = random_between(seed, 1, random_next(seed) % 2 ? 40 : LONGEST);
+    const int64_t count = random_between(seed, 1, random_next(seed) % 4 ? 150 : LONGEST);
 
     for (int64_t k = 0; k < extent; k++) {
         scales[k] = 0.5 + (double)k / 7;

@@ -15,11 +15,10 @@
     each(near_panel,      64, 1 << 20)                                                             \
     each(near_run,        16, 1 << 12)                                                             \
     each(memcpy_from,     64, INT64_C(1) << 40)                                                    \
-    each(far_from,        64, INT64_C(1) << 40)                                                    \
     each(stream_from,     64, INT64_C(1) << 40)                                                    \
     each(far_panel,       64, 1 << 14)                                                             \
     each(far_run,         64, 1 << 12)                                                             \
-    each(crowded_far_run, 64, 1 << 12)                                                             \
+    each(crowded_run,     64, 1 << 12)                                                             \
     each(fronts,          1,  32)                                                                  \
     each(most_fronts,     1,  256)                                                                 \
     each(front_gap,       64, 1 << 24)                                                             \

@@ -84,3 +84,20 @@ int64_t rsd_dst_run(int *axis_count, const int64_t *box, const struct rsd_nest *
     *axis_count = k;
     return bytes;
 }
+
+bool rsd_runs_are_crowded(const struct rsd_nest *nest, enum rsd_side side, int64_t pitch)
+{
+    enum { FEW_RUNS = 8 }; /* as many as a set holds */
+    int64_t runs = 1;
+
+    for (int k = 1; k < nest->count; k++) {
+        const struct rsd_axis *const axis = &nest->axes[k];
+        const int64_t near = rsd_abs(side == RSD_SRC ? axis->dst : axis->src);
+        const int64_t far = rsd_stride(axis, side);
+        if (near != 0 && near < 2L * RSD_LINE && far != 0 && far % pitch == 0)
+            runs *= rsd_min(axis->extent, FEW_RUNS + 1);
+        if (runs > FEW_RUNS)
+            return true;
+    }
+    return false;
+}

@@ -5,8 +5,7 @@
 #include "src/plan/near.h"
 
 enum {
-    /* Scattered stores to addresses that are multiples of this apart wait for one another. */
-    CROWDED_PITCH = 2048,
+    BAND_FRONTS = 8, /* as many as a set of L1 holds */
     SHORTEST_SOURCE_RUN = 1024,
     /* In a longer destination row, a few cells that go another way are lost in the noise. */
     LONG_ROW = 2048,
@@ -57,7 +56,7 @@ static int64_t wanted_run(const struct draft *d, int64_t max_volume)
     const struct rsd_axis *const columns = &nest->axes[order[column]];
     const int64_t room = max_volume * nest->axes[0].dst * rsd_abs(columns->src);
     const int64_t run =
-        columns->dst % CROWDED_PITCH == 0 ? tuning->crowded_far_run : tuning->far_run;
+        columns->dst % RSD_CROWDED_PITCH == 0 ? tuning->crowded_run : tuning->far_run;
     return rsd_min(run, rsd_max(room / SHORTEST_SOURCE_RUN, RSD_LINE));
 }
 
@@ -112,7 +111,7 @@ static void choose_panels(struct draft *d)
 
     start_with_band(d->drain_panel, d);
     rsd_grow_box(d->drain_panel, &d->drain, RSD_SRC, RSD_LANE, max_volume);
-    rsd_grow_box(d->drain_panel, &d->drain, RSD_DST, 2 * tuning->crowded_far_run, max_volume);
+    rsd_grow_box(d->drain_panel, &d->drain, RSD_DST, 2 * tuning->crowded_run, max_volume);
     rsd_grow_box(d->drain_panel, &d->drain, RSD_SRC, RSD_LINE, max_volume);
     const int64_t runs = rsd_footprint_of(d->drain_panel, &d->drain, RSD_SRC).count;
     rsd_grow_box(d->drain_panel, &d->drain, RSD_SRC, tuning->far_panel / runs, max_volume);
@@ -225,10 +224,10 @@ int64_t rsd_plan_depot(struct rsd_region *region, struct rsd_nest *remainder,
 
         const struct rsd_axis *const next = &nest->axes[band.axis + 1];
         if (band.extent < next[-1].extent || band.axis + 2 >= nest->count || next->dst != bytes ||
-            fronts > planner->tuning->fronts)
+            fronts > BAND_FRONTS)
             break;
-        band = (struct band){band.axis + 1, band_extent(next, planner->tuning->fronts / fronts,
-                                                        planner->tuning->most_fronts / fronts)};
+        band = (struct band){band.axis + 1, band_extent(next, BAND_FRONTS / fronts,
+                                                        2L * BAND_FRONTS / fronts)};
         if (band.extent == 1)
             break;
         fronts *= rsd_abs(next->src) < RSD_LINE ? 1 : band.extent;

@@ -2,19 +2,6 @@
 
 #include "src/base/arithmetic.h"
 
-enum {
-    /* Addresses this far apart share a set of L1, which holds about eight of them. */
-    CACHE_WAY = 4096,
-    /* A sweep that costs more for each line may do better with a panel that fits the stage. */
-    SLOW_LINE_COST = 80
-};
-
-/* Whether the rows of a transpose keep to so few sets of L1 that it cannot hold many of them. */
-static bool is_crowded(const struct rsd_nest *nest)
-{
-    return nest->count > 2 && nest->axes[1].src % (CACHE_WAY / 4) == 0 && nest->axes[1].src != 0;
-}
-
 static void choose_panel(int64_t *panel, const struct rsd_nest *nest, int64_t max_bytes,
                          const struct rsd_planner *planner)
 {
@@ -26,15 +13,15 @@ static void choose_panel(int64_t *panel, const struct rsd_nest *nest, int64_t ma
         return;
     }
     /* A conversion pays for each run, and so counts them in elements. */
-    const int64_t dst_run = planner->transfer->conversion ? run * unit.dst : run;
+    int64_t dst_run = planner->transfer->conversion ? run * unit.dst : run;
+    if (rsd_runs_are_crowded(nest, RSD_DST, RSD_CROWDED_PITCH))
+        dst_run = rsd_max(dst_run, planner->tuning->crowded_run);
     rsd_unit_box(panel, nest->count);
     rsd_grow_box(panel, nest, RSD_DST, RSD_LINE / unit.src * unit.dst, max_volume);
     rsd_grow_box(panel, nest, RSD_SRC, RSD_LINE, max_volume);
-    if (!is_crowded(nest))
-        rsd_grow_box(panel, nest, RSD_DST, dst_run, max_volume);
+    rsd_grow_box(panel, nest, RSD_DST, dst_run, max_volume);
     rsd_grow_box(panel, nest, RSD_SRC, run, max_volume);
-    if (!is_crowded(nest) || unit.extent * unit.src >= RSD_LINE)
-        rsd_grow_box(panel, nest, RSD_DST, max_volume * unit.dst, max_volume);
+    rsd_grow_box(panel, nest, RSD_DST, max_volume * unit.dst, max_volume);
 }
 
 static const struct rsd_sweep *plan_with(int64_t *cost, const struct rsd_nest *nest,
@@ -70,7 +57,7 @@ const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const i
 
     const struct rsd_sweep *const sweep = plan_with(&cost, nest, edge, max_bytes, planner);
     if (sweep->route.store || sweep->route.convert || sweep->panels.count == 0 || nest->count < 3 ||
-        cost <= RSD_COSTED_UNITS / RSD_LINE * SLOW_LINE_COST)
+        cost <= RSD_COSTED_UNITS / RSD_LINE * RSD_SLOW_LINE_COST)
         return sweep;
 
     /* An edge can double a panel each way. */

@@ -6,8 +6,6 @@
 enum {
     /* A run of fewer elements is not worth a call to the conversion. */
     CONVERTED_RUN = 48,
-    /* A pass that costs more for each line may lose to two passes through the stage. */
-    SLOW_LINE_COST = 80,
     STAGED_PLANNING_COST = 12000,
     SHORT_AXIS = 16,
     STREAMED_CELL = 3 * RSD_LINE
@@ -112,7 +110,7 @@ static void draft_copy(struct draft *d)
     int64_t least = d->cost;
     if (d->count < 3 || d->planner->transfer->ordered ||
         !rsd_pays(d->planner, STAGED_PLANNING_COST,
-                  least - units * d->src.of[0] * SLOW_LINE_COST / RSD_LINE, units))
+                  least - units * d->src.of[0] * RSD_SLOW_LINE_COST / RSD_LINE, units))
         return;
     for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
         rsd_rewind(d->planner->arena, &before);

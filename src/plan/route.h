@@ -4,6 +4,9 @@
 
 #include "src/plan/frame.h"
 
+/* A pass that costs more for each line may lose to two passes through the stage. */
+enum { RSD_SLOW_LINE_COST = 48 };
+
 /* What a sweep does. The nest has the strides of its two sides, and the extents of its box. */
 struct rsd_task {
     const struct rsd_nest *nest;

@@ -104,12 +104,12 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
         s->parts = (int)rsd_min(rsd_max(read, written) / tuning->thread_share, INT_MAX);
     rsd_nest_assign(&nest, &transfer->nest);
     unfold_overlapping_cell(&nest);
-    if (footprint < rsd_min(tuning->far_from, tuning->stream_from)) {
+    if (footprint < tuning->stream_from) {
         plan_near(regions, &nest, planner);
         return;
     }
 
-    if (footprint >= tuning->stream_from && has_long_runs(&nest, tuning))
+    if (has_long_runs(&nest, tuning))
         s->streamer = planner->streamer = streamer_of(planner->set);
     rsd_plan_far(regions, &remainder, &nest, planner);
     s->wants_workspace = s->streamer || regions->fill;

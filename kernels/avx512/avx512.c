@@ -11,7 +11,6 @@
 #include "kernels/body/transpose.h"
 
 /* clang-format off */
-#define MOVERS(each) VECTOR_MOVERS(each) each(move_masked, 1, RSD_LANE - 1, RSD_LANE, MASKED_PIECE)
 #define BLOCKS(each)                                                                               \
     each(transpose_1b_square,  SQUARE, 1,  64, 64)                                                 \
     each(transpose_2b_square,  SQUARE, 2,  32, 32)                                                 \
@@ -23,14 +22,14 @@
     each(transpose_16b_square, SQUARE, 16, 4,  4)                                                  \
     TALL_BLOCKS(each) WIDE_BLOCKS(each)
 
-MOVERS(MOVE_KERNEL)
+VECTOR_MOVERS(MOVE_KERNEL)
 STREAMING_MOVERS(MOVE_KERNEL)
 BLOCKS(TRANSPOSE_KERNELS)
 STREAMING_BLOCKS(STREAMING_TRANSPOSE_KERNEL)
 WORD_CHANNELS(CHANNEL_KERNELS)
 PERMUTERS(SHUFFLE_KERNELS)
 
-static const struct rsd_mover movers[] = {MOVERS(MOVER) STREAMING_MOVERS(STREAMING_MOVER)};
+static const struct rsd_mover movers[] = {VECTOR_MOVERS(MOVER) STREAMING_MOVERS(STREAMING_MOVER)};
 static const struct rsd_transposer transposers[] = {
     WORD_CHANNELS(CHANNEL_TRANSPOSERS) BLOCKS(TRANSPOSER) STREAMING_BLOCKS(STREAMING_TRANSPOSER)};
 static const struct rsd_shuffler shufflers[] = {PERMUTERS(SHUFFLER)};

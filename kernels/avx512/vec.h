@@ -30,16 +30,6 @@ INLINE void vec_store_masked(char *to, vec v, uint64_t bytes)
     _mm512_mask_storeu_epi8(to, bytes, v);
 }
 
-/* Copies `size` bytes, fewer than `width`, through a register of a lane or of a line. */
-INLINE void vec_copy_masked(char *to, const char *from, size_t size, size_t width)
-{
-    const uint64_t bytes = (UINT64_C(1) << size) - 1;
-    if (width == RSD_LANE)
-        _mm_mask_storeu_epi8(to, (__mmask16)bytes, _mm_maskz_loadu_epi8((__mmask16)bytes, from));
-    else
-        vec_store_masked(to, vec_load_masked(from, bytes), bytes);
-}
-
 INLINE void vec_stream(char *to, const vec *v)
 {
     _mm512_stream_si512((void *)to, v[0]);

@@ -15,7 +15,6 @@ enum cover {
     TWO_PIECES,
     MANY_PIECES,
     ALIGNED_PIECES, /* all but the first and the last are aligned in the destination */
-    MASKED_PIECE,
     ONE_STREAMED,
     MANY_STREAMED,
     LIBRARY_CALL
@@ -68,10 +67,6 @@ INLINE void move_cell(char *to, const char *from, int64_t cell, int64_t piece, e
         move_piece(to + cell - piece, from + cell - piece, piece);
     if (cover == ALIGNED_PIECES)
         move_aligned(to, from, cell);
-#ifdef VEC_HAS_MASKS
-    if (cover == MASKED_PIECE)
-        vec_copy_masked(to, from, (size_t)cell, (size_t)piece);
-#endif
 #ifdef VEC_STREAM_BYTES
     if (cover == ONE_STREAMED)
         stream_piece(to, from);

@@ -179,7 +179,7 @@ enum { PLAIN, MASKED };
 #define SHUFFLER(name, counts, size, unit, is_masked, cost)                                        \
     {.vector = VEC_BYTES, .lane = (size) > RSD_LANE ? VEC_BYTES : RSD_LANE, .window = (size),      \
      .granule = (unit), .masked = (is_masked), .window_cost = (cost),                              \
-     .vector_cost = VEC_ACCESS_COST + (is_masked), .kernels = (name)},
+     .vector_cost = VEC_ACCESS_COST + 5 * (is_masked), .kernels = (name)},
 
 /* Short windows serve a period whose source is shorter than a lane, as a broadcast's is. */
 #define LANE_SHUFFLERS(each)                                                                       \

@@ -5,7 +5,8 @@
 INLINE void copy_partial_line(char *to, const char *from, size_t size)
 {
 #ifdef VEC_HAS_MASKS
-    vec_copy_masked(to, from, size, RSD_LINE);
+    const uint64_t bytes = (UINT64_C(1) << size) - 1;
+    vec_store_masked(to, vec_load_masked(from, bytes), bytes);
 #else
     /* Two pieces that overlap. A call would make the loops around it spill their vectors. */
     UNROLLED

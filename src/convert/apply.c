@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "kernels/convert/float_modes.h"
 #include "src/base/arithmetic.h"
 
 enum {
@@ -41,15 +40,6 @@ __attribute__((noinline)) static void run_head_and_rest(const struct rsd_chain *
                    (int64_t)head);
 }
 
-static inline void run_only_step(const struct rsd_conversion *conversion, char *out, const char *in,
-                                 int64_t count, const struct rsd_position *at)
-{
-    if ((uint64_t)count * (conversion->dst_size + conversion->src_size) < LONG_RUN_BYTES)
-        run_first_step(chain_of(conversion), out, in, count, at, 0);
-    else
-        run_head_and_rest(chain_of(conversion), out, in, count, at);
-}
-
 void rsd_apply_no_step(const struct rsd_conversion *conversion, void *out, const void *in,
                        int64_t count, const struct rsd_position *at)
 {
@@ -57,19 +47,13 @@ void rsd_apply_no_step(const struct rsd_conversion *conversion, void *out, const
     memmove(out, in, (size_t)count * conversion->dst_size);
 }
 
-void rsd_apply_modeless_step(const struct rsd_conversion *conversion, void *out, const void *in,
-                             int64_t count, const struct rsd_position *at)
-{
-    run_only_step(conversion, out, in, count, at);
-}
-
 void rsd_apply_one_step(const struct rsd_conversion *conversion, void *out, const void *in,
                         int64_t count, const struct rsd_position *at)
 {
-    const uint64_t theirs = rsd_use_default_float_modes();
-
-    run_only_step(conversion, out, in, count, at);
-    rsd_restore_float_modes(theirs);
+    if ((uint64_t)count * (conversion->dst_size + conversion->src_size) < LONG_RUN_BYTES)
+        run_first_step(chain_of(conversion), out, in, count, at, 0);
+    else
+        run_head_and_rest(chain_of(conversion), out, in, count, at);
 }
 
 void rsd_apply_steps(const struct rsd_conversion *conversion, void *out, const void *in,
@@ -80,7 +64,6 @@ void rsd_apply_steps(const struct rsd_conversion *conversion, void *out, const v
     const int64_t room = BUFFER_BYTES >> __builtin_ctz((unsigned)chain->working_size);
     const int last = chain->step_count - 1;
     _Alignas(RSD_LINE) char buffers[RSD_MOST_STEPS - 1][BUFFER_BYTES];
-    const uint64_t theirs = rsd_use_default_float_modes();
 
     for (int64_t done = 0; done < count; done += room) {
         const int64_t length = rsd_min(count - done, room);
@@ -90,5 +73,4 @@ void rsd_apply_steps(const struct rsd_conversion *conversion, void *out, const v
         for (int k = 1; k <= last; k++)
             chain->steps[k](k < last ? buffers[k] : to, buffers[k - 1], length, &no_factors);
     }
-    rsd_restore_float_modes(theirs);
 }

@@ -8,7 +8,6 @@ typedef void rsd_applier(const struct rsd_conversion *conversion, void *out, con
                          int64_t count, const struct rsd_position *at);
 
 rsd_applier rsd_apply_no_step;
-rsd_applier rsd_apply_modeless_step; /* one cast, which no floating-point mode can change */
 rsd_applier rsd_apply_one_step;
 rsd_applier rsd_apply_steps;
 

@@ -86,17 +86,10 @@ static restride_status add_function(struct builder *builder, restride_function f
     return RESTRIDE_OK;
 }
 
-/* Reading the modes takes as long as a short run does. These casts neither round nor subtract. */
-static bool is_modeless(restride_type to, restride_type from)
-{
-    return !rsd_types[from].is_float &&
-           (!rsd_types[to].is_float || (to == RESTRIDE_F32 && rsd_types[from].fits_f32));
-}
-
-static rsd_applier *choose_applier(int step_count, bool is_modeless_cast)
+static rsd_applier *choose_applier(int step_count)
 {
     if (step_count == 1)
-        return is_modeless_cast ? rsd_apply_modeless_step : rsd_apply_one_step;
+        return rsd_apply_one_step;
     return step_count ? rsd_apply_steps : rsd_apply_no_step;
 }
 
@@ -119,7 +112,6 @@ restride_status rsd_build_chain(struct rsd_chain *out, restride_type dst_type,
 
     struct builder builder = {out, rsd_sets[isa]->converters, src_type,
                               rsd_working_type(dst_type, src_type)};
-    const bool is_cast = !transform->is_scaled && transform->function == RESTRIDE_IDENTITY;
 
     out->step_count = 0;
     out->working_size = rsd_types[builder.working].size;
@@ -137,7 +129,7 @@ restride_status rsd_build_chain(struct rsd_chain *out, restride_type dst_type,
         .src_size = rsd_types[src_type].size,
         .dim = transform->dim,
         .extent = transform->extent,
-        .apply = choose_applier(out->step_count, is_cast && is_modeless(dst_type, src_type))};
+        .apply = choose_applier(out->step_count)};
     return RESTRIDE_OK;
 }
 

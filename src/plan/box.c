@@ -85,19 +85,15 @@ int64_t rsd_dst_run(int *axis_count, const int64_t *box, const struct rsd_nest *
     return bytes;
 }
 
-bool rsd_runs_are_crowded(const struct rsd_nest *nest, enum rsd_side side, int64_t pitch)
+bool rsd_stores_are_crowded(const struct rsd_nest *nest)
 {
-    enum { FEW_RUNS = 8 }; /* as many as a set holds */
     int64_t runs = 1;
 
-    for (int k = 1; k < nest->count; k++) {
+    for (int k = 1; k < nest->count && runs <= RSD_CROWDED_RUNS; k++) {
         const struct rsd_axis *const axis = &nest->axes[k];
-        const int64_t near = rsd_abs(side == RSD_SRC ? axis->dst : axis->src);
-        const int64_t far = rsd_stride(axis, side);
-        if (near != 0 && near < 2L * RSD_LINE && far != 0 && far % pitch == 0)
-            runs *= rsd_min(axis->extent, FEW_RUNS + 1);
-        if (runs > FEW_RUNS)
-            return true;
+        if (axis->src != 0 && rsd_abs(axis->src) < 2L * RSD_LINE &&
+            axis->dst % RSD_CROWDED_PITCH == 0)
+            runs *= rsd_min(axis->extent, RSD_CROWDED_RUNS + 1);
     }
-    return false;
+    return runs > RSD_CROWDED_RUNS;
 }

@@ -47,14 +47,11 @@ struct rsd_footprint {
 struct rsd_footprint rsd_footprint_of(const int64_t *box, const struct rsd_nest *nest,
                                       enum rsd_side side);
 
-/* Scattered stores to addresses that are multiples of this apart wait for one another. */
-enum { RSD_CROWDED_PITCH = 2048 };
+/* Stores to more than so many runs, at multiples of this pitch, wait for one set of the cache. */
+enum { RSD_CROWDED_RUNS = 8, RSD_CROWDED_PITCH = 2048 };
 
-/*
- * Whether the runs that a transpose keeps open on one side start so evenly that they share a few
- * sets of each cache. `pitch` is the power of two that their distance must be a multiple of.
- */
-bool rsd_runs_are_crowded(const struct rsd_nest *nest, enum rsd_side side, int64_t pitch);
+/* Whether a transpose has many destination runs open at such distances. */
+bool rsd_stores_are_crowded(const struct rsd_nest *nest);
 
 /* The leading axes that are contiguous in the destination, in a box. Returns their bytes. */
 int64_t rsd_dst_run(int *axis_count, const int64_t *box, const struct rsd_nest *nest);

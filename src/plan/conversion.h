@@ -17,7 +17,7 @@ struct rsd_conversion {
     size_t dst_size, src_size; /* of one element: powers of two */
     int dim;                   /* the dimension that positions follow, or -1 */
     int64_t extent;            /* the size that it must have */
-    /* `out` and `in` have any alignment, and may be equal. */
+    /* `out` and `in` have any alignment, and may be equal. It needs the default float modes. */
     void (*apply)(const struct rsd_conversion *conversion, void *out, const void *in, int64_t count,
                   const struct rsd_position *at);
 };

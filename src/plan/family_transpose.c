@@ -78,10 +78,8 @@ static bool suits(const struct rsd_transposer *t, struct group rows, struct grou
 
 /* A block that takes part of a line leaves it open, and L1 may not hold all those. For a plane. */
 static int64_t cost_of_misses(const struct rsd_transposer *t, struct group rows,
-                              struct group columns, const struct rsd_demand *demand)
+                              struct group columns, const struct rsd_frame *frame)
 {
-    const struct rsd_frame *const frame = demand->frame;
-    const bool stores_to_cache = demand->stores != RSD_STREAMING;
     const int64_t lines = rows.cells * columns.cells * t->cell / RSD_LINE;
     const int loads = (int)rsd_min(columns.cells * t->cell, RSD_LINE) / (t->columns * t->cell);
     const int stores = (int)rsd_min(rows.cells * t->cell, RSD_LINE) / (t->rows * t->cell);
@@ -93,8 +91,6 @@ static int64_t cost_of_misses(const struct rsd_transposer *t, struct group rows,
     if (stores > 1 &&
         rsd_is_crowded(frame, columns.axes, RSD_DST, t->along_rows ? t->columns : columns.cells))
         misses += stores - 1;
-    if (columns.cells > 8 && columns.far_stride % RSD_CROWDED_PITCH == 0 && stores_to_cache)
-        misses += 2;
     return lines * misses * RSD_MISS_COST;
 }
 
@@ -130,7 +126,7 @@ static void try_transposers(struct rsd_method *best, struct group rows, struct g
             int64_t cost = t->cost * blocks(rows.cells, t->rows, t->packed == RSD_PACKED_DST) *
                            blocks(columns.cells, t->columns, t->packed == RSD_PACKED_SRC);
             if (cost < least && !t->packed)
-                cost += cost_of_misses(t, rows, columns, demand);
+                cost += cost_of_misses(t, rows, columns, demand->frame);
             if (cost < least) {
                 least = cost;
                 cheapest = t;

@@ -17,8 +17,9 @@ static void start_panel(int64_t *panel, const struct rsd_nest *nest, int64_t max
 {
     rsd_unit_box(panel, nest->count);
     rsd_grow_box(panel, nest, RSD_SRC, RSD_LINE, max_volume);
-    rsd_grow_box(panel, nest, RSD_DST, planner->tuning->far_run, max_volume);
+    rsd_grow_box(panel, nest, RSD_DST, planner->tuning->far_run / 2, max_volume);
     rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE, max_volume);
+    rsd_grow_box(panel, nest, RSD_DST, planner->tuning->far_run, max_volume);
 }
 
 /* Where the nest has no axis whose indices are far apart, its longest one is split to make one. */
@@ -117,10 +118,7 @@ void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
     int64_t panel[RSD_MAX_AXES], cost = INT64_MAX;
 
     start_panel(panel, nest, INT64_MAX, planner);
-    /* Lines that were prefetched from crowded rows push each other out of L2. */
-    const int64_t fronts = rsd_footprint_of(panel, nest, RSD_SRC).count *
-                           (rsd_runs_are_crowded(nest, RSD_SRC, RSD_SMALLEST_PAGE) ? 2 : 1);
-    if (fronts <= planner->tuning->most_fronts || !is_read_once(planner)) {
+    if (rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts || !is_read_once(planner)) {
         cost = plan_panels(region, remainder, nest, planner);
         if (cost <= 3 * depot_cost || nest->count < 3 || !is_read_once(planner))
             return;

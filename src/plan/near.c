@@ -2,30 +2,42 @@
 
 #include "src/base/arithmetic.h"
 
-static void choose_panel(int64_t *panel, const struct rsd_nest *nest, int64_t max_bytes,
+enum { PLANNING_COST = 30000, LONG_CONVERTED_RUN = 128 };
+
+/* What a panel may be like. A conversion pays for each run on the side where it works. */
+struct outline {
+    int64_t max_bytes; /* of the source */
+    enum rsd_side long_side;
+};
+
+static void choose_panel(int64_t *panel, const struct rsd_nest *nest, struct outline outline,
                          const struct rsd_planner *planner)
 {
     const struct rsd_axis unit = nest->axes[0];
-    const int64_t max_volume = rsd_max(max_bytes / unit.src, 1), run = planner->tuning->near_run;
+    const int64_t max_volume = rsd_max(outline.max_bytes / unit.src, 1);
+    const int64_t run = planner->tuning->near_run;
 
     if (rsd_nest_units(nest) <= max_volume) {
         rsd_whole_box(panel, nest);
         return;
     }
-    /* A conversion pays for each run, and so counts them in elements. */
-    int64_t dst_run = planner->transfer->conversion ? run * unit.dst : run;
-    if (rsd_runs_are_crowded(nest, RSD_DST, RSD_CROWDED_PITCH))
-        dst_run = rsd_max(dst_run, planner->tuning->crowded_run);
     rsd_unit_box(panel, nest->count);
-    rsd_grow_box(panel, nest, RSD_DST, RSD_LINE / unit.src * unit.dst, max_volume);
+    rsd_grow_box(panel, nest, RSD_DST,
+                 outline.long_side == RSD_SRC ? RSD_LINE : RSD_LINE / unit.src * unit.dst,
+                 max_volume);
     rsd_grow_box(panel, nest, RSD_SRC, RSD_LINE, max_volume);
-    rsd_grow_box(panel, nest, RSD_DST, dst_run, max_volume);
+    if (planner->transfer->conversion)
+        rsd_grow_box(panel, nest, outline.long_side,
+                     LONG_CONVERTED_RUN * rsd_stride(&unit, outline.long_side), max_volume);
+    rsd_grow_box(panel, nest, RSD_DST,
+                 rsd_stores_are_crowded(nest) ? planner->tuning->crowded_run : run, max_volume);
     rsd_grow_box(panel, nest, RSD_SRC, run, max_volume);
-    rsd_grow_box(panel, nest, RSD_DST, max_volume * unit.dst, max_volume);
+    rsd_grow_box(panel, nest, outline.long_side, max_volume * rsd_stride(&unit, outline.long_side),
+                 max_volume);
 }
 
 static const struct rsd_sweep *plan_with(int64_t *cost, const struct rsd_nest *nest,
-                                         const int64_t *edge, int64_t max_bytes,
+                                         const int64_t *edge, struct outline outline,
                                          struct rsd_planner *planner)
 {
     const struct rsd_sweep_kind kind = {.converts = planner->transfer->conversion != NULL};
@@ -34,8 +46,8 @@ static const struct rsd_sweep *plan_with(int64_t *cost, const struct rsd_nest *n
     uint8_t order[RSD_MAX_AXES];
 
     rsd_nest_order(order, nest, RSD_DST);
-    for (*cost = 0; !sweep; max_bytes /= 2) {
-        choose_panel(panel, nest, max_bytes, planner);
+    for (*cost = 0; !sweep; outline.max_bytes /= 2) {
+        choose_panel(panel, nest, outline, planner);
         for (int k = 0; edge && k < nest->count; k++)
             panel[k] = rsd_min(panel[k], edge[k]);
         sweep = rsd_plan_sweep(cost, &(struct rsd_cutting){nest, edge, panel, NULL, order}, kind,
@@ -48,24 +60,35 @@ const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const i
                                             struct rsd_planner *planner)
 {
     const struct rsd_arena before = *planner->arena;
-    const int64_t max_bytes = planner->tuning->near_panel;
-    int64_t cost, smaller_cost;
+    const bool converts = planner->transfer->conversion;
+    const int64_t large = planner->tuning->near_panel;
+    /* An edge can double a panel each way, and this one still fits the stage. */
+    const int64_t small = rsd_min(large, RSD_STAGE_BYTES / 4);
+    const struct outline outlines[] = {
+        {large, RSD_DST}, {small, RSD_DST}, {large, RSD_SRC}, {small, RSD_SRC}};
+    const int64_t lines = RSD_COSTED_UNITS * nest->axes[0].src / RSD_LINE;
+    int64_t least, cost;
+    int best = 0;
 
     /* Cells of whole lines need no panels, but for threads to share. */
-    if (!planner->transfer->conversion && rsd_cell_bytes(nest, RSD_SRC) >= RSD_LINE)
-        return plan_with(&cost, nest, edge, planner->tuning->thread_share / 2, planner);
+    if (!converts && rsd_cell_bytes(nest, RSD_SRC) >= RSD_LINE)
+        return plan_with(&cost, nest, edge,
+                         (struct outline){planner->tuning->thread_share / 2, RSD_DST}, planner);
 
-    const struct rsd_sweep *const sweep = plan_with(&cost, nest, edge, max_bytes, planner);
-    if (sweep->route.store || sweep->route.convert || sweep->panels.count == 0 || nest->count < 3 ||
-        cost <= RSD_COSTED_UNITS / RSD_LINE * RSD_SLOW_LINE_COST)
+    const struct rsd_sweep *const sweep = plan_with(&least, nest, edge, outlines[0], planner);
+    if (sweep->panels.count == 0 || nest->count < (converts ? 2 : 3) ||
+        (!converts && sweep->route.store) ||
+        !rsd_pays(planner, PLANNING_COST, least - lines * (converts ? RSD_SLOW_LINE_COST / 2 : RSD_SLOW_LINE_COST),
+                  RSD_COSTED_UNITS))
         return sweep;
-
-    /* An edge can double a panel each way. */
+    for (int i = 1; i < (converts ? 4 : 2); i++) {
+        rsd_rewind(planner->arena, &before);
+        plan_with(&cost, nest, edge, outlines[i], planner);
+        if (cost < least - least / 8) {
+            least = cost;
+            best = i;
+        }
+    }
     rsd_rewind(planner->arena, &before);
-    const struct rsd_sweep *const smaller =
-        plan_with(&smaller_cost, nest, edge, rsd_min(max_bytes, RSD_STAGE_BYTES / 4), planner);
-    if (smaller_cost < cost)
-        return smaller;
-    rsd_rewind(planner->arena, &before);
-    return plan_with(&cost, nest, edge, max_bytes, planner);
+    return plan_with(&cost, nest, edge, outlines[best], planner);
 }

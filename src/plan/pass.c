@@ -12,10 +12,13 @@ enum {
     /* Axes go to a table of planes until one call does this much, or the table is this long. */
     ENOUGH_FOR_A_CALL = 2048,
     MOST_PLANES = 128,
-    /* Of the streamer, and of a conversion, whose work is the same on every route. */
+    CROWDED_LINE_COST = 2 * RSD_MISS_COST,
     STREAMED_RUN_COST = 40,
     STREAMED_LINE_COST = 12,
-    CONVERTED_RUN_COST = 120
+    CONVERTED_RUN_COST = 60,
+    CONVERTED_LINE_COST = 8,
+    PADDED_RUN_COST = 160, /* more, for one that is shorter than a kernel's batch */
+    PLACED_RUN_COST = 120  /* and for one that needs its position */
 };
 
 static const struct rsd_length one = {1, RSD_FIXED};
@@ -123,6 +126,23 @@ static int64_t finish_pass(struct rsd_pass *pass, const struct rsd_frame *frame,
                      arena);
 }
 
+/* Whatever its kernel, a pass that takes short runs of the source scatters its stores. */
+static int64_t cost_of_crowded_stores(const struct rsd_frame *frame)
+{
+    const int64_t cell = frame->axes[0].extent;
+    int64_t runs = 1;
+
+    for (int k = 1; k < frame->count && cell < RSD_LINE; k++) {
+        const struct rsd_frame_axis *const axis = &frame->axes[k];
+        if (axis->src != 0 && rsd_abs(axis->src) < 2L * RSD_LINE &&
+            axis->dst % RSD_CROWDED_PITCH == 0)
+            runs *= axis->extent;
+    }
+    return runs > RSD_CROWDED_RUNS
+               ? rsd_count_planes(frame, 0) * cell / RSD_LINE * CROWDED_LINE_COST
+               : 0;
+}
+
 struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_demand *demand,
                                     struct rsd_planner *planner)
 {
@@ -143,6 +163,7 @@ struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_demand *dema
                 pass, demand->frame, method.inner_axes | method.column_axes | method.row_axes,
                 planner->arena);
             *cost += demand->stores == RSD_IN_ORDER ? 0 : method.cost + calls * CALL_COST;
+            *cost += demand->stores == RSD_ANY_ORDER ? cost_of_crowded_stores(demand->frame) : 0;
             return pass;
         }
         rsd_rewind(planner->arena, &before);
@@ -162,6 +183,16 @@ const struct rsd_pass *rsd_plan_streamer_pass(int64_t *cost, const struct rsd_fr
     return pass;
 }
 
+static int64_t cost_of_conversion(const struct rsd_conversion *conversion, int64_t run)
+{
+    const int64_t dst_size = (int64_t)conversion->dst_size, src_size = (int64_t)conversion->src_size;
+    const int64_t batch = rsd_max(RSD_LINE / rsd_min(dst_size, src_size), RSD_LANE);
+
+    return CONVERTED_RUN_COST + (run < batch ? PADDED_RUN_COST : 0) +
+           (conversion->dim >= 0 ? PLACED_RUN_COST : 0) +
+           rsd_min(run, INT32_MAX / 8) * rsd_max(dst_size, src_size) / RSD_LINE * CONVERTED_LINE_COST;
+}
+
 const struct rsd_pass *rsd_plan_conversion_pass(int64_t *cost, const struct rsd_frame *frame,
                                                 struct rsd_planner *planner)
 {
@@ -169,7 +200,7 @@ const struct rsd_pass *rsd_plan_conversion_pass(int64_t *cost, const struct rsd_
 
     pass->kernel = (struct rsd_kernel){"convert", NULL};
     set_planes(pass, frame, 0, planner->arena);
-    *cost += CONVERTED_RUN_COST *
+    *cost += cost_of_conversion(planner->transfer->conversion, frame->axes[0].extent) *
              rsd_min(set_loops(pass, frame, outer_axes(frame), planner->arena), INT32_MAX);
     return pass;
 }

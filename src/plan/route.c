@@ -7,6 +7,10 @@ enum {
     /* A run of fewer elements is not worth a call to the conversion. */
     CONVERTED_RUN = 48,
     STAGED_PLANNING_COST = 12000,
+    CONVERSION_PLANNING_COST = 4000,
+    /* No conversion through the stage is cheaper: for a panel, and for each of its lines. */
+    LEAST_STAGED_COST = 200,
+    LEAST_STAGED_LINE_COST = 12,
     SHORT_AXIS = 16,
     STREAMED_CELL = 3 * RSD_LINE
 };
@@ -191,48 +195,109 @@ static void conversion_frame(struct rsd_frame *frame, const struct draft *d,
         (struct rsd_frame_sides){src, dst, has_places ? &places : NULL, true, transfer->ordered});
 }
 
-/* Whether to convert between these sides, or to go through the stage for its longer runs. */
-static bool has_long_runs(const struct draft *d, const struct rsd_strides *dst,
-                          const struct rsd_strides *src, int64_t staged_run)
-{
-    struct rsd_frame frame;
+/* A conversion's route, as a bit set. With none it goes straight from side to side. */
+enum { LOADS = 1, STORES = 2, IN_SOURCE_ORDER = 4, CONVERSION_ROUTES = 8 };
 
-    conversion_frame(&frame, d, dst, src);
-    return frame.axes[0].extent >= rsd_min(CONVERTED_RUN, staged_run / 2 + 1);
+/* The part of a panel that holds each source element once. */
+static void drop_broadcasts(struct rsd_bounds *distinct, const struct draft *d)
+{
+    for (int k = 0; k < d->count; k++) {
+        distinct->least[k] = d->src.of[k] ? d->panel->least[k] : 1;
+        distinct->most[k] = d->src.of[k] ? d->panel->most[k] : 1;
+    }
 }
 
-static bool draft_conversion(struct draft *d)
+static bool draft_conversion_by(struct draft *d, int choice)
 {
-    const struct rsd_strides *in = &d->src, *out = &d->dst;
     struct rsd_strides loaded, converted;
+    const struct rsd_strides *const in = choice & LOADS ? &loaded : &d->src;
+    const struct rsd_strides *const out = choice & STORES ? &converted : &d->dst;
+    const struct rsd_bounds *const panel = d->panel;
+    struct rsd_bounds distinct;
+    uint8_t order[RSD_MAX_AXES];
     struct rsd_frame frame;
-    int64_t loaded_bytes = 0, converted_bytes = 0;
+    int64_t bytes = 0;
 
-    if (!d->planner->transfer->ordered) {
-        const bool first = !d->task->streams && rsd_converts_first(d->task->nest, d->planner);
-        uint8_t order[RSD_MAX_AXES];
-        order_stage(order, d->task->nest, first ? 1 : d->count);
-        loaded_bytes = rsd_lay_out(&loaded, order, d->panel->most, d->count, d->src.of[0]);
-        converted_bytes = rsd_lay_out(&converted, order, d->panel->most, d->count, d->dst.of[0]);
-        conversion_frame(&frame, d, &converted, &loaded);
-        if (!has_long_runs(d, &converted, &d->src, frame.axes[0].extent))
-            in = &loaded;
-        if (d->task->streams || !has_long_runs(d, &d->dst, &loaded, frame.axes[0].extent))
-            out = &converted;
-    }
-
+    if (choice & IN_SOURCE_ORDER)
+        drop_broadcasts(&distinct, d);
+    const struct rsd_bounds *const staged = choice & IN_SOURCE_ORDER ? &distinct : panel;
+    order_stage(order, d->task->nest, choice & IN_SOURCE_ORDER ? 1 : d->count);
+    if (choice & LOADS)
+        bytes = rsd_lay_out(&loaded, order, staged->most, d->count, d->src.of[0]);
     d->cost = 0;
-    d->route = (struct rsd_route){.converted_at =
-                                      in == &loaded ? rsd_round_up(loaded_bytes, RSD_LINE) : 0};
-    if (d->route.converted_at + (out == &converted ? converted_bytes : 0) > RSD_STAGE_BYTES)
+    d->route = (struct rsd_route){.converted_at = bytes = rsd_round_up(bytes, RSD_LINE)};
+    if (choice & STORES)
+        bytes += rsd_lay_out(&converted, order, staged->most, d->count, d->dst.of[0]);
+    if (bytes > RSD_STAGE_BYTES)
         return false;
-    if (in == &loaded)
+
+    d->panel = staged;
+    if (choice & LOADS)
         d->route.load = copy_pass(&d->cost, d, in, &d->src, RSD_ANY_ORDER);
     conversion_frame(&frame, d, out, in);
     d->route.convert = rsd_plan_conversion_pass(&d->cost, &frame, d->planner);
-    if (out == &converted)
+    d->panel = panel;
+    for (int k = 0; choice & IN_SOURCE_ORDER && k < d->count; k++)
+        converted.of[k] = d->src.of[k] ? converted.of[k] : 0;
+    if (choice & STORES)
         add_store(d, out);
     return true;
+}
+
+/* How many units of the smallest panel lie side by side there. */
+static int64_t run_on(const struct draft *d, const struct rsd_strides *side)
+{
+    int64_t run = d->panel->least[0];
+
+    for (int k = 1; k < d->count; k++) {
+        if (side->of[k] == run * side->of[0] && d->panel->least[k] > 1) {
+            run *= d->panel->least[k];
+            k = 0;
+        }
+    }
+    return run;
+}
+
+static bool is_worth_trying(const struct draft *d, int choice)
+{
+    enum { SHORTEST_RUN = 4 };
+
+    if (choice & IN_SOURCE_ORDER &&
+        (!(choice & STORES) || d->task->streams || d->planner->transfer->conversion->dim >= 0))
+        return false;
+    return (choice & LOADS || run_on(d, &d->src) >= SHORTEST_RUN) &&
+           (choice & STORES || (!d->task->streams && run_on(d, &d->dst) >= SHORTEST_RUN));
+}
+
+/* Returns false if the stage is too small for every route that is not slow. */
+static bool draft_conversion(struct draft *d)
+{
+    const struct rsd_arena before = *d->planner->arena;
+    const int64_t units = rsd_volume(d->panel->least, d->count);
+    const int64_t lines = units * rsd_max(d->src.of[0], d->dst.of[0]) / RSD_LINE;
+    int best = d->task->streams ? STORES : 0;
+    bool all_fit = true;
+
+    if (!draft_conversion_by(d, best))
+        return false;
+
+    int64_t least = d->cost;
+    if (d->planner->transfer->ordered ||
+        !rsd_pays(d->planner, CONVERSION_PLANNING_COST, least - LEAST_STAGED_COST - lines * LEAST_STAGED_LINE_COST, units))
+        return true;
+    for (int choice = best + 1; choice < CONVERSION_ROUTES; choice++) {
+        if (!is_worth_trying(d, choice))
+            continue;
+        rsd_rewind(d->planner->arena, &before);
+        if (!draft_conversion_by(d, choice)) {
+            all_fit = false;
+        } else if (d->cost < least) {
+            least = d->cost;
+            best = choice;
+        }
+    }
+    rsd_rewind(d->planner->arena, &before);
+    return (all_fit || least <= lines * 2 * RSD_SLOW_LINE_COST) && draft_conversion_by(d, best);
 }
 
 int64_t rsd_plan_routes(struct rsd_sweep *sweep, const struct rsd_task *task,

@@ -104,7 +104,9 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
         s->parts = (int)rsd_min(rsd_max(read, written) / tuning->thread_share, INT_MAX);
     rsd_nest_assign(&nest, &transfer->nest);
     unfold_overlapping_cell(&nest);
-    if (footprint < tuning->stream_from) {
+    /* A transpose's short runs miss the cache sooner, since no hardware prefetches them. */
+    const bool scatters = nest.count > 2 && rsd_cell_bytes(&nest, RSD_SRC) < RSD_LINE && rsd_abs(nest.axes[1].src) >= RSD_SMALLEST_PAGE;
+    if (footprint < (scatters ? tuning->stream_from / 3 * 2 : tuning->stream_from)) {
         plan_near(regions, &nest, planner);
         return;
     }
@@ -158,9 +160,10 @@ void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
 
     const struct rsd_route *const route = &regions->sweep->route;
     if (s->region_count == 1 && !regions->fill && regions->strips.count == 0 &&
-        regions->sweep->panels.count == 0 && !route->convert && !route->store && !s->streamer) {
-        s->only_pass = route->load;
-        s->origin = rsd_grid_origin(route->load, route->load->grid.columns.extent);
+        regions->sweep->panels.count == 0 && !(route->load && route->convert) && !route->store &&
+        !s->streamer) {
+        s->only_pass = route->load ? route->load : route->convert;
+        s->origin = rsd_grid_origin(s->only_pass, s->only_pass->grid.columns.extent);
         s->origin.src += regions->origin.src;
         s->origin.dst += regions->origin.dst;
         s->region_count = 0;

@@ -1,5 +1,6 @@
 #include "src/run/pass.h"
 
+#include "kernels/convert/float_modes.h"
 #include "src/run/walk.h"
 
 const int64_t rsd_fixed_box[RSD_BOX_ENTRIES] = {[RSD_FIXED] = 1};
@@ -61,24 +62,31 @@ static struct rsd_position position_at(const struct rsd_places *places, int64_t 
     return at;
 }
 
+static inline void convert_run(char *out, const char *in, int64_t place,
+                               const struct conversion_call *call)
+{
+    static const struct rsd_position nowhere = {.repeat = 1, .step = 1};
+
+    if (call->places) {
+        const struct rsd_position at = position_at(call->places, place);
+        call->conversion->apply(call->conversion, out, in, call->count, &at);
+    } else {
+        call->conversion->apply(call->conversion, out, in, call->count, &nowhere);
+    }
+}
+
 static void convert_in_loops(char *out, const char *in, int64_t place, int depth,
                              const struct conversion_call *call)
 {
-    static const struct rsd_pass_loop once = {{1, RSD_FIXED}, 0, 0, 0};
-    const struct rsd_pass_loop *const loop = depth > 0 ? &call->pass->loops[depth - 1] : &once;
-    const int64_t extent = rsd_length_in(loop->length, call->box);
-    struct rsd_position at = {.repeat = 1, .step = 1};
+    const struct rsd_pass_loop loop = call->pass->loops[depth - 1];
+    const int64_t extent = rsd_length_in(loop.length, call->box);
 
     for (int64_t i = 0; i < extent; i++) {
-        char *const to = out + i * loop->dst;
-        const char *const from = in + i * loop->src;
-        if (depth > 1) {
-            convert_in_loops(to, from, place + i * loop->place, depth - 1, call);
-            continue;
-        }
-        if (call->places)
-            at = position_at(call->places, place + i * loop->place);
-        call->conversion->apply(call->conversion, to, from, call->count, &at);
+        if (depth == 1)
+            convert_run(out + i * loop.dst, in + i * loop.src, place + i * loop.place, call);
+        else
+            convert_in_loops(out + i * loop.dst, in + i * loop.src, place + i * loop.place,
+                             depth - 1, call);
     }
 }
 
@@ -89,8 +97,13 @@ void rsd_run_conversion_pass(char *out, const char *in, const struct rsd_pass *p
     const int64_t place = places ? rsd_units_before(places->axes, places->count,
                                                     panel_dst - job->dst - places->origin)
                                  : 0;
+    const struct conversion_call call = {pass, box, job->conversion, places,
+                                         rsd_length_in(pass->cell, box)};
+    const uint64_t theirs = rsd_use_default_float_modes();
 
-    convert_in_loops(out, in, place, pass->loop_count,
-                     &(struct conversion_call){pass, box, job->conversion, places,
-                                               rsd_length_in(pass->cell, box)});
+    if (pass->loop_count == 0)
+        convert_run(out, in, place, &call);
+    else
+        convert_in_loops(out, in, place, pass->loop_count, &call);
+    rsd_restore_float_modes(theirs);
 }

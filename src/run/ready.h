@@ -40,7 +40,7 @@ static inline bool rsd_run_briefly(const struct rsd_ready *ready,
 
     char *const to = (char *)dst_data + offsets.dst;
     const char *const from = (const char *)src_data + offsets.src;
-    if (ready->schedule.only_pass)
+    if (ready->schedule.only_pass && !conversion)
         rsd_run_only_pass(to, from, &ready->schedule);
     else
         rsd_run_part(&(struct rsd_job){&ready->schedule, conversion, to, from, true}, 0, 1);

@@ -78,8 +78,13 @@ void rsd_run_part(const void *context, int part, int parts)
     const struct rsd_job *const job = context;
     const struct rsd_schedule *const schedule = job->schedule;
 
-    if (schedule->region_count > 0)
+    if (schedule->region_count > 0) {
         run_regions(job, (struct rsd_part){part, parts});
-    else if (schedule->only_pass && part == 0)
+    } else if (schedule->only_pass && part == 0 && job->conversion) {
+        char *const dst = job->dst + schedule->origin.dst;
+        rsd_run_conversion_pass(dst, job->src + schedule->origin.src, schedule->only_pass,
+                                rsd_fixed_box, job, dst);
+    } else if (schedule->only_pass && part == 0) {
         rsd_run_only_pass(job->dst, job->src, schedule);
+    }
 }

@@ -153,7 +153,6 @@ static void no_cast_follows_the_callers_rounding(void **state)
 {
     enum { COUNT = 200 };
     uint64_t in[COUNT], out[COUNT], seed = test_seed(3);
-    struct rsd_chain chain;
 
     (void)state;
     skip_where_modes_stand();
@@ -162,9 +161,10 @@ static void no_cast_follows_the_callers_rounding(void **state)
         fill_with_numbers(&seed, in, from, COUNT / 2);
         set_element(in, from, 0, 0);
         FOR_EACH_TYPE(to) {
-            assert_ok(rsd_build_chain(&chain, to, from, NULL, tested_isa));
+            const restride_tensor src = make_tensor(in, types[from].size, 0, 1, DIMS(COUNT), DIMS(1));
+            const restride_tensor dst = make_tensor(out, types[to].size, 0, 1, DIMS(COUNT), DIMS(1));
             assert_int_equal(fesetround(FE_DOWNWARD), 0);
-            apply(&chain, out, in, COUNT);
+            assert_ok(restride_convert(&dst, to, &src, from, NULL, TESTED_OPTIONS));
             fesetround(FE_TONEAREST);
             for (int64_t k = 0; k < COUNT; k++)
                 assert_true(matches(expect_cast(to, from, get_element(in, from, k)),

@@ -93,16 +93,13 @@ struct rsd_kernel {
 };
 
 /* ---- The families. Costs are rough quarter cycles on data in L1; only their ratios matter. ----
- *
- * A `streaming` kernel bypasses the cache, and takes only destination runs that are whole lines.
- * An entry may lack any of its kernels.
  */
 
 /* Copies cells one after another, in the grid's order. */
 struct rsd_mover {
-    struct rsd_kernel kernel, streaming;
+    struct rsd_kernel kernel;
     int64_t least_cell, most_cell;
-    int piece; /* the bytes of one load and store. `streaming` takes multiples of it alone. */
+    int piece; /* the bytes of one load and store */
     int cell_cost, piece_cost;
 };
 
@@ -116,7 +113,7 @@ enum rsd_packing {
 /* Copies blocks of cells. The rows' cells are adjacent in the destination, and the columns' in the
  * source. It takes any extents from `rows` and `columns` on. */
 struct rsd_transposer {
-    struct rsd_kernel kernel, tabled, streaming;
+    struct rsd_kernel kernel, tabled; /* one with a packed side lacks the second */
     uint8_t cell, rows, columns;
     bool along_rows; /* its inner loop goes; or else along the columns */
     enum rsd_packing packed;
@@ -126,7 +123,7 @@ struct rsd_transposer {
 
 /* A kernel for patterns of these counts. With 0 and 0 it takes any, and is slower. */
 struct rsd_shuffle_kernel {
-    struct rsd_kernel kernel, streaming;
+    struct rsd_kernel kernel;
     uint8_t vector_count, window_count;
 };
 

@@ -1,5 +1,4 @@
 /* Channels are split and joined within each lane, and the lanes are dealt out to memory. */
-#include "kernels/body/grid.h"
 #include "kernels/body/interleave.h"
 
 /*
@@ -56,7 +55,7 @@ INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
     }
 }
 
-INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell, bool streaming)
+INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell)
 {
     vec placed[3], packed[8];
 
@@ -82,6 +81,6 @@ INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell, b
         const vec pair = at + 1 < channels ? _mm256_permute2x128_si256(first, second, 0x20)
                          : at < channels   ? _mm256_blend_epi32(first, second, 0xf0)
                                            : _mm256_permute2x128_si256(first, second, 0x31);
-        put_vector(to + (ptrdiff_t)at * RSD_LANE, pair, streaming);
+        vec_store(to + (ptrdiff_t)at * RSD_LANE, pair);
     }
 }

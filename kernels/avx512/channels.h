@@ -1,5 +1,4 @@
 /* Channels are split and joined by two-source permutes, whose indices are constants. */
-#include "kernels/body/grid.h"
 
 /* Cell i of output vector `out`, as an index into the cells of all the input vectors. */
 INLINE int source_cell(int out, int i, int channels, int cells, bool joining)
@@ -56,10 +55,9 @@ INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
         v[c] = permute_channels(packed, c, channels, cell, false);
 }
 
-INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell, bool streaming)
+INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell)
 {
     UNROLLED
     for (int c = 0; c < channels; c++)
-        put_vector(to + (ptrdiff_t)c * VEC_BYTES, permute_channels(v, c, channels, cell, true),
-                   streaming);
+        vec_store(to + (ptrdiff_t)c * VEC_BYTES, permute_channels(v, c, channels, cell, true));
 }

@@ -9,38 +9,26 @@ enum { MOST_CHANNELS = 8 };
 struct channel_kind {
     int cell, channels;
     enum rsd_packing packed;
-    bool streaming;
 };
-
-/* A split that streams finishes a line of each plane at once. */
-#define VECTORS_AT_ONCE(kind)                                                                      \
-    ((kind).streaming && (kind).packed == RSD_PACKED_SRC ? LINE_VECTORS : 1)
 
 /* From cell `at` on. The channels' planes are `pitch` apart. */
 INLINE void regroup_block(char *to, const char *from, int64_t pitch, int64_t at,
                           struct channel_kind kind)
 {
     const int64_t in_plane = at * kind.cell, packed = in_plane * kind.channels;
-    const int vectors = VECTORS_AT_ONCE(kind);
-    vec v[LINE_VECTORS][MOST_CHANNELS];
+    vec v[MOST_CHANNELS];
 
     if (kind.packed == RSD_PACKED_DST) {
         UNROLLED
         for (int c = 0; c < kind.channels; c++)
-            v[0][c] = vec_load(from + in_plane + c * pitch);
-        vec_store_channels(to + packed, v[0], kind.channels, kind.cell, kind.streaming);
+            v[c] = vec_load(from + in_plane + c * pitch);
+        vec_store_channels(to + packed, v, kind.channels, kind.cell);
         return;
     }
+    vec_load_channels(v, from + packed, kind.channels, kind.cell);
     UNROLLED
-    for (int64_t i = 0; i < vectors; i++)
-        vec_load_channels(v[i], from + packed + i * VEC_BYTES * kind.channels, kind.channels,
-                          kind.cell);
-    UNROLLED
-    for (int c = 0; c < kind.channels; c++) {
-        UNROLLED
-        for (int64_t i = 0; i < vectors; i++)
-            put_vector(to + in_plane + c * pitch + i * VEC_BYTES, v[i][c], kind.streaming);
-    }
+    for (int c = 0; c < kind.channels; c++)
+        vec_store(to + in_plane + c * pitch, v[c]);
 }
 
 INLINE void regroup(char *dst, const char *src, const struct rsd_grid *grid,
@@ -48,7 +36,7 @@ INLINE void regroup(char *dst, const char *src, const struct rsd_grid *grid,
 {
     const int64_t pitch = kind.packed == RSD_PACKED_SRC ? grid->columns.dst : grid->rows.src;
     const int64_t cells = kind.packed == RSD_PACKED_SRC ? grid->rows.extent : grid->columns.extent;
-    const int64_t block = VECTORS_AT_ONCE(kind) * VEC_BYTES / kind.cell, last = cells - block;
+    const int64_t block = VEC_BYTES / kind.cell, last = cells - block;
 
     for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
         const struct rsd_offset start = plane_at(grid, plane);
@@ -61,17 +49,13 @@ INLINE void regroup(char *dst, const char *src, const struct rsd_grid *grid,
 }
 
 /* For lists of each(name of the split, name of the join, cell, channels). */
-#define REGROUP_KERNEL(name, ...) KERNEL(name, regroup, (struct channel_kind){__VA_ARGS__})
 #define CHANNEL_KERNELS(split, join, cell, channels)                                               \
-    REGROUP_KERNEL(split, cell, channels, RSD_PACKED_SRC, false)                                   \
-    REGROUP_KERNEL(join, cell, channels, RSD_PACKED_DST, false)                                    \
-    IF_VECTORS_STREAM(REGROUP_KERNEL(split##_streaming, cell, channels, RSD_PACKED_SRC, true)      \
-                          REGROUP_KERNEL(join##_streaming, cell, channels, RSD_PACKED_DST, true))
+    KERNEL(split, regroup, (struct channel_kind){cell, channels, RSD_PACKED_SRC})                  \
+    KERNEL(join, regroup, (struct channel_kind){cell, channels, RSD_PACKED_DST})
 
 /* clang-format off */
 #define CHANNEL_FIELDS(name, size, channels, side)                                                 \
-    .kernel = NAMED(name), IF_VECTORS_STREAM(.streaming = NAMED(name##_streaming),)                \
-    .cell = (size), .packed = (side), .most_packed = (channels),                                   \
+    .kernel = NAMED(name), .cell = (size), .packed = (side), .most_packed = (channels),            \
     .cost = 2 + (channels) * (2 * VEC_ACCESS_COST + ((channels) > 4 ? 3 : 1) * VEC_ZIP_COST)
 #define CHANNEL_TRANSPOSERS(split, join, size, channels)                                           \
     {CHANNEL_FIELDS(split, size, channels, RSD_PACKED_SRC),                                        \

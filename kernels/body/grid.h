@@ -43,31 +43,4 @@ INLINE int64_t next_block(int64_t *left, int64_t block)
     return step;
 }
 
-/* Where a streaming store is a single vector, most kernels have a form that streams. */
-#if defined(VEC_STREAM_BYTES) && VEC_STREAM_BYTES == VEC_BYTES
-#define IF_VECTORS_STREAM(...) __VA_ARGS__
-#else
-#define IF_VECTORS_STREAM(...)
-#endif
-
-INLINE void put_vector(char *to, vec v, bool streaming)
-{
-    if (!streaming)
-        vec_store(to, v);
-    IF_VECTORS_STREAM(else vec_stream(to, &v);)
-}
-
-INLINE void put_line(char *to, const vec *line, bool streaming)
-{
-    UNROLLED
-    for (int64_t at = 0; at < RSD_LINE; at += VEC_BYTES) {
-        if (!streaming)
-            vec_store(to + at, line[at / VEC_BYTES]);
-#ifdef VEC_STREAM_BYTES
-        else if (at % VEC_STREAM_BYTES == 0)
-            vec_stream(to + at, line + at / VEC_BYTES);
-#endif
-    }
-}
-
 #endif

@@ -15,8 +15,6 @@ enum cover {
     TWO_PIECES,
     MANY_PIECES,
     ALIGNED_PIECES, /* all but the first and the last are aligned in the destination */
-    ONE_STREAMED,
-    MANY_STREAMED,
     LIBRARY_CALL
 };
 
@@ -41,18 +39,6 @@ INLINE void move_aligned(char *to, const char *from, int64_t cell)
         move_piece(to + cell - VEC_BYTES, from + cell - VEC_BYTES, VEC_BYTES);
 }
 
-#ifdef VEC_STREAM_BYTES
-INLINE void stream_piece(char *to, const char *from)
-{
-    vec v[VEC_STREAM_BYTES / VEC_BYTES];
-
-    UNROLLED
-    for (int64_t i = 0; i < VEC_STREAM_BYTES / VEC_BYTES; i++)
-        v[i] = vec_load(from + i * VEC_BYTES);
-    vec_stream(to, v);
-}
-#endif
-
 INLINE void move_cell(char *to, const char *from, int64_t cell, int64_t piece, enum cover cover)
 {
     if (cover == ONE_PIECE || cover == TWO_PIECES || cover == MANY_PIECES)
@@ -67,12 +53,6 @@ INLINE void move_cell(char *to, const char *from, int64_t cell, int64_t piece, e
         move_piece(to + cell - piece, from + cell - piece, piece);
     if (cover == ALIGNED_PIECES)
         move_aligned(to, from, cell);
-#ifdef VEC_STREAM_BYTES
-    if (cover == ONE_STREAMED)
-        stream_piece(to, from);
-    for (int64_t at = 0; cover == MANY_STREAMED && at < cell; at += piece)
-        stream_piece(to + at, from + at);
-#endif
     if (cover == LIBRARY_CALL)
         memcpy(to, from, (size_t)cell);
 }
@@ -81,7 +61,7 @@ INLINE void move_row(char *to, const char *from, struct rsd_axis columns, int64_
                      int64_t piece, enum cover cover)
 {
     enum { AT_ONCE = 4 };
-    const bool is_short = cover == ONE_PIECE || cover == TWO_PIECES || cover == ONE_STREAMED;
+    const bool is_short = cover == ONE_PIECE || cover == TWO_PIECES;
     int64_t left = columns.extent;
 
     for (; is_short && left >= AT_ONCE; left -= AT_ONCE) {
@@ -126,12 +106,4 @@ INLINE void move(char *dst, const char *src, const struct rsd_grid *grid, int64_
     each(move_two_vectors,     VEC_BYTES,      2L * VEC_BYTES, VEC_BYTES, TWO_PIECES)              \
     each(move_vectors,         2L * VEC_BYTES, INT64_MAX,      VEC_BYTES, MANY_PIECES)             \
     each(move_aligned_vectors, VEC_BYTES,      INT64_MAX,      VEC_BYTES, ALIGNED_PIECES)
-
-#define STREAMING_MOVERS(each)                                                                     \
-    each(move_one_streaming, VEC_STREAM_BYTES, VEC_STREAM_BYTES, VEC_STREAM_BYTES, ONE_STREAMED)   \
-    each(move_streaming,     VEC_STREAM_BYTES, INT64_MAX,        VEC_STREAM_BYTES, MANY_STREAMED)
-
-#define STREAMING_MOVER(name, least, most, size, cover)                                            \
-    {.streaming = NAMED(name), .least_cell = (least), .most_cell = (most), .piece = (size),        \
-     .cell_cost = (cover) == MANY_STREAMED ? 4 : 0, .piece_cost = 4 + (size) / 32},
 /* clang-format on */

@@ -7,7 +7,7 @@
 /* A window longer than a lane serves the whole vector. Counts of 0 are read from the pattern. */
 struct shuffle_kind {
     int window;
-    bool masked, streaming;
+    bool masked;
     int vector_count, window_count;
 };
 
@@ -52,8 +52,8 @@ INLINE void put_picked(char *to, vec bytes, uint64_t stored, struct shuffle_kind
         return;
     }
 #endif
-    (void)stored;
-    put_vector(to, bytes, kind.streaming);
+    (void)stored, (void)kind;
+    vec_store(to, bytes);
 }
 
 enum { MOST_HELD_VECTORS = 3, MOST_HELD_WINDOWS = 4 };
@@ -156,25 +156,15 @@ INLINE void shuffle(char *dst, const char *src, const struct rsd_grid *grid,
     each(3x1, 3, 1, __VA_ARGS__) each(3x2, 3, 2, __VA_ARGS__) each(any, 0, 0, __VA_ARGS__)
 #define FEW_COUNTS(each, ...) each(1x1, 1, 1, __VA_ARGS__) each(any, 0, 0, __VA_ARGS__)
 
-#define SHUFFLE_KERNEL(name, ...) KERNEL(name, shuffle, (struct shuffle_kind){__VA_ARGS__})
-#define SHUFFLE_KERNELS_MASKED(counts, vectors, windows, name, window)                             \
-    SHUFFLE_KERNEL(name##_##counts, window, true, false, vectors, windows)
-#define SHUFFLE_KERNELS_PLAIN(counts, vectors, windows, name, window)                              \
-    SHUFFLE_KERNEL(name##_##counts, window, false, false, vectors, windows)                        \
-    IF_VECTORS_STREAM(                                                                             \
-        SHUFFLE_KERNEL(name##_##counts##_streaming, window, false, true, vectors, windows))
-
-#define SHUFFLE_ENTRY_MASKED(counts, vectors, windows, name)                                       \
-    {.kernel = NAMED(name##_##counts), .vector_count = (vectors), .window_count = (windows)},
-#define SHUFFLE_ENTRY_PLAIN(counts, vectors, windows, name)                                        \
-    {.kernel = NAMED(name##_##counts), .vector_count = (vectors), .window_count = (windows),       \
-     IF_VECTORS_STREAM(.streaming = NAMED(name##_##counts##_streaming))},
+#define SHUFFLE_KERNEL(counts, vectors, windows, name, window, stores)                             \
+    KERNEL(name##_##counts, shuffle, (struct shuffle_kind){window, stores, vectors, windows})
+#define SHUFFLE_ENTRY(counts, vectors, windows, name) {NAMED(name##_##counts), vectors, windows},
 
 /* For lists of each(name, its counts, window, granule, PLAIN or MASKED, cost of a window). */
 enum { PLAIN, MASKED };
 #define SHUFFLE_KERNELS(name, counts, window, granule, stores, cost)                               \
-    counts(SHUFFLE_KERNELS_##stores, name, window)                                                 \
-    static const struct rsd_shuffle_kernel name[] = {counts(SHUFFLE_ENTRY_##stores, name)};
+    counts(SHUFFLE_KERNEL, name, window, stores)                                                   \
+    static const struct rsd_shuffle_kernel name[] = {counts(SHUFFLE_ENTRY, name)};
 
 #define SHUFFLER(name, counts, size, unit, is_masked, cost)                                        \
     {.vector = VEC_BYTES, .lane = (size) > RSD_LANE ? VEC_BYTES : RSD_LANE, .window = (size),      \
@@ -183,7 +173,7 @@ enum { PLAIN, MASKED };
 
 /* Short windows serve a period whose source is shorter than a lane, as a broadcast's is. */
 #define LANE_SHUFFLERS(each)                                                                       \
-    each(shuffle_lanes, EVERY_COUNT, 16, 1, PLAIN, 1 + 2 * LANES_PER_VECTOR)                       \
+    each(shuffle_lanes, EVERY_COUNT, 16, 1, PLAIN, 3 * LANES_PER_VECTOR)                           \
     each(shuffle_8b,    FEW_COUNTS,  8,  1, PLAIN, 2 + 2 * LANES_PER_VECTOR)                       \
     each(shuffle_4b,    FEW_COUNTS,  4,  1, PLAIN, 2 + 2 * LANES_PER_VECTOR)                       \
     each(shuffle_2b,    FEW_COUNTS,  2,  1, PLAIN, 3 + 2 * LANES_PER_VECTOR)                       \

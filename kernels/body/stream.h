@@ -26,6 +26,13 @@ INLINE void load_line(vec *line, const char *from)
         line[i] = vec_load(from + i * VEC_BYTES);
 }
 
+INLINE void store_line(char *to, const vec *line)
+{
+    UNROLLED
+    for (ptrdiff_t i = 0; i < LINE_VECTORS; i++)
+        vec_store(to + i * VEC_BYTES, line[i]);
+}
+
 /* Only the bytes from `first` to `end` are a run's, and they are fewer than a line. The rest are
  * loaded too where that is safe. */
 INLINE void load_partial_line(vec *line, const char *from, size_t first, size_t end,
@@ -67,7 +74,9 @@ INLINE void stream_line(char *to, const vec *line, struct rsd_prefetches *prefet
 {
     if (prefetches->next < prefetches->end)
         rsd_prefetch(prefetches->base, *prefetches->next++);
-    put_line(to, line, true);
+    UNROLLED
+    for (int64_t at = 0; at < RSD_LINE; at += VEC_STREAM_BYTES)
+        vec_stream(to + at, line + at / VEC_BYTES);
 }
 
 INLINE void stream_lines(char *to, const char *from, size_t size, struct rsd_prefetches *prefetches)
@@ -117,7 +126,7 @@ INLINE void stream_run(char *to, const char *from, size_t size, struct rsd_strea
                           size < head ? held + size : RSD_LINE, stream);
         prepend(line, carried, held);
         if (size < head) {
-            put_line(carried, line, false);
+            store_line(carried, line);
             *end = to + size;
             return;
         }
@@ -127,7 +136,7 @@ INLINE void stream_run(char *to, const char *from, size_t size, struct rsd_strea
     const size_t tail = (size - head) % RSD_LINE;
     stream_lines(to + head, from + head, size - head - tail, prefetches);
     load_partial_line(line, from + size - tail, 0, tail, stream);
-    put_line(carried, line, false);
+    store_line(carried, line);
     *end = to + size;
 }
 

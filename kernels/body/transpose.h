@@ -11,7 +11,7 @@
 enum block_form {
     WIDE,   /* side by side: whole vectors are loaded from a few rows, and stored in pieces */
     TALL,   /* one above another: pieces are loaded, and whole vectors stored to a few columns */
-    LINE,   /* tall ones, stacked until each column gets whole cache lines */
+    LINE,   /* tall ones, stacked until each column gets a whole cache line */
     BAND,   /* tall ones, side by side until each row gives a whole cache line */
     SQUARE, /* both ways, with a last step that transposes the lanes themselves */
     OWN     /* the set's own_block() */
@@ -20,7 +20,7 @@ enum block_form {
 struct block_kind {
     enum block_form form;
     int cell, rows, columns;
-    bool tabled, streaming;
+    bool tabled;
 };
 
 /* The starts of a block's rows in the source, or of its columns in the destination. */
@@ -134,34 +134,26 @@ INLINE void transpose_tall(struct block b, int cell, int columns)
         vec_store(start_of(&b.columns, j), v[j]);
 }
 
-INLINE void transpose_lines(struct block b, struct block_kind kind)
+INLINE void transpose_lines(struct block b, int cell, int columns)
 {
-    enum { MOST_STACKED = 4 * LINE_VECTORS };
-    const int rows = VEC_BYTES / kind.cell, stacked = kind.rows / rows;
-    vec v[MOST_STACKED][RSD_LANE];
+    const int rows = VEC_BYTES / cell;
+    vec v[LINE_VECTORS][RSD_LANE];
 
-    if (kind.columns * stacked > VEC_REGISTERS / 2 && !kind.streaming) {
+    if (columns * LINE_VECTORS > VEC_REGISTERS / 2) {
         NOT_UNROLLED
-        for (int i = 0; i < stacked; i++, b = block_at(b, rows, 0, kind.cell))
-            transpose_tall(b, kind.cell, kind.columns);
+        for (int i = 0; i < LINE_VECTORS; i++, b = block_at(b, rows, 0, cell))
+            transpose_tall(b, cell, columns);
         return;
     }
     UNROLLED
-    for (int64_t i = 0; i < stacked; i++)
-        load_tall(v[i], starts_from(b.rows, i * rows), kind.cell, kind.columns);
+    for (int64_t i = 0; i < LINE_VECTORS; i++)
+        load_tall(v[i], starts_from(b.rows, i * rows), cell, columns);
     UNROLLED
-    for (int j = 0; j < kind.columns; j++) {
+    for (int j = 0; j < columns; j++) {
         char *const to = start_of(&b.columns, j);
         UNROLLED
-        for (int64_t first = 0; first < stacked; first += LINE_VECTORS) {
-            vec line[LINE_VECTORS];
-            UNROLLED
-            for (int i = 0; i < LINE_VECTORS; i++)
-                line[i] = v[first + i][j];
-            put_line(to + first * VEC_BYTES, line, kind.streaming);
-        }
-        if (kind.streaming) /* lines of one run must go out one after another */
-            __asm__ volatile("" ::: "memory");
+        for (int64_t i = 0; i < LINE_VECTORS; i++)
+            vec_store(to + i * VEC_BYTES, v[i][j]);
     }
 }
 
@@ -248,7 +240,7 @@ INLINE void transpose_block(struct block b, struct block_kind kind)
     if (kind.form == TALL)
         transpose_tall(b, kind.cell, kind.columns);
     if (kind.form == LINE)
-        transpose_lines(b, kind);
+        transpose_lines(b, kind.cell, kind.columns);
     if (kind.form == BAND)
         transpose_band(b, kind);
 #ifdef VEC_HAS_SQUARES
@@ -282,13 +274,12 @@ INLINE void transpose_strip(struct block b, int64_t extent, bool along_rows, str
 
 /*
  * The inner loop goes along the columns, and so finishes each source line as soon as it is loaded.
- * Stores that bypass the cache instead finish each destination run before the next, and so do
- * blocks of a few columns, which would make a short loop.
+ * Blocks of a few columns would make that a short loop, and go along the rows.
  */
 INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
                       struct block_kind kind)
 {
-    const bool along_rows = kind.streaming || kind.form == TALL;
+    const bool along_rows = kind.form == TALL;
     const int64_t rows = grid->rows.extent, columns = grid->columns.extent;
 
     for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
@@ -307,10 +298,8 @@ INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
 
 /* For lists of each(name, form, cell, rows, columns). */
 #define TRANSPOSE_KERNELS(name, ...)                                                               \
-    KERNEL(name, transpose, (struct block_kind){__VA_ARGS__, false, false})                        \
-    KERNEL(name##_tabled, transpose, (struct block_kind){__VA_ARGS__, true, false})
-#define STREAMING_TRANSPOSE_KERNEL(name, ...)                                                      \
-    KERNEL(name, transpose, (struct block_kind){__VA_ARGS__, false, true})
+    KERNEL(name, transpose, (struct block_kind){__VA_ARGS__, false})                               \
+    KERNEL(name##_tabled, transpose, (struct block_kind){__VA_ARGS__, true})
 
 /* A block costs its loop, and for each vector the interleaves and the loads and stores. One side
  * may be in pieces, which cost more than whole lanes. */
@@ -326,15 +315,13 @@ INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
               : VECTORS(cell, rows, columns) *                                                     \
                     (3 * VEC_ACCESS_COST + (LOG2(rows) + ((cell) % 3 ? 0 : 4)) * VEC_ZIP_COST)))
 
-#define BLOCK_FIELDS(streams, form, size, height, width)                                           \
-    .cell = (size), .rows = (height), .columns = (width),                                          \
-    .along_rows = (streams) || (form) == TALL, .cost = BLOCK_COST(form, size, height, width)
-#define TRANSPOSER(name, ...)                                                                      \
-    {.kernel = NAMED(name), .tabled = NAMED(name##_tabled), BLOCK_FIELDS(false, __VA_ARGS__)},
-#define STREAMING_TRANSPOSER(name, ...) {.streaming = NAMED(name), BLOCK_FIELDS(true, __VA_ARGS__)},
+/* clang-format off */
+#define TRANSPOSER(name, form, size, height, width)                                                \
+    {.kernel = NAMED(name), .tabled = NAMED(name##_tabled), .cell = (size), .rows = (height),      \
+     .columns = (width), .along_rows = (form) == TALL,                                             \
+     .cost = BLOCK_COST(form, size, height, width)},
 
 /* The blocks that every set has. A name gives the cell, the form and its short side. */
-/* clang-format off */
 #define NARROW_BLOCKS(each)                                                                        \
     each(transpose_1b_wide_2, WIDE, 1, 2, VEC_BYTES)                                               \
     each(transpose_1b_wide_4, WIDE, 1, 4, VEC_BYTES)                                               \
@@ -371,13 +358,4 @@ INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
 #define BAND_BLOCKS(each)                                                                          \
     each(transpose_4b_band, BAND, 4, VEC_BYTES / 4, 16)                                            \
     each(transpose_8b_band, BAND, 8, VEC_BYTES / 8, 8)
-
-/* Memory takes a run faster when more of its lines come in a row. */
-#define STREAMING_BLOCKS(each)                                                                     \
-    each(transpose_4b_streaming,  LINE, 4,  16, 4)                                                 \
-    each(transpose_8b_streaming,  LINE, 8,  8,  2)                                                 \
-    each(transpose_16b_streaming, LINE, 16, 4,  1)                                                 \
-    each(transpose_4b_streaming_runs,  LINE, 4,  VEC_BYTES,  4)                                    \
-    each(transpose_8b_streaming_runs,  LINE, 8,  VEC_BYTES < 32 ? 16 : 32, 2)                      \
-    each(transpose_16b_streaming_runs, LINE, 16, 16, 1)
 /* clang-format on */

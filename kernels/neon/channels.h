@@ -37,9 +37,8 @@ INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
     }
 }
 
-INLINE void vec_store_channels(char *to, vec *v, int channels, int cell, bool streaming)
+INLINE void vec_store_channels(char *to, vec *v, int channels, int cell)
 {
-    (void)streaming;
     STRUCTURES(STORE_STRUCTURE)
     if (channels == 8) {
         transpose_in_lanes(v, 8, 8, cell);

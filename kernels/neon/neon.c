@@ -4,7 +4,6 @@
 #include "kernels/neon/channels.h"
 
 #include "kernels/body/channels.h"
-#include "kernels/body/move.h"
 #include "kernels/body/shuffle.h"
 #include "kernels/body/stream.h"
 #include "kernels/body/transpose.h"
@@ -24,23 +23,18 @@
     each(shuffle_tbl3, FEW_COUNTS,  48, 1, PLAIN, 7)                                               \
     each(shuffle_tbl4, FEW_COUNTS,  64, 1, PLAIN, 9)
 
-STREAMING_MOVERS(MOVE_KERNEL)
 BLOCKS(TRANSPOSE_KERNELS)
-STREAMING_BLOCKS(STREAMING_TRANSPOSE_KERNEL)
 CHANNELS(CHANNEL_KERNELS)
 RAGGED_CHANNELS(RAGGED_KERNELS)
 SHUFFLERS(SHUFFLE_KERNELS)
 
-static const struct rsd_mover movers[] = {STREAMING_MOVERS(STREAMING_MOVER)};
 static const struct rsd_transposer transposers[] = {
-    CHANNELS(CHANNEL_TRANSPOSERS) BLOCKS(TRANSPOSER) RAGGED_CHANNELS(RAGGED_TRANSPOSERS)
-    STREAMING_BLOCKS(STREAMING_TRANSPOSER)};
+    CHANNELS(CHANNEL_TRANSPOSERS) BLOCKS(TRANSPOSER) RAGGED_CHANNELS(RAGGED_TRANSPOSERS)};
 static const struct rsd_shuffler shufflers[] = {SHUFFLERS(SHUFFLER)};
 /* clang-format on */
 
 const struct rsd_set rsd_set_neon = {
     .base = &rsd_set_portable,
-    .movers = LIST(movers),
     .transposers = LIST(transposers),
     .shufflers = LIST(shufflers),
     .streamer = &streamer,

@@ -24,8 +24,7 @@ static const struct {
     const char *values;
 } measured[] = {
     {"AuthenticAMD", 25, 0x00, 0x0f,
-     "memcpy_from=1024G,fronts=8,most_fronts=16"}, /* Zen 3 servers */
-    {"AuthenticAMD", 25, 0x10, 0x1f, "fronts=1"}, /* Zen 4 servers */
+     "memcpy_from=1024G,fronts=4,most_fronts=16"}, /* Zen 3 servers */
 };
 
 static int64_t *field_of(struct rsd_tuning *tuning, const struct value *value)
@@ -85,14 +84,14 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
         .near_panel = caches->l1 / 2,
         .near_run = 256,
         .memcpy_from = 4096,
-        .stream_from = last_level * 3 / 4,
-        .far_panel = 2048,
+        .stream_from = last_level * 7 / 8,
+        .far_panel = 4096,
         .far_run = 256,
         .crowded_run = 512,
-        .fronts = 2,
+        .fronts = 1,
         .most_fronts = 256,
         .front_gap = caches->l1 / 2,
-        .read_ahead = 4096,
+        .read_ahead = 8192,
         .depot = rsd_min(caches->l2 / 2, 256 << 10),
         .carries = 4096,
     };

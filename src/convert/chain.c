@@ -124,12 +124,11 @@ restride_status rsd_build_chain(struct rsd_chain *out, restride_type dst_type,
         RSD_TRY(add_function(&builder, transform->function, sleef_converters_of[isa]));
     add_cast(&builder, dst_type);
 
-    out->conversion = (struct rsd_conversion){
-        .dst_size = rsd_types[dst_type].size,
-        .src_size = rsd_types[src_type].size,
-        .dim = transform->dim,
-        .extent = transform->extent,
-        .apply = choose_applier(out->step_count)};
+    out->conversion = (struct rsd_conversion){.dst_size = rsd_types[dst_type].size,
+                                              .src_size = rsd_types[src_type].size,
+                                              .dim = transform->dim,
+                                              .extent = transform->extent,
+                                              .apply = choose_applier(out->step_count)};
     return RESTRIDE_OK;
 }
 

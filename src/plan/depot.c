@@ -226,8 +226,8 @@ int64_t rsd_plan_depot(struct rsd_region *region, struct rsd_nest *remainder,
         if (band.extent < next[-1].extent || band.axis + 2 >= nest->count || next->dst != bytes ||
             fronts > BAND_FRONTS)
             break;
-        band = (struct band){band.axis + 1, band_extent(next, BAND_FRONTS / fronts,
-                                                        2L * BAND_FRONTS / fronts)};
+        band = (struct band){band.axis + 1,
+                             band_extent(next, BAND_FRONTS / fronts, 2L * BAND_FRONTS / fronts)};
         if (band.extent == 1)
             break;
         fronts *= rsd_abs(next->src) < RSD_LINE ? 1 : band.extent;

@@ -5,16 +5,6 @@
 #include "src/base/arithmetic.h"
 #include "src/plan/frame.h"
 
-/* What a pass must do. */
-struct rsd_demand {
-    const struct rsd_frame *frame;
-    enum rsd_stores {
-        RSD_ANY_ORDER,
-        RSD_IN_ORDER, /* the frame's */
-        RSD_STREAMING /* past the cache. Every run of the destination is whole lines. */
-    } stores;
-};
-
 /* One way to do it. The axes are bit sets of the frame's, and the rest go to planes and loops. */
 struct rsd_method {
     int64_t cost; /* of the smallest panel */
@@ -26,12 +16,12 @@ struct rsd_method {
 
 struct rsd_family {
     /* Replaces `best` if one of the family's kernels is cheaper. */
-    void (*propose)(struct rsd_method *best, const struct rsd_demand *demand,
+    void (*propose)(struct rsd_method *best, const struct rsd_frame *frame,
                     struct rsd_planner *planner);
     /* Given a pass with the method's lengths and strides, sets its kernel, tables and pattern.
      * Returns false if the method turns out not to fit. */
     bool (*build)(struct rsd_pass *pass, const struct rsd_method *method,
-                  const struct rsd_demand *demand, struct rsd_planner *planner);
+                  const struct rsd_frame *frame, struct rsd_planner *planner);
 };
 
 extern const struct rsd_family rsd_move_family, rsd_transpose_family, rsd_shuffle_family;

@@ -5,15 +5,6 @@
 /* Below this, a row is too short for its loop, and a longer axis is a better one to go along. */
 enum { SHORT_ROW = 8, SMALL_CELL = 32 };
 
-static bool suits(const struct rsd_mover *mover, const struct rsd_frame_axis *cell, bool streaming)
-{
-    if (cell->extent < mover->least_cell || cell->most > mover->most_cell)
-        return false;
-    if (streaming)
-        return mover->streaming.run && cell->extent % mover->piece == 0;
-    return mover->kernel.run;
-}
-
 static int64_t cell_cost(const struct rsd_mover *mover, int64_t cell)
 {
     const int64_t pieces = (cell + mover->piece - 1) >> __builtin_ctz((unsigned)mover->piece);
@@ -23,20 +14,21 @@ static int64_t cell_cost(const struct rsd_mover *mover, int64_t cell)
 }
 
 static const struct rsd_mover *cheapest_mover(int64_t *cost, const struct rsd_frame_axis *cell,
-                                              bool streaming, const struct rsd_planner *planner)
+                                              const struct rsd_planner *planner)
 {
     const struct rsd_mover *const by_memcpy = rsd_set_portable.movers.entries;
-    const struct rsd_mover *best = streaming ? NULL : by_memcpy;
+    const struct rsd_mover *best = by_memcpy;
 
     /* No copy is this long, and so no cost can overflow. */
     const int64_t bytes = rsd_min(cell->extent, INT64_C(1) << 56);
-    *cost = streaming ? INT64_MAX : cell_cost(by_memcpy, bytes);
-    if (!streaming && bytes >= planner->tuning->memcpy_from)
+    *cost = cell_cost(by_memcpy, bytes);
+    if (bytes >= planner->tuning->memcpy_from)
         return best;
     for (const struct rsd_set *set = planner->set; set; set = set->base) {
         for (int i = 0; i < set->movers.count; i++) {
             const struct rsd_mover *const mover = &set->movers.entries[i];
-            if (suits(mover, cell, streaming) && cell_cost(mover, bytes) < *cost) {
+            if (cell->extent >= mover->least_cell && cell->most <= mover->most_cell &&
+                cell_cost(mover, bytes) < *cost) {
                 best = mover;
                 *cost = cell_cost(mover, bytes);
             }
@@ -45,27 +37,23 @@ static const struct rsd_mover *cheapest_mover(int64_t *cost, const struct rsd_fr
     return best;
 }
 
-static void propose(struct rsd_method *best, const struct rsd_demand *demand,
+static void propose(struct rsd_method *best, const struct rsd_frame *frame,
                     struct rsd_planner *planner)
 {
-    const struct rsd_frame *const frame = demand->frame;
     int64_t cost, columns = frame->count > 1 ? frame->axes[1].extent : 1,
                   rows = frame->count > 2 ? frame->axes[2].extent : 1;
     struct rsd_method method = {
         .family = &rsd_move_family,
-        .entry = cheapest_mover(&cost, frame->axes, demand->stores == RSD_STREAMING, planner),
+        .entry = cheapest_mover(&cost, frame->axes, planner),
         .column_axes = frame->count > 1 ? rsd_bit(1) : 0,
         .row_axes = frame->count > 2 ? rsd_bit(2) : 0,
     };
 
-    if (!method.entry)
-        return;
-    if (demand->stores == RSD_IN_ORDER) {
+    if (frame->keeps_order) {
         *best = method;
         return;
     }
-    if (demand->stores == RSD_ANY_ORDER && columns < SHORT_ROW && rows > columns &&
-        frame->axes[0].extent < SMALL_CELL) {
+    if (columns < SHORT_ROW && rows > columns && frame->axes[0].extent < SMALL_CELL) {
         method.column_axes = rsd_bit(2);
         method.row_axes = rsd_bit(1);
         rows = columns;
@@ -79,12 +67,12 @@ static void propose(struct rsd_method *best, const struct rsd_demand *demand,
 }
 
 static bool build(struct rsd_pass *pass, const struct rsd_method *method,
-                  const struct rsd_demand *demand, struct rsd_planner *planner)
+                  const struct rsd_frame *frame, struct rsd_planner *planner)
 {
     const struct rsd_mover *const mover = method->entry;
 
-    (void)planner;
-    pass->kernel = demand->stores == RSD_STREAMING ? mover->streaming : mover->kernel;
+    (void)frame, (void)planner;
+    pass->kernel = mover->kernel;
     return true;
 }
 

@@ -9,7 +9,7 @@ enum {
     LEAST_COST_PER_LINE = 12, /* no shuffler is cheaper */
     /* A kernel for any pattern reads it from memory as it goes. */
     READING_VECTOR_COST = 8,
-    READING_WINDOW_COST = 5,
+    READING_WINDOW_COST = 9,
     /* A period that is not whole vectors has stores that cross lines. */
     MISALIGNED_VECTOR_COST = 2
 };
@@ -91,7 +91,7 @@ static struct rsd_method method_for(const struct rsd_frame *frame, struct rsd_pe
 
 /* Tries the periods that end in `last`. The axes below it span `inner_span` of the destination. */
 static void try_periods(struct rsd_method *best, const struct rsd_frame *frame, int last,
-                        int64_t inner_span, const struct rsd_shuffler *shuffler, bool streaming)
+                        int64_t inner_span, const struct rsd_shuffler *shuffler)
 {
     const struct rsd_frame_axis *const axis = &frame->axes[last];
     const int64_t windows = windows_for_lane(frame, last, shuffler);
@@ -108,21 +108,19 @@ static void try_periods(struct rsd_method *best, const struct rsd_frame *frame, 
             continue;
 
         const bool is_aligned = advance == vectors * shuffler->vector;
-        if (streaming && (!is_aligned || axis->extent * axis->dst % shuffler->vector != 0))
-            continue;
         const struct rsd_method method =
             method_for(frame, period, shuffler,
                        period_cost(shuffler, vectors, windows) +
                            (is_aligned ? 0 : vectors * MISALIGNED_VECTOR_COST));
         if (method.cost < best->cost - best->cost / 32)
             *best = method;
-        if (is_aligned || period.extent == axis->extent)
+        if (period.extent == axis->extent || (is_aligned && axis->extent > 3 * period.extent))
             break;
     }
 }
 
 static void try_shuffler(struct rsd_method *best, const struct rsd_frame *frame,
-                         const struct rsd_shuffler *shuffler, bool streaming)
+                         const struct rsd_shuffler *shuffler)
 {
     int64_t span = frame->axes[0].extent, bits = span;
 
@@ -134,7 +132,7 @@ static void try_shuffler(struct rsd_method *best, const struct rsd_frame *frame,
         if (bits & (shuffler->granule - 1) ||
             (axis->dst != span && !(shuffler->masked && axis->dst < shuffler->vector)))
             break;
-        try_periods(best, frame, k, span, shuffler, streaming);
+        try_periods(best, frame, k, span, shuffler);
         span += (axis->extent - 1) * axis->dst;
     }
 }
@@ -147,13 +145,11 @@ static bool repeats_its_source(const struct rsd_frame *frame)
     return false;
 }
 
-static void propose(struct rsd_method *best, const struct rsd_demand *demand,
+static void propose(struct rsd_method *best, const struct rsd_frame *frame,
                     struct rsd_planner *planner)
 {
-    const struct rsd_frame *const frame = demand->frame;
     const int64_t cell = frame->axes[0].extent;
     const int64_t bytes = rsd_count_planes(frame, 0) * cell;
-    const bool streaming = demand->stores == RSD_STREAMING;
 
     if (frame->count < 2 || cell > LARGEST_CELL ||
         !rsd_pays(planner, PLANNING_COST, best->cost - bytes * LEAST_COST_PER_LINE / RSD_LINE,
@@ -162,33 +158,29 @@ static void propose(struct rsd_method *best, const struct rsd_demand *demand,
     for (const struct rsd_set *set = planner->set; set; set = set->base) {
         for (int i = 0; i < set->shufflers.count; i++) {
             const struct rsd_shuffler *const shuffler = &set->shufflers.entries[i];
-            if ((shuffler->window >= RSD_LANE || repeats_its_source(frame)) &&
-                (!streaming || shuffler->kernels->streaming.run))
-                try_shuffler(best, frame, shuffler, streaming);
+            if (shuffler->window >= RSD_LANE || repeats_its_source(frame))
+                try_shuffler(best, frame, shuffler);
         }
     }
 }
 
 static bool build(struct rsd_pass *pass, const struct rsd_method *method,
-                  const struct rsd_demand *demand, struct rsd_planner *planner)
+                  const struct rsd_frame *frame, struct rsd_planner *planner)
 {
     const struct rsd_period period = {__builtin_ctzll(method->column_axes), method->period};
     /* With one index of it, the columns' axis adds nothing to the pattern. */
     const struct rsd_period spanned =
         period.extent == 1 && period.axis > 1
-            ? (struct rsd_period){period.axis - 1, demand->frame->axes[period.axis - 1].extent}
+            ? (struct rsd_period){period.axis - 1, frame->axes[period.axis - 1].extent}
             : period;
     struct rsd_pattern *const pattern =
-        rsd_build_pattern(demand->frame, spanned, method->entry, planner->arena);
+        rsd_build_pattern(frame, spanned, method->entry, planner->arena);
 
     if (!pattern)
         return false;
     pattern->columns = period.extent;
     pass->grid.pattern = pattern;
-
-    const struct rsd_shuffle_kernel *const kernel =
-        kernel_for(method->entry, pattern->vector_count, pattern->window_count);
-    pass->kernel = demand->stores == RSD_STREAMING ? kernel->streaming : kernel->kernel;
+    pass->kernel = kernel_for(method->entry, pattern->vector_count, pattern->window_count)->kernel;
     return true;
 }
 

@@ -52,22 +52,9 @@ static bool is_packed(struct group short_side, struct group long_side, int least
            long_side.far_stride == short_side.cells * cell;
 }
 
-static const struct rsd_kernel *kernel_of(const struct rsd_transposer *transposer, bool is_even,
-                                          enum rsd_stores stores)
+static bool suits(const struct rsd_transposer *t, struct group rows, struct group columns)
 {
-    if (stores == RSD_STREAMING)
-        return &transposer->streaming;
-    return is_even ? &transposer->kernel : &transposer->tabled;
-}
-
-static bool suits(const struct rsd_transposer *t, struct group rows, struct group columns,
-                  enum rsd_stores stores)
-{
-    const bool is_even = rows.is_even && columns.is_even;
-    const int64_t run = rows.cells * t->cell * (t->packed == RSD_PACKED_DST ? columns.cells : 1);
-
-    if (t->rows > rows.cells || t->columns > columns.cells || !kernel_of(t, is_even, stores)->run ||
-        (stores == RSD_STREAMING && (!is_even || run % RSD_LINE != 0)))
+    if (t->rows > rows.cells || t->columns > columns.cells)
         return false;
     if (t->packed == RSD_PACKED_SRC)
         return is_packed(columns, rows, t->columns, t->most_packed, t->cell);
@@ -108,9 +95,9 @@ static size_t table_bytes(int64_t rows, int64_t columns)
 
 /* A last block that is shifted back does some cells twice, so a smaller one may be cheaper. */
 static void try_transposers(struct rsd_method *best, struct group rows, struct group columns,
-                            const struct rsd_demand *demand, const struct rsd_planner *planner)
+                            const struct rsd_frame *frame, const struct rsd_planner *planner)
 {
-    const int64_t cell = demand->frame->axes[0].extent;
+    const int64_t cell = frame->axes[0].extent;
     const bool is_even = rows.is_even && columns.is_even;
     const struct rsd_transposer *cheapest = NULL;
     int64_t least = INT64_MAX;
@@ -121,12 +108,12 @@ static void try_transposers(struct rsd_method *best, struct group rows, struct g
     for (const struct rsd_set *set = planner->set; set; set = set->base) {
         const struct rsd_transposer *const end = set->transposers.entries + set->transposers.count;
         for (const struct rsd_transposer *t = set->transposers.entries; t < end; t++) {
-            if (t->cell != cell || !suits(t, rows, columns, demand->stores))
+            if (t->cell != cell || !suits(t, rows, columns))
                 continue;
             int64_t cost = t->cost * blocks(rows.cells, t->rows, t->packed == RSD_PACKED_DST) *
                            blocks(columns.cells, t->columns, t->packed == RSD_PACKED_SRC);
             if (cost < least && !t->packed)
-                cost += cost_of_misses(t, rows, columns, demand->frame);
+                cost += cost_of_misses(t, rows, columns, frame);
             if (cost < least) {
                 least = cost;
                 cheapest = t;
@@ -136,7 +123,7 @@ static void try_transposers(struct rsd_method *best, struct group rows, struct g
     if (!cheapest)
         return;
 
-    const int64_t cost = rsd_cost_of_planes(demand->frame, rows.axes | columns.axes,
+    const int64_t cost = rsd_cost_of_planes(frame, rows.axes | columns.axes,
                                             RSD_ROW_COST + least + (is_even ? 0 : least / 8));
     if (cost < best->cost)
         *best = (struct rsd_method){.cost = cost,
@@ -147,10 +134,9 @@ static void try_transposers(struct rsd_method *best, struct group rows, struct g
 }
 
 /* An axis that is fast on both sides can be a row or a column. Each place for the cut is tried. */
-static void propose(struct rsd_method *best, const struct rsd_demand *demand,
+static void propose(struct rsd_method *best, const struct rsd_frame *frame,
                     struct rsd_planner *planner)
 {
-    const struct rsd_frame *const frame = demand->frame;
     const int64_t cell = frame->axes[0].extent;
     const int64_t bytes = rsd_count_planes(frame, 0) * cell;
     struct group rows = no_group;
@@ -166,7 +152,7 @@ static void propose(struct rsd_method *best, const struct rsd_demand *demand,
         for (int j; (j = next_column_axis(frame, columns, rows.axes | columns.axes));) {
             const struct rsd_frame_axis *const axis = &frame->axes[j];
             join_group(&columns, j, axis, axis->src < 0 ? -axis->dst : axis->dst);
-            try_transposers(best, rows, columns, demand, planner);
+            try_transposers(best, rows, columns, frame, planner);
             if (axis->src < 0)
                 break;
         }
@@ -200,19 +186,20 @@ static const int64_t *tabulate(uint64_t axes, const struct rsd_frame *frame, enu
 }
 
 static bool build(struct rsd_pass *pass, const struct rsd_method *method,
-                  const struct rsd_demand *demand, struct rsd_planner *planner)
+                  const struct rsd_frame *frame, struct rsd_planner *planner)
 {
     const bool is_even = !(method->row_axes & (method->row_axes - 1)) &&
                          !(method->column_axes & (method->column_axes - 1));
+    const struct rsd_transposer *const transposer = method->entry;
     struct rsd_grid *const grid = &pass->grid;
 
-    pass->kernel = *kernel_of(method->entry, is_even, demand->stores);
+    pass->kernel = is_even ? transposer->kernel : transposer->tabled;
     pass->reverses = grid->columns.src < 0;
     if (pass->reverses)
         grid->columns = (struct rsd_axis){grid->columns.extent, grid->cell, -grid->columns.dst};
     if (!is_even) {
-        grid->row_table = tabulate(method->row_axes, demand->frame, RSD_DST, planner->arena);
-        grid->column_table = tabulate(method->column_axes, demand->frame, RSD_SRC, planner->arena);
+        grid->row_table = tabulate(method->row_axes, frame, RSD_DST, planner->arena);
+        grid->column_table = tabulate(method->column_axes, frame, RSD_SRC, planner->arena);
     }
     return true;
 }

@@ -118,7 +118,8 @@ void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
     int64_t panel[RSD_MAX_AXES], cost = INT64_MAX;
 
     start_panel(panel, nest, INT64_MAX, planner);
-    if (rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts || !is_read_once(planner)) {
+    if (rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts ||
+        !is_read_once(planner)) {
         cost = plan_panels(region, remainder, nest, planner);
         if (cost <= 3 * depot_cost || nest->count < 3 || !is_read_once(planner))
             return;

@@ -36,6 +36,7 @@ void rsd_frame_of(struct rsd_frame *frame, const struct rsd_bounds *panel, int c
     struct rsd_frame_axis *const axes = frame->axes;
     int listed = 0;
 
+    frame->keeps_order = sides.keeps_order;
     frame->units = 1;
     for (int k = 0; k < count; k++) {
         const int64_t least = panel->least[k], most = panel->most[k], dst = sides.dst->of[k];

@@ -13,7 +13,8 @@ struct rsd_frame_axis {
 /* axes[0] is the cell, as in a nest. It counts bytes, but for the conversion elements. */
 struct rsd_frame {
     int count;
-    int64_t units; /* of the nest, in the smallest panel */
+    bool keeps_order; /* its stores must come in the order of its axes */
+    int64_t units;    /* of the nest, in the smallest panel */
     struct rsd_frame_axis axes[RSD_MAX_AXES];
 };
 

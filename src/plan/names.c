@@ -14,8 +14,7 @@ static void add_pass(struct rsd_kernel_names *names, const struct rsd_pass *pass
 
 static void add_sweep(struct rsd_kernel_names *names, const struct rsd_sweep *sweep)
 {
-    const struct rsd_route *const route =
-        sweep->aligned_route.load ? &sweep->aligned_route : &sweep->route;
+    const struct rsd_route *const route = &sweep->route;
 
     add_pass(names, route->load);
     add_pass(names, route->convert);

@@ -78,7 +78,8 @@ const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const i
     const struct rsd_sweep *const sweep = plan_with(&least, nest, edge, outlines[0], planner);
     if (sweep->panels.count == 0 || nest->count < (converts ? 2 : 3) ||
         (!converts && sweep->route.store) ||
-        !rsd_pays(planner, PLANNING_COST, least - lines * (converts ? RSD_SLOW_LINE_COST / 2 : RSD_SLOW_LINE_COST),
+        !rsd_pays(planner, PLANNING_COST,
+                  least - lines * (converts ? RSD_SLOW_LINE_COST / 2 : RSD_SLOW_LINE_COST),
                   RSD_COSTED_UNITS))
         return sweep;
     for (int i = 1; i < (converts ? 4 : 2); i++) {

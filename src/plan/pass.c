@@ -143,27 +143,25 @@ static int64_t cost_of_crowded_stores(const struct rsd_frame *frame)
                : 0;
 }
 
-struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_demand *demand,
+struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_frame *frame,
                                     struct rsd_planner *planner)
 {
     const struct rsd_arena before = *planner->arena;
 
     /* Only the last family's method can turn out not to fit. */
-    for (int count = demand->stores == RSD_IN_ORDER ? 1 : FAMILY_COUNT;; count--) {
+    for (int count = frame->keeps_order ? 1 : FAMILY_COUNT;; count--) {
         struct rsd_method method = {.cost = INT64_MAX};
         for (int f = 0; f < count; f++)
-            families[f]->propose(&method, demand, planner);
-        if (!method.family)
-            return NULL;
+            families[f]->propose(&method, frame, planner);
 
         struct rsd_pass *const pass =
-            start_pass(demand->frame, method.column_axes, method.row_axes, planner->arena);
-        if (method.family->build(pass, &method, demand, planner)) {
-            const int64_t calls = finish_pass(
-                pass, demand->frame, method.inner_axes | method.column_axes | method.row_axes,
-                planner->arena);
-            *cost += demand->stores == RSD_IN_ORDER ? 0 : method.cost + calls * CALL_COST;
-            *cost += demand->stores == RSD_ANY_ORDER ? cost_of_crowded_stores(demand->frame) : 0;
+            start_pass(frame, method.column_axes, method.row_axes, planner->arena);
+        if (method.family->build(pass, &method, frame, planner)) {
+            const int64_t calls =
+                finish_pass(pass, frame, method.inner_axes | method.column_axes | method.row_axes,
+                            planner->arena);
+            if (!frame->keeps_order)
+                *cost += method.cost + calls * CALL_COST + cost_of_crowded_stores(frame);
             return pass;
         }
         rsd_rewind(planner->arena, &before);
@@ -185,12 +183,14 @@ const struct rsd_pass *rsd_plan_streamer_pass(int64_t *cost, const struct rsd_fr
 
 static int64_t cost_of_conversion(const struct rsd_conversion *conversion, int64_t run)
 {
-    const int64_t dst_size = (int64_t)conversion->dst_size, src_size = (int64_t)conversion->src_size;
+    const int64_t dst_size = (int64_t)conversion->dst_size,
+                  src_size = (int64_t)conversion->src_size;
     const int64_t batch = rsd_max(RSD_LINE / rsd_min(dst_size, src_size), RSD_LANE);
 
     return CONVERTED_RUN_COST + (run < batch ? PADDED_RUN_COST : 0) +
            (conversion->dim >= 0 ? PLACED_RUN_COST : 0) +
-           rsd_min(run, INT32_MAX / 8) * rsd_max(dst_size, src_size) / RSD_LINE * CONVERTED_LINE_COST;
+           rsd_min(run, INT32_MAX / 8) * rsd_max(dst_size, src_size) / RSD_LINE *
+               CONVERTED_LINE_COST;
 }
 
 const struct rsd_pass *rsd_plan_conversion_pass(int64_t *cost, const struct rsd_frame *frame,

@@ -4,9 +4,8 @@
 
 #include "src/plan/family.h"
 
-/* The cheapest of all families, whose cost is added to `*cost`. Only a demand for streaming stores
- * can fail, and gives NULL. */
-struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_demand *demand,
+/* The cheapest of all families, whose cost is added to `*cost`. */
+struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_frame *frame,
                                     struct rsd_planner *planner);
 
 /* The planner's streamer, which reads a stage and takes any alignment. */

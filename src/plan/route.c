@@ -36,15 +36,14 @@ int64_t rsd_lay_out(struct rsd_strides *strides, const uint8_t *order, const int
     return unit;
 }
 
-static const struct rsd_pass *copy_pass(int64_t *cost, const struct draft *d,
-                                        const struct rsd_strides *dst,
-                                        const struct rsd_strides *src, enum rsd_stores stores)
+static const struct rsd_pass *copy_pass(struct draft *d, const struct rsd_strides *dst,
+                                        const struct rsd_strides *src)
 {
     struct rsd_frame frame;
 
     rsd_frame_of(&frame, d->panel, d->count,
-                 (struct rsd_frame_sides){src, dst, .keeps_order = stores == RSD_IN_ORDER});
-    return rsd_plan_copy_pass(cost, &(struct rsd_demand){&frame, stores}, d->planner);
+                 (struct rsd_frame_sides){src, dst, .keeps_order = d->planner->transfer->ordered});
+    return rsd_plan_copy_pass(&d->cost, &frame, d->planner);
 }
 
 /* From `src`, which is the stage or the source, to the destination. */
@@ -53,7 +52,7 @@ static void add_store(struct draft *d, const struct rsd_strides *src)
     struct rsd_frame frame;
 
     if (!d->task->streams) {
-        d->route.store = copy_pass(&d->cost, d, &d->dst, src, RSD_ANY_ORDER);
+        d->route.store = copy_pass(d, &d->dst, src);
         return;
     }
     rsd_frame_of(&frame, d->panel, d->count, (struct rsd_frame_sides){.src = src, .dst = &d->dst});
@@ -85,17 +84,15 @@ static bool draft_staged_copy(struct draft *d, int kept)
     if (rsd_lay_out(&stage, order, d->panel->most, d->count, d->src.of[0]) > RSD_STAGE_BYTES)
         return false;
     d->cost = 0;
-    d->route = (struct rsd_route){.load = copy_pass(&d->cost, d, &stage, &d->src, RSD_ANY_ORDER)};
+    d->route = (struct rsd_route){.load = copy_pass(d, &stage, &d->src)};
     add_store(d, &stage);
     return true;
 }
 
 static void draft_direct_copy(struct draft *d)
 {
-    const enum rsd_stores stores = d->planner->transfer->ordered ? RSD_IN_ORDER : RSD_ANY_ORDER;
-
     d->cost = 0;
-    d->route = (struct rsd_route){.load = copy_pass(&d->cost, d, &d->dst, &d->src, stores)};
+    d->route = (struct rsd_route){.load = copy_pass(d, &d->dst, &d->src)};
 }
 
 /*
@@ -140,19 +137,6 @@ static bool draft_streamed_copy(struct draft *d)
     d->route = (struct rsd_route){0};
     add_store(d, &d->src);
     return true;
-}
-
-/* Where the destination is aligned, one kernel may do it all. Returns NULL if that is no better. */
-static const struct rsd_pass *plan_aligned_pass(struct draft *d)
-{
-    const struct rsd_arena before = *d->planner->arena;
-    int64_t cost = 0;
-    const struct rsd_pass *const pass = copy_pass(&cost, d, &d->dst, &d->src, RSD_STREAMING);
-
-    if (pass && cost < d->cost)
-        return pass;
-    rsd_rewind(d->planner->arena, &before);
-    return NULL;
 }
 
 bool rsd_converts_first(const struct rsd_nest *nest, const struct rsd_planner *planner)
@@ -233,7 +217,7 @@ static bool draft_conversion_by(struct draft *d, int choice)
 
     d->panel = staged;
     if (choice & LOADS)
-        d->route.load = copy_pass(&d->cost, d, in, &d->src, RSD_ANY_ORDER);
+        d->route.load = copy_pass(d, in, &d->src);
     conversion_frame(&frame, d, out, in);
     d->route.convert = rsd_plan_conversion_pass(&d->cost, &frame, d->planner);
     d->panel = panel;
@@ -283,7 +267,8 @@ static bool draft_conversion(struct draft *d)
 
     int64_t least = d->cost;
     if (d->planner->transfer->ordered ||
-        !rsd_pays(d->planner, CONVERSION_PLANNING_COST, least - LEAST_STAGED_COST - lines * LEAST_STAGED_LINE_COST, units))
+        !rsd_pays(d->planner, CONVERSION_PLANNING_COST,
+                  least - LEAST_STAGED_COST - lines * LEAST_STAGED_LINE_COST, units))
         return true;
     for (int choice = best + 1; choice < CONVERSION_ROUTES; choice++) {
         if (!is_worth_trying(d, choice))
@@ -300,8 +285,8 @@ static bool draft_conversion(struct draft *d)
     return (all_fit || least <= lines * 2 * RSD_SLOW_LINE_COST) && draft_conversion_by(d, best);
 }
 
-int64_t rsd_plan_routes(struct rsd_sweep *sweep, const struct rsd_task *task,
-                        const struct rsd_bounds *panel, struct rsd_planner *planner)
+int64_t rsd_plan_route(struct rsd_route *route, const struct rsd_task *task,
+                       const struct rsd_bounds *panel, struct rsd_planner *planner)
 {
     struct draft d;
 
@@ -317,9 +302,7 @@ int64_t rsd_plan_routes(struct rsd_sweep *sweep, const struct rsd_task *task,
         return -1;
     if (!task->converts && !task->streams)
         draft_copy(&d);
-    sweep->route = d.route;
-    sweep->aligned_route = (struct rsd_route){
-        .load = task->in_whole_lines && !task->converts ? plan_aligned_pass(&d) : NULL};
+    *route = d.route;
     return d.cost < INT64_MAX / RSD_COSTED_UNITS
                ? d.cost * RSD_COSTED_UNITS / rsd_volume(panel->least, d.count)
                : d.cost / rsd_volume(panel->least, d.count) * RSD_COSTED_UNITS;

@@ -12,14 +12,12 @@ struct rsd_task {
     const struct rsd_nest *nest;
     bool converts;
     bool streams;
-    bool
-        in_whole_lines; /* it streams, and so is every run of a usual panel that starts at a line */
 };
 
-/* Sets the sweep's routes. Returns their cost for RSD_COSTED_UNITS, or -1 if they need a stage and
+/* Returns the route's cost for RSD_COSTED_UNITS, or -1 if it needs a stage and
  * the panel is too large for it. */
-int64_t rsd_plan_routes(struct rsd_sweep *sweep, const struct rsd_task *task,
-                        const struct rsd_bounds *panel, struct rsd_planner *planner);
+int64_t rsd_plan_route(struct rsd_route *route, const struct rsd_task *task,
+                       const struct rsd_bounds *panel, struct rsd_planner *planner);
 
 /* Whether a conversion is better done in the order of the source, before anything is moved. */
 bool rsd_converts_first(const struct rsd_nest *nest, const struct rsd_planner *planner);

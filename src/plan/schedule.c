@@ -105,8 +105,9 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
     rsd_nest_assign(&nest, &transfer->nest);
     unfold_overlapping_cell(&nest);
     /* A transpose's short runs miss the cache sooner, since no hardware prefetches them. */
-    const bool scatters = nest.count > 2 && rsd_cell_bytes(&nest, RSD_SRC) < RSD_LINE && rsd_abs(nest.axes[1].src) >= RSD_SMALLEST_PAGE;
-    if (footprint < (scatters ? tuning->stream_from / 3 * 2 : tuning->stream_from)) {
+    const bool scatters = nest.count > 2 && rsd_cell_bytes(&nest, RSD_SRC) < RSD_LINE &&
+                          rsd_abs(nest.axes[1].src) >= RSD_SMALLEST_PAGE;
+    if (footprint < (scatters ? tuning->stream_from / 2 : tuning->stream_from)) {
         plan_near(regions, &nest, planner);
         return;
     }

@@ -80,10 +80,6 @@ struct rsd_sweep {
     struct rsd_tiling panels;
     struct rsd_route route;
 
-    /* If it has a pass, it takes the panels whose destination runs are whole cache lines. */
-    struct rsd_route aligned_route;
-    struct rsd_length run; /* in bytes */
-
     /* With each panel, the source lines of the one `lead` panels on are prefetched. */
     const int64_t *lines;
     int line_count, lead;

@@ -2,11 +2,18 @@
 
 #include "src/base/arithmetic.h"
 
-enum { MOST_LINES = RSD_STAGE_BYTES / RSD_LINE };
+enum { MOST_LINES = 2 * RSD_STAGE_BYTES / RSD_LINE };
 
 static int64_t edge_of(const struct rsd_cutting *cutting, int k)
 {
     return cutting->edge ? cutting->edge[k] : cutting->nest->axes[k].extent;
+}
+
+/* Whether one box takes all of an axis. A panel takes its remainder, however long. */
+static bool is_whole(const struct rsd_cutting *cutting, int k)
+{
+    const int64_t rest = cutting->nest->axes[k].extent - cutting->steps[k];
+    return rest <= 0 || (!cutting->least && rest < cutting->steps[k]);
 }
 
 /* The axis along which a box's destination runs go on into another box, or -1. */
@@ -16,7 +23,7 @@ static int resuming_axis(const struct rsd_cutting *cutting)
     int64_t run = nest->axes[0].dst;
 
     for (int k = 0; k < nest->count && nest->axes[k].dst == run; k++) {
-        if (cutting->steps[k] < nest->axes[k].extent)
+        if (!is_whole(cutting, k))
             return k;
         run *= nest->axes[k].extent;
     }
@@ -34,7 +41,7 @@ struct rsd_tiling rsd_plan_tiling(const struct rsd_cutting *cutting, struct rsd_
         const struct rsd_axis *const axis = &cutting->nest->axes[k];
         const int64_t step = cutting->steps[k];
         const bool is_fixed = edge_of(cutting, k) == axis->extent;
-        if (is_fixed && step == axis->extent)
+        if (is_fixed && is_whole(cutting, k))
             continue;
         if (k == resuming)
             tiling.resuming = tiling.count;
@@ -65,25 +72,6 @@ static void bound_panels(struct rsd_bounds *bounds, const struct rsd_cutting *cu
             bounds->most[k] = rsd_max(bounds->most[k], last);
         }
     }
-}
-
-/* Sets the length of a panel's destination runs. They end in the first axis that varies, or that a
- * gap follows. Returns whether the smallest panel's are whole lines, and a whole number apart. */
-static bool find_runs(struct rsd_length *run, const struct rsd_bounds *panel,
-                      const struct rsd_nest *nest)
-{
-    int k = 0;
-
-    while (k + 1 < nest->count && panel->least[k] == panel->most[k] &&
-           nest->axes[k + 1].dst == panel->least[k] * nest->axes[k].dst)
-        k++;
-
-    int64_t bits = panel->least[k] * nest->axes[k].dst;
-    *run = panel->least[k] == panel->most[k] ? (struct rsd_length){bits, RSD_FIXED}
-                                             : (struct rsd_length){nest->axes[k].dst, k};
-    while (++k < nest->count)
-        bits |= panel->most[k] > 1 ? nest->axes[k].dst : 0;
-    return bits % RSD_LINE == 0;
 }
 
 static void list_lines(struct rsd_sweep *sweep, const struct rsd_nest *nest, const int64_t *panel,
@@ -130,9 +118,8 @@ const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *
     struct rsd_bounds panel;
 
     bound_panels(&panel, cutting);
-    const struct rsd_task task = {cutting->nest, kind.converts, kind.streams,
-                                  kind.streams && find_runs(&sweep->run, &panel, cutting->nest)};
-    const int64_t route_cost = rsd_plan_routes(sweep, &task, &panel, planner);
+    const struct rsd_task task = {cutting->nest, kind.converts, kind.streams};
+    const int64_t route_cost = rsd_plan_route(&sweep->route, &task, &panel, planner);
     if (route_cost < 0) {
         rsd_rewind(planner->arena, &before);
         return NULL;

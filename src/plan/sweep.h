@@ -1,4 +1,4 @@
-/* From a panel's extents to a finished sweep: its loops, its routes and its prefetching. */
+/* From a panel's extents to a finished sweep: its loops, its route and its prefetching. */
 #ifndef RSD_PLAN_SWEEP_H
 #define RSD_PLAN_SWEEP_H
 

@@ -95,16 +95,6 @@ static void run_passes(struct row_of_panels row, const struct fitted_route *fitt
     }
 }
 
-static const struct rsd_route *route_for(const struct row_of_panels *row,
-                                         const struct rsd_sweep *sweep)
-{
-    if (!sweep->aligned_route.load)
-        return &sweep->route;
-    const int64_t bits = row->stride.dst | rsd_length_in(sweep->run, row->panel);
-    return ((uintptr_t)row->dst | (uintptr_t)bits) % RSD_LINE ? &sweep->route
-                                                              : &sweep->aligned_route;
-}
-
 static struct rsd_prefetches prefetches_at(const char *src, const struct rsd_walk *ahead,
                                            const struct rsd_sweep *sweep)
 {
@@ -115,6 +105,7 @@ static struct rsd_prefetches prefetches_at(const char *src, const struct rsd_wal
 void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
                    const struct rsd_sweep *sweep, const int64_t *box, struct rsd_part part)
 {
+    const struct rsd_route *const route = &sweep->route;
     const int first_carry = worker->stream.next;
     struct rsd_walk walk, ahead;
     struct fitted_route fitted;
@@ -125,7 +116,7 @@ void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
     for (int i = 0; i < sweep->lead && i < left; i++, rsd_walk_on(&ahead, 1))
         prefetch_all(prefetches_at(src, &ahead, sweep));
 
-    for (fitted.route = NULL; left > 0;) {
+    while (left > 0) {
         const bool prefetches = sweep->lead > 0 && left > sweep->lead;
         struct row_of_panels row = {.dst = dst + walk.at.dst,
                                     .src = src + walk.at.src,
@@ -139,8 +130,7 @@ void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
             rsd_walk_on(&ahead, row.count);
         }
 
-        const struct rsd_route *const route = route_for(&row, sweep);
-        if (walk.box_has_changed || route != fitted.route)
+        if (walk.box_has_changed)
             fit_route(&fitted, route, walk.box, worker);
         walk.box_has_changed = false;
         if (route->convert || route->store)

@@ -161,8 +161,10 @@ static void no_cast_follows_the_callers_rounding(void **state)
         fill_with_numbers(&seed, in, from, COUNT / 2);
         set_element(in, from, 0, 0);
         FOR_EACH_TYPE(to) {
-            const restride_tensor src = make_tensor(in, types[from].size, 0, 1, DIMS(COUNT), DIMS(1));
-            const restride_tensor dst = make_tensor(out, types[to].size, 0, 1, DIMS(COUNT), DIMS(1));
+            const restride_tensor src =
+                make_tensor(in, types[from].size, 0, 1, DIMS(COUNT), DIMS(1));
+            const restride_tensor dst =
+                make_tensor(out, types[to].size, 0, 1, DIMS(COUNT), DIMS(1));
             assert_int_equal(fesetround(FE_DOWNWARD), 0);
             assert_ok(restride_convert(&dst, to, &src, from, NULL, TESTED_OPTIONS));
             fesetround(FE_TONEAREST);

@@ -111,34 +111,19 @@ static void movers_copy_every_cell_size(void **state)
         for (int64_t cell = mover->least_cell; cell <= mover->most_cell && cell <= 7 * RSD_LINE;
              cell++) {
             /* The pitch is odd, so cells start at many alignments. */
-            if (mover->kernel.run)
-                check_mover(mover->kernel, cell, random_between(&seed, 1, 11), 1 + cell % 2);
-            if (mover->streaming.run && (cell % RSD_LINE == 0 || cell == mover->most_cell))
-                check_mover(mover->streaming, cell, random_between(&seed, 1, 5) * 2, 0);
+            check_mover(mover->kernel, cell, random_between(&seed, 1, 11), 1 + cell % 2);
         }
     }
 }
 
-/* One side of a transposer's grid. A streaming kernel's `dst_run` side is whole lines. */
-static int64_t side_of(const struct rsd_transposer *t, int block, bool is_packed, bool is_lines,
-                       int step)
-{
-    if (is_packed)
-        return random_between(&seed, block, t->most_packed);
-    if (is_lines)
-        return (block * t->cell < RSD_LINE ? RSD_LINE / t->cell : block) +
-               step % 5 * RSD_LINE / t->cell;
-    return block + step % (block + 2);
-}
-
-static void check_transposer(const struct rsd_transposer *t, int step, bool streaming)
+static void check_transposer(const struct rsd_transposer *t, int step)
 {
     const bool packed_src = t->packed == RSD_PACKED_SRC, packed_dst = t->packed == RSD_PACKED_DST;
-    const int64_t cell = t->cell;
-    const int64_t rows = side_of(t, t->rows, packed_dst, streaming, step);
-    const int64_t columns =
-        side_of(t, t->columns, packed_src, streaming && packed_dst, RSD_LINE - step);
-    const int64_t dst_gap = streaming ? step % 2 * RSD_LINE : RSD_LINE - 1 - step;
+    const int64_t cell = t->cell, dst_gap = RSD_LINE - 1 - step;
+    const int64_t rows = packed_dst ? random_between(&seed, t->rows, t->most_packed)
+                                    : t->rows + step % (t->rows + 2);
+    const int64_t columns = packed_src ? random_between(&seed, t->columns, t->most_packed)
+                                       : t->columns + (RSD_LINE - step) % (t->columns + 2);
     struct rsd_grid grid = {
         .cell = cell,
         .columns = {columns, cell, rows * cell + (packed_dst ? 0 : dst_gap)},
@@ -146,8 +131,8 @@ static void check_transposer(const struct rsd_transposer *t, int step, bool stre
     };
     int64_t row_table[TABLE], column_table[TABLE];
 
-    check_cells(streaming ? t->streaming : t->kernel, grid, false);
-    if (streaming || !t->tabled.run)
+    check_cells(t->kernel, grid, false);
+    if (t->packed)
         return;
     for (int64_t i = 0; i < rows; i++)
         row_table[i] = (rows - 1 - i) * grid.rows.src;
@@ -162,13 +147,9 @@ static void transposers_copy_every_tail(void **state)
 {
     (void)state;
     assert_true(tested_set()->transposers.count > 0);
-    for (int i = 0; i < tested_set()->transposers.count; i++) {
-        const struct rsd_transposer *const t = &tested_set()->transposers.entries[i];
-        for (int step = 0; t->kernel.run && step < RSD_LINE; step++)
-            check_transposer(t, step, false);
-        for (int step = 0; t->streaming.run && step < 10; step++)
-            check_transposer(t, step, true);
-    }
+    for (int i = 0; i < tested_set()->transposers.count; i++)
+        for (int step = 0; step < RSD_LINE; step++)
+            check_transposer(&tested_set()->transposers.entries[i], step);
 }
 
 /* Gives each granule of a vector a random source, and lists its bytes. Returns how many. */
@@ -206,7 +187,7 @@ static int fill_vector(struct rsd_pattern *pattern, int v, struct rsd_offset *by
 }
 
 static void check_shuffler(const struct rsd_shuffler *s, const struct rsd_shuffle_kernel *k,
-                           struct rsd_kernel kernel, int64_t gap)
+                           int64_t gap)
 {
     const bool takes_any = k->vector_count == 0;
     const int vectors =
@@ -234,7 +215,7 @@ static void check_shuffler(const struct rsd_shuffler *s, const struct rsd_shuffl
     for (int v = 0; v < vectors; v++)
         meaning.piece_count +=
             fill_vector(pattern, v, bytes + meaning.piece_count, s, source, s->masked && gap % 2);
-    check_kernel(kernel,
+    check_kernel(k->kernel,
                  &(struct rsd_grid){
                      .columns = columns, .rows = rows, .planes = {1, 0, 0}, .pattern = pattern},
                  &meaning, false);
@@ -249,9 +230,7 @@ static void shufflers_follow_random_patterns(void **state)
         const struct rsd_shuffler *const s = &tested_set()->shufflers.entries[i];
         for (const struct rsd_shuffle_kernel *k = s->kernels;; k++) {
             for (int gap = 0; gap < (k->vector_count ? 8 : RSD_LINE); gap++)
-                check_shuffler(s, k, k->kernel, gap);
-            for (int gap = 0; k->streaming.run && gap <= RSD_LINE; gap += RSD_LINE)
-                check_shuffler(s, k, k->streaming, gap);
+                check_shuffler(s, k, gap);
             if (k->vector_count == 0)
                 break;
         }

@@ -109,13 +109,25 @@ static void the_route_follows_the_footprint(void **state)
     assert_int_equal(schedule.regions->sweep->line_count, 0);
     assert_int_equal(schedule.parts, 1);
 
-    plan_square_transpose(1500);
+    plan_square_transpose(1000);
     assert_null(schedule.streamer);
     assert_true(schedule.parts > 1);
 
     plan_square_transpose(3000);
     assert_true(schedule.regions->sweep->line_count > 0);
     assert_int_equal(schedule.streamer != NULL, schedule.isa != RSD_ISA_PORTABLE);
+}
+
+/* Direct stores to rows 4 KiB apart run at a third of the speed. */
+static void crowded_destination_rows_go_through_the_stage(void **state)
+{
+    (void)state;
+    if (rsd_options_isa(NULL) == RSD_ISA_PORTABLE)
+        skip();
+    plan(LAYOUT(4, DIMS(500, 1024), DIMS(1, 500)));
+    assert_non_null(schedule.regions->sweep->route.store);
+    plan(LAYOUT(4, DIMS(1024, 500), DIMS(1, 1024)));
+    assert_null(schedule.regions->sweep->route.store);
 }
 
 static void assert_vectorised(restride_tensor src)
@@ -163,6 +175,7 @@ int main(void)
         cmocka_unit_test(a_destination_that_may_overlap_itself_keeps_index_order),
         cmocka_unit_test(sides_that_interleave_are_apart),
         cmocka_unit_test(the_route_follows_the_footprint),
+        cmocka_unit_test(crowded_destination_rows_go_through_the_stage),
         cmocka_unit_test(no_ordinary_layout_of_small_cells_is_moved),
         cmocka_unit_test(a_span_that_no_machine_has_can_still_be_planned),
     };

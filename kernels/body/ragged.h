@@ -6,6 +6,8 @@
  * it. Stores ascend, so that pixel then mends it. The last has none after it, and goes by cells.
  */
 
+enum { LAST_PIXELS = 2 }; /* that the store of a pair can hang over into */
+
 INLINE void split_ragged(char *dst, const char *src, const struct rsd_grid *grid, int cell,
                          int width)
 {
@@ -28,11 +30,24 @@ INLINE void split_ragged(char *dst, const char *src, const struct rsd_grid *grid
         memcpy(dst + last * cell + c * pitch, src + last * pixel + c * cell, (size_t)cell);
 }
 
+/* Where a lane holds two pixels, a lookup closes the gap between them, and one store takes both. */
+INLINE void store_pairs(char *to, vec *v, int64_t pixel)
+{
+    enum { PADDED_PIXEL = RSD_LANE / 2 };
+    const lane places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const lane skipped = (lane)(places >= (uint8_t)pixel) & (uint8_t)(PADDED_PIXEL - pixel);
+
+    UNROLLED
+    for (int i = 0; i < PADDED_PIXEL; i++)
+        v[i] = vec_lookup(v[i], vec_repeat_lane(places + skipped));
+    store_wide((struct starts){to, 2 * pixel, NULL, false}, v, 2, PADDED_PIXEL);
+}
+
 INLINE void join_ragged(char *dst, const char *src, const struct rsd_grid *grid, int cell,
                         int width)
 {
     const int64_t channels = grid->rows.extent, pitch = grid->rows.src;
-    const int64_t last = grid->columns.extent - 1, pixel = channels * cell;
+    const int64_t last = grid->columns.extent - LAST_PIXELS, pixel = channels * cell;
 
     for (int64_t left = last - VEC_BYTES / cell, at = 0, step = 1; step > 0; at += step) {
         const char *from = src + at * cell;
@@ -44,11 +59,15 @@ INLINE void join_ragged(char *dst, const char *src, const struct rsd_grid *grid,
         }
         v[width - 1] = v[width - 2];
         transpose_in_lanes(v, width, width, cell);
-        store_wide((struct starts){dst + at * pixel, pixel, NULL, false}, v, cell, width);
+        if (cell * width < RSD_LANE)
+            store_pairs(dst + at * pixel, v, pixel);
+        else
+            store_wide((struct starts){dst + at * pixel, pixel, NULL, false}, v, cell, width);
         step = next_block(&left, VEC_BYTES / cell);
     }
-    for (int64_t c = 0; c < channels; c++)
-        memcpy(dst + last * pixel + c * cell, src + last * cell + c * pitch, (size_t)cell);
+    for (int64_t at = last; at < last + LAST_PIXELS; at++)
+        for (int64_t c = 0; c < channels; c++)
+            memcpy(dst + at * pixel + c * cell, src + at * cell + c * pitch, (size_t)cell);
 }
 
 INLINE void regroup_ragged(char *dst, const char *src, const struct rsd_grid *grid, int cell,
@@ -74,7 +93,7 @@ INLINE void regroup_ragged(char *dst, const char *src, const struct rsd_grid *gr
      .rows = VEC_BYTES / (size) + 1, .columns = (width) / 2 + 1,                                   \
      .cost = BLOCK_COST(TALL, size, VEC_BYTES / (size), width)},                                   \
     {.kernel = NAMED(join), .cell = (size), .packed = RSD_PACKED_DST, .most_packed = (width) - 1,  \
-     .rows = (width) / 2 + 1, .columns = VEC_BYTES / (size) + 1,                                   \
+     .rows = (width) / 2 + 1, .columns = VEC_BYTES / (size) + LAST_PIXELS,                         \
      .cost = BLOCK_COST(WIDE, size, width, VEC_BYTES / (size))},
 
 #define RAGGED_CHANNELS(each)                                                                      \

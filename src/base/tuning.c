@@ -85,6 +85,7 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
         .near_run = 256,
         .memcpy_from = 4096,
         .stream_from = last_level * 7 / 8,
+        .scatter_from = last_level * 3 / 8,
         .far_panel = 4096,
         .far_run = 256,
         .crowded_run = 512,

@@ -16,6 +16,7 @@
     each(near_run,        16, 1 << 12)                                                             \
     each(memcpy_from,     64, INT64_C(1) << 40)                                                    \
     each(stream_from,     64, INT64_C(1) << 40)                                                    \
+    each(scatter_from,    64, INT64_C(1) << 40)                                                    \
     each(far_panel,       64, 1 << 14)                                                             \
     each(far_run,         64, 1 << 12)                                                             \
     each(crowded_run,     64, 1 << 12)                                                             \

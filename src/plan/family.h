@@ -32,16 +32,21 @@ enum { RSD_ROW_COST = 12, RSD_PLANE_COST = 24 };
 /* Of a load or a store that finds its line gone from L1. */
 enum { RSD_MISS_COST = 24 };
 
-/* The same for each cell, if a kernel comes back to its source lines after going along `axes`. */
-static inline int64_t rsd_cost_of_misses(const struct rsd_frame *frame, uint64_t axes)
+/* Of a pass that does the `inner` axes first and then the rest in order, if it comes back to source
+ * lines that L1 could not hold. */
+static inline int64_t rsd_cost_of_misses(const struct rsd_frame *frame, uint64_t inner)
 {
-    const int64_t cell = frame->axes[0].extent;
-    bool comes_back = false;
+    uint64_t near = 0;
 
     for (int k = 1; k < frame->count; k++)
-        comes_back |= !(axes & rsd_bit(k)) && rsd_abs(frame->axes[k].src) < RSD_LINE;
-    return comes_back && cell < RSD_LINE && rsd_is_crowded(frame, axes, RSD_SRC, INT64_MAX)
-               ? rsd_count_planes(frame, 0) * RSD_MISS_COST
+        near |= rsd_abs(frame->axes[k].src) < RSD_LINE ? rsd_bit(k) : 0;
+
+    const uint64_t later = near & ~inner;
+    if (!later || frame->axes[0].extent >= RSD_LINE)
+        return 0;
+    const uint64_t meanwhile = (inner | ((later & -later) - 1)) & ~rsd_bit(0);
+    return rsd_is_crowded(frame, meanwhile, RSD_SRC, INT64_MAX)
+               ? rsd_count_planes(frame, near & inner) * RSD_MISS_COST
                : 0;
 }
 

@@ -81,7 +81,7 @@ static int64_t cost_of_misses(const struct rsd_transposer *t, struct group rows,
     return lines * misses * RSD_MISS_COST;
 }
 
-/* A block that is no power of two has one more cell than it advances by, or is the packed side. */
+/* A block that is no power of two has more cells than it advances by, or is the packed side. */
 static int64_t blocks(int64_t cells, int block, bool is_packed_side)
 {
     const int shift = 31 - __builtin_clz((unsigned)block);

@@ -1,5 +1,7 @@
 #include "src/plan/fronts.h"
 
+#include <string.h>
+
 #include "src/base/arithmetic.h"
 
 int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t gap,
@@ -45,6 +47,18 @@ static void cut_strips(struct rsd_tiling *strips, struct rsd_nest *strip, int64_
     axis->extent = length;
 }
 
+/* Brings an axis inwards, to place `at`. */
+static void move_loop(uint8_t *order, int axis, int at)
+{
+    for (uint8_t moved = (uint8_t)axis;; at++) {
+        const uint8_t displaced = order[at];
+        order[at] = moved;
+        if (displaced == axis)
+            break;
+        moved = displaced;
+    }
+}
+
 void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd_nest *strip,
                            int64_t *edge, const int64_t *box, const int64_t *least,
                            struct rsd_planner *planner)
@@ -75,11 +89,11 @@ void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd
         }
         open *= boxes;
     }
-    for (uint8_t moved = (uint8_t)resuming;; at++) {
-        const uint8_t displaced = order[at];
-        order[at] = moved;
-        if (displaced == resuming)
+    /* A run that cannot go on leaves two partial lines, so the next axes follow at once. */
+    for (int k = resuming; k < dense_axes; k++) {
+        if (k > resuming && (box[k] > 1 || strip->axes[k].dst >= RSD_SMALLEST_PAGE ||
+                             !memchr(order + at, k, (size_t)(strip->count - at))))
             break;
-        moved = displaced;
+        move_loop(order, k, at++);
     }
 }

@@ -43,6 +43,15 @@ static bool has_long_runs(const struct rsd_nest *nest, const struct rsd_tuning *
     return rsd_dst_run(&axes, whole, nest) >= 2 * tuning->far_run;
 }
 
+/* A transpose of long rows misses the cache sooner, since no hardware prefetches its short runs. */
+static bool scatters(const struct rsd_nest *nest)
+{
+    enum { FOLLOWED_ROWS = 8, LONG_ROW = 8 * RSD_LINE };
+
+    return nest->count > 2 && rsd_cell_bytes(nest, RSD_SRC) < RSD_LINE &&
+           nest->axes[1].extent > FOLLOWED_ROWS && rsd_abs(nest->axes[1].src) >= LONG_ROW;
+}
+
 static const struct rsd_places *plan_places(const struct rsd_transfer *transfer,
                                             struct rsd_arena *arena)
 {
@@ -104,10 +113,7 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
         s->parts = (int)rsd_min(rsd_max(read, written) / tuning->thread_share, INT_MAX);
     rsd_nest_assign(&nest, &transfer->nest);
     unfold_overlapping_cell(&nest);
-    /* A transpose's short runs miss the cache sooner, since no hardware prefetches them. */
-    const bool scatters = nest.count > 2 && rsd_cell_bytes(&nest, RSD_SRC) < RSD_LINE &&
-                          rsd_abs(nest.axes[1].src) >= RSD_SMALLEST_PAGE;
-    if (footprint < (scatters ? tuning->stream_from / 2 : tuning->stream_from)) {
+    if (footprint < (scatters(&nest) ? tuning->scatter_from : tuning->stream_from)) {
         plan_near(regions, &nest, planner);
         return;
     }

@@ -11,6 +11,7 @@ static const struct rsd_tuning tiny_tuning = {
     .near_run = 64,
     .memcpy_from = 512,
     .stream_from = 3072,
+    .scatter_from = 1536,
     .far_panel = 256,
     .far_run = 64,
     .crowded_run = 128,

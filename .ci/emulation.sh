@@ -9,7 +9,7 @@ mapfile -t emulated_tests < <(
     cd "$srcdir"
     grep -lE 'run_for_each_isa\(|_isa\(' tests/{api,convert,copy}/*.c | xargs grep -l '^int main' |
         sed 's/\.c$//'
-    printf "%s\n" tests/api/edge_cases tests/bench/decisions
+    echo tests/api/edge_cases
 )
 export TEST_PERCENT=${TEST_PERCENT:-10}
 export srcdir

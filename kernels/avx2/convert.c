@@ -82,18 +82,10 @@ INLINE f32v vec_f64_to_f32(f64v first, f64v second)
     return _mm256_set_m128(_mm256_cvtpd_ps(second), _mm256_cvtpd_ps(first));
 }
 
-/* AVX2 converts no i64, so each half of one goes through the low bits of a double. Near this one,
- * those count in units of 2^32. */
-#define HIGH_HALF_F64 (WHOLE_F64 * 0x1p32)
-
-/* Only the last sum rounds. */
+/* AVX2 converts no i64. */
 INLINE f64v vec_i64_to_f64(i64v x)
 {
-    const double high_zero = HIGH_HALF_F64 + 0x1p63; /* the offset makes the high half unsigned */
-    const f64v high = (f64v)((u64v)x >> 32 ^ (u64v)splat_f64(high_zero));
-    const f64v low = (f64v)_mm256_blend_epi32((vec)x, (vec)splat_f64(WHOLE_F64), 0xaa);
-
-    return (high - (high_zero + WHOLE_F64)) + low;
+    return i64_to_f64_by_halves(x);
 }
 
 INLINE i64v vec_f64_to_i64(f64v x)

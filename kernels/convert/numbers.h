@@ -95,5 +95,17 @@ INLINE f64v relu_wide(f64v x)
 /* Doubles near this one are 1 apart, and the low bits of each count how far it is from here. So a
  * sum with it rounds to an integer, and turns a double into one or back. */
 #define WHOLE_F64 0x1.8p52
+/* Near this one, the low bits count in units of 2^32. */
+#define HIGH_HALF_F64 (WHOLE_F64 * 0x1p32)
+
+/* Each half goes through the low bits of a double. Only the last sum rounds. */
+INLINE f64v i64_to_f64_by_halves(i64v x)
+{
+    const double high_zero = HIGH_HALF_F64 + 0x1p63; /* the offset makes the high half unsigned */
+    const f64v high = (f64v)((u64v)x >> 32 ^ (u64v)splat_f64(high_zero));
+    const f64v low = (f64v)(((u64v)x & UINT32_MAX) | (u64v)splat_f64(WHOLE_F64));
+
+    return (high - (high_zero + WHOLE_F64)) + low;
+}
 
 #endif

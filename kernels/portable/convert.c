@@ -120,9 +120,10 @@ INLINE f32v vec_f64_to_f32(f64v first, f64v second)
     return (f32v){low[0], low[1], high[0], high[1]};
 }
 
+/* On 32-bit x86 a cast would take the x87 unit, which has a rounding mode of its own. */
 INLINE f64v vec_i64_to_f64(i64v x)
 {
-    return CONVERT(f64v, x);
+    return i64_to_f64_by_halves(x);
 }
 
 /* From 2^52 on, every double is an integer. */

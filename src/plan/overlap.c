@@ -23,7 +23,7 @@ static bool interleaves(const struct rsd_nest *nest, uintptr_t dst_low, uintptr_
             const int64_t period = rsd_abs(rsd_stride(&nest->axes[k], side));
             if (period == 0)
                 continue;
-            const int64_t apart = (int64_t)(dst_low - src_low) % period;
+            const int64_t apart = (int64_t)((uint64_t)dst_low - src_low) % period;
             const int64_t dst_start = apart < 0 ? apart + period : apart;
             if (reach_within(nest, RSD_SRC, period) <= dst_start &&
                 reach_within(nest, RSD_DST, period) <= period - dst_start)

@@ -10,6 +10,7 @@ static int run_alone(rsd_part_fn *run, const void *job)
 #include <limits.h>
 #include <omp.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <time.h>
@@ -91,12 +92,21 @@ struct teamwork {
     int64_t part_time; /* of the quickest, which is the least likely to have waited for a core */
 };
 
+/* Not a reduction clause, for which Clang would export a lock from the library. */
+static void lower_to(_Atomic int64_t *least, int64_t value)
+{
+    int64_t seen = *least;
+
+    while (value < seen && !atomic_compare_exchange_weak(least, &seen, value))
+        continue;
+}
+
 static struct teamwork run_in_team(int team, int worth, rsd_part_fn *run, const void *job)
 {
-    int64_t quickest = INT64_MAX;
-    int parts = 0;
+    _Atomic int64_t quickest = INT64_MAX;
+    atomic_int parts = 0;
 
-#pragma omp parallel num_threads(team) reduction(min : quickest) reduction(+ : parts)
+#pragma omp parallel num_threads(team)
     {
         /* The team may be smaller than we asked for. */
         const int workers = (int)rsd_min(worth, omp_get_num_threads());
@@ -105,8 +115,8 @@ static struct teamwork run_in_team(int team, int worth, rsd_part_fn *run, const 
             const int64_t start = nanoseconds();
 
             run(job, omp_get_thread_num(), workers);
-            quickest = nanoseconds() - start;
-            parts = 1;
+            lower_to(&quickest, nanoseconds() - start);
+            parts++;
         }
     }
     return (struct teamwork){parts, quickest};

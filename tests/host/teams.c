@@ -9,6 +9,15 @@
 
 enum { TEAM = 16 };
 
+/* LLVM's libomp leaks a block for each thread that led a team and has ended. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libomp.so";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 /* Runs a region of the host's, and returns how many of its threads had never been in one. */
 static int count_newcomers(void)
 {

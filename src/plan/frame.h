@@ -40,6 +40,7 @@ static inline bool rsd_is_fixed(const struct rsd_frame_axis *axis)
 
 static inline uint64_t rsd_bit(int axis)
 {
+    RSD_CHECK(axis >= 0 && axis < 64);
     return UINT64_C(1) << axis;
 }
 

@@ -71,7 +71,7 @@ void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd
     rsd_nest_order(order, strip, RSD_SRC);
     *strips = (struct rsd_tiling){NULL, 0, 0};
     rsd_dst_run(&dense_axes, whole, strip);
-    while (resuming < dense_axes && box[resuming] == whole[resuming])
+    while (resuming < dense_axes && box[resuming] == strip->axes[resuming].extent)
         resuming++;
     if (!planner->streamer || resuming == dense_axes)
         return;
@@ -79,7 +79,8 @@ void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd
     int64_t open = rsd_volume(box + resuming + 1, strip->count - resuming - 1);
     for (; order[at] != resuming; at++) {
         const int k = order[at];
-        const int64_t boxes = whole[k] / box[k], allowed = planner->tuning->carries / open;
+        const int64_t boxes = strip->axes[k].extent / box[k];
+        const int64_t allowed = planner->tuning->carries / open;
         if (boxes > rsd_max(allowed, 1)) {
             /* The last box of a strip may be twice as large. */
             if (allowed > 2)

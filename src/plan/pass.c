@@ -154,6 +154,7 @@ struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_frame *frame
         for (int f = 0; f < count; f++)
             families[f]->propose(&method, frame, planner);
 
+        RSD_CHECK(method.family);
         struct rsd_pass *const pass =
             start_pass(frame, method.column_axes, method.row_axes, planner->arena);
         if (method.family->build(pass, &method, frame, planner)) {

@@ -61,16 +61,18 @@ static void add_store(struct draft *d, const struct rsd_strides *src)
 }
 
 /* The first `kept` axes stay in the destination's order, and the rest take the source's. */
-static void order_stage(uint8_t *order, const struct rsd_nest *nest, int kept)
+static void order_stage(uint8_t *order, const struct draft *d, int kept)
 {
     uint8_t by_source[RSD_MAX_AXES];
+    const int count = d->count;
     int listed = 0;
 
+    RSD_CHECK(kept >= 1 && kept <= count);
     for (; listed < kept; listed++)
         order[listed] = (uint8_t)listed;
-    if (kept < nest->count)
-        rsd_nest_order(by_source, nest, RSD_SRC);
-    for (int i = 0; listed < nest->count; i++)
+    if (kept < count)
+        rsd_nest_order(by_source, d->task->nest, RSD_SRC);
+    for (int i = 0; listed < count; i++)
         if (by_source[i] >= kept)
             order[listed++] = by_source[i];
 }
@@ -80,7 +82,7 @@ static bool draft_staged_copy(struct draft *d, int kept)
     uint8_t order[RSD_MAX_AXES];
     struct rsd_strides stage;
 
-    order_stage(order, d->task->nest, kept);
+    order_stage(order, d, kept);
     if (rsd_lay_out(&stage, order, d->panel->most, d->count, d->src.of[0]) > RSD_STAGE_BYTES)
         return false;
     d->cost = 0;
@@ -205,7 +207,7 @@ static bool draft_conversion_by(struct draft *d, int choice)
     if (choice & IN_SOURCE_ORDER)
         drop_broadcasts(&distinct, d);
     const struct rsd_bounds *const staged = choice & IN_SOURCE_ORDER ? &distinct : panel;
-    order_stage(order, d->task->nest, choice & IN_SOURCE_ORDER ? 1 : d->count);
+    order_stage(order, d, choice & IN_SOURCE_ORDER ? 1 : d->count);
     if (choice & LOADS)
         bytes = rsd_lay_out(&loaded, order, staged->most, d->count, d->src.of[0]);
     d->cost = 0;
@@ -294,6 +296,7 @@ int64_t rsd_plan_route(struct rsd_route *route, const struct rsd_task *task,
     d.panel = panel;
     d.planner = planner;
     d.count = task->nest->count;
+    RSD_CHECK(d.count >= 1);
     for (int k = 0; k < d.count; k++) {
         d.src.of[k] = task->nest->axes[k].src;
         d.dst.of[k] = task->nest->axes[k].dst;

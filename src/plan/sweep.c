@@ -117,6 +117,7 @@ const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *
     struct rsd_sweep *const sweep = rsd_take(planner->arena, sizeof *sweep);
     struct rsd_bounds panel;
 
+    RSD_CHECK(cutting->nest->count >= 1);
     bound_panels(&panel, cutting);
     const struct rsd_task task = {cutting->nest, kind.converts, kind.streams};
     const int64_t route_cost = rsd_plan_route(&sweep->route, &task, &panel, planner);

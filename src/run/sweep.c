@@ -24,6 +24,7 @@ static void fit_route(struct fitted_route *fitted, const struct rsd_route *route
 {
     struct rsd_stream *const stream = &worker->stream;
 
+    RSD_CHECK(route->load || route->convert || route->store);
     fitted->route = route;
     if (route->load)
         rsd_fit_pass(&fitted->load, route->load, panel);
@@ -106,18 +107,19 @@ void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
                    const struct rsd_sweep *sweep, const int64_t *box, struct rsd_part part)
 {
     const struct rsd_route *const route = &sweep->route;
-    const int first_carry = worker->stream.next;
+    const int first_carry = worker->stream.next, lead = sweep->lead;
     struct rsd_walk walk, ahead;
     struct fitted_route fitted;
     int64_t left = rsd_start_walk(&walk, &sweep->panels, box, part);
 
-    if (sweep->lead > 0)
+    RSD_CHECK(lead == 0 || sweep->panels.count > 0);
+    if (lead > 0)
         rsd_start_walk(&ahead, &sweep->panels, box, part);
-    for (int i = 0; i < sweep->lead && i < left; i++, rsd_walk_on(&ahead, 1))
+    for (int i = 0; i < lead && i < left; i++, rsd_walk_on(&ahead, 1))
         prefetch_all(prefetches_at(src, &ahead, sweep));
 
     while (left > 0) {
-        const bool prefetches = sweep->lead > 0 && left > sweep->lead;
+        const bool prefetches = lead > 0 && left > lead;
         struct row_of_panels row = {.dst = dst + walk.at.dst,
                                     .src = src + walk.at.src,
                                     .count = rsd_min(left, rsd_alike_boxes(&walk)),
@@ -125,7 +127,7 @@ void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
         if (sweep->panels.count > 0)
             row.stride = sweep->panels.loops[0].stride;
         if (prefetches) {
-            row.count = rsd_min(row.count, rsd_min(left - sweep->lead, ahead.counters[0].left + 1));
+            row.count = rsd_min(row.count, rsd_min(left - lead, ahead.counters[0].left + 1));
             row.prefetches = prefetches_at(src, &ahead, sweep);
             rsd_walk_on(&ahead, row.count);
         }

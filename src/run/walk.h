@@ -46,6 +46,7 @@ static inline int64_t rsd_start_walk(struct rsd_walk *walk, const struct rsd_til
 {
     int64_t boxes = 1, first = 0;
 
+    RSD_CHECK(tiling->count >= 0);
     walk->loops = tiling->loops;
     walk->loop_count = tiling->count;
     walk->at = (struct rsd_offset){0, 0};

@@ -246,7 +246,7 @@ static const struct rsd_streamer *tested_streamer(void)
     assert_int_equal(set == NULL, tested_isa == RSD_ISA_PORTABLE);
     if (!set)
         skip();
-    return set->streamer;
+    return set ? set->streamer : NULL;
 }
 
 static void stream_two_runs(char *dst, const char *src, size_t size, int64_t pitch,

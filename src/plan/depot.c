@@ -145,7 +145,7 @@ static int64_t plan_tiles(struct rsd_region *region, struct draft *d)
         edge[k] = rsd_last_step(d->nest.axes[k].extent, d->tile[k], least[k]);
         most[k] = rsd_max(d->tile[k], edge[k]);
     }
-    if (lay_out_depot(d, most) > RSD_DEPOT_BYTES)
+    if (lay_out_depot(d, most) > RSD_TILE_BYTES)
         return -1;
 
     rsd_nest_assign(&strip, &d->nest);
@@ -183,8 +183,8 @@ static int64_t plan_with_band(struct rsd_region *region, struct rsd_nest *remain
     if (band.extent < nest->axes[band.axis].extent)
         rsd_nest_split(&d.nest, remainder, band.axis, band.extent);
 
-    for (int64_t max_bytes = planner->tuning->depot; max_bytes >= planner->tuning->depot / 4;
-         max_bytes /= 2) {
+    const int64_t half = planner->tuning->depot / 2;
+    for (int64_t max_bytes = half; max_bytes >= half / 4; max_bytes /= 2) {
         choose_tile(&d, max_bytes);
         const int64_t cost = plan_tiles(region, &d);
         if (cost >= 0)

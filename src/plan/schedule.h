@@ -11,8 +11,8 @@
 
 /* What the driver provides. A schedule stays within these. */
 enum {
-    RSD_STAGE_BYTES = 32 << 10,  /* on the stack */
-    RSD_DEPOT_BYTES = 576 << 10, /* in a workspace, with the carries */
+    RSD_STAGE_BYTES = 32 << 10, /* on the stack */
+    RSD_TILE_BYTES = 288 << 10, /* twice, in a workspace with the carries */
     RSD_CARRIES = 4096
 };
 

@@ -2,7 +2,7 @@
 
 #include "src/base/arithmetic.h"
 
-enum { MOST_LINES = 2 * RSD_STAGE_BYTES / RSD_LINE };
+enum { MOST_LINES = 2 * RSD_STAGE_BYTES / RSD_LINE, LONG_STRETCH = 4 };
 
 static int64_t edge_of(const struct rsd_cutting *cutting, int k)
 {
@@ -92,17 +92,24 @@ static void list_lines(struct rsd_sweep *sweep, const struct rsd_nest *nest, con
         return;
 
     int64_t *const lines = rsd_take_optional(planner->arena, (size_t)count * sizeof *lines);
-    int64_t listed = stretch_lines;
-    for (int64_t i = 0; i < listed; i++) { /* up to the end that it goes on from */
-        const int64_t from_end = rsd_min((listed - 1 - i) * RSD_LINE, footprint.span - 1);
-        lines[i] = footprint.low + (descends ? from_end : footprint.span - 1 - from_end);
-    }
+    /* Long stretches take turns, a line each, which keeps the hardware prefetcher going on all. */
+    const bool take_turns = stretch_lines >= LONG_STRETCH;
+    const int64_t along = take_turns ? footprint.count : 1, across = take_turns ? 1 : stretch_lines;
+    int64_t stretches = 1;
+
+    lines[0] = footprint.low;
     for (int k = 0; k < nest->count; k++) {
         if (footprint.axes & rsd_bit(k))
             continue;
-        for (int64_t i = listed; i < listed * panel[k]; i++)
-            lines[i] = lines[i - listed] + nest->axes[k].src;
-        listed *= panel[k];
+        for (int64_t i = stretches; i < stretches * panel[k]; i++)
+            lines[i * across] = lines[(i - stretches) * across] + nest->axes[k].src;
+        stretches *= panel[k];
+    }
+    for (int64_t i = stretch_lines - 1; i >= 0; i--) { /* up to the end that it goes on from */
+        const int64_t from_end = rsd_min((stretch_lines - 1 - i) * RSD_LINE, footprint.span - 1);
+        for (int64_t s = 0; s < stretches; s++)
+            lines[s * across + i * along] =
+                lines[s * across] + (descends ? from_end : footprint.span - 1 - from_end);
     }
     sweep->lines = lines;
     sweep->line_count = (int)count;

@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
     src/run/copy.c src/run/copy.h \
+    src/run/depot.c src/run/depot.h \
     src/run/execute.c src/run/execute.h \
     src/run/job.h \
     src/run/libomp.c src/run/libomp.h \
@@ -9,6 +10,7 @@ libinternal_la_SOURCES += \
     src/run/ready.h \
     src/run/recent.c src/run/recent.h \
     src/run/regions.c \
+    src/run/route.h \
     src/run/sweep.c src/run/sweep.h \
     src/run/threads.c src/run/threads.h \
     src/run/walk.h \

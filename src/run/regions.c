@@ -1,30 +1,17 @@
-/* One thread's part of a job: regions, their strips, and the tiles that go through the depot. */
-#include "src/run/pass.h"
+/* One thread's part of a job: regions, and their strips. */
+#include "src/run/depot.h"
 #include "src/run/sweep.h"
-#include "src/run/workspace.h"
 
-static const struct rsd_part whole = {0, 1};
-
-static void run_tiles(struct rsd_worker *worker, char *dst, const char *src,
-                      const struct rsd_region *region, const int64_t *strip, struct rsd_part part,
-                      struct rsd_workspace *workspace)
+/* For a thread that has no depot. */
+static void sweep_tiles(struct rsd_worker *worker, char *dst, const char *src,
+                        const struct rsd_region *region, const int64_t *strip, struct rsd_part part)
 {
     struct rsd_walk tiles;
 
-    for (int64_t left = rsd_start_walk(&tiles, &region->tiles, strip, part); left > 0; left--) {
-        char *const to = dst + tiles.at.dst;
-        const char *const from = src + tiles.at.src;
-        if (workspace) {
-            rsd_run_sweep(worker, workspace->depot, from, region->fill, tiles.box, whole);
-            worker->readable = (uintptr_t)workspace->depot;
-            worker->readable_size = sizeof workspace->depot;
-            rsd_run_sweep(worker, to, workspace->depot, region->drain, tiles.box, whole);
-        } else {
-            rsd_run_sweep(worker, to, from, region->sweep, tiles.box, whole);
-        }
-        if (rsd_walk_on(&tiles, 1) >= region->tiles.resuming)
-            worker->stream.next = 0;
-    }
+    for (int64_t left = rsd_start_walk(&tiles, &region->tiles, strip, part); left > 0;
+         left--, rsd_walk_on(&tiles, 1))
+        rsd_run_sweep(worker, dst + tiles.at.dst, src + tiles.at.src, region->sweep, tiles.box,
+                      RSD_WHOLE);
 }
 
 static void run_region(struct rsd_worker *worker, const struct rsd_region *region,
@@ -35,13 +22,15 @@ static void run_region(struct rsd_worker *worker, const struct rsd_region *regio
 
     worker->readable = (uintptr_t)(worker->job->src + reach.low);
     worker->readable_size = (uintptr_t)reach.size;
-    for (int64_t left = rsd_start_walk(&strips, &region->strips, rsd_fixed_box, whole); left > 0;
-         left--, rsd_walk_on(&strips, 1)) {
+    for (int64_t left = rsd_start_walk(&strips, &region->strips, rsd_fixed_box, RSD_WHOLE);
+         left > 0; left--, rsd_walk_on(&strips, 1)) {
         char *const dst = worker->job->dst + (region->origin.dst + strips.at.dst);
         const char *const src = worker->job->src + (region->origin.src + strips.at.src);
         worker->stream.next = 0;
-        if (region->fill)
-            run_tiles(worker, dst, src, region, strips.box, part, workspace);
+        if (region->fill && workspace)
+            rsd_run_through_depot(worker, dst, src, region, strips.box, part, workspace);
+        else if (region->fill)
+            sweep_tiles(worker, dst, src, region, strips.box, part);
         else
             rsd_run_sweep(worker, dst, src, region->sweep, strips.box, part);
     }

@@ -39,6 +39,7 @@ static inline int64_t rsd_share(int64_t count, int part, int parts)
 struct rsd_part {
     int index, count;
 };
+#define RSD_WHOLE ((struct rsd_part){0, 1})
 
 /* Starts at the first box of a part's share of `outer`, and returns how many are in that share. */
 static inline int64_t rsd_start_walk(struct rsd_walk *walk, const struct rsd_tiling *tiling,

@@ -8,7 +8,7 @@
 #include "src/plan/schedule.h"
 
 struct rsd_workspace {
-    _Alignas(RSD_LINE) char depot[RSD_DEPOT_BYTES];
+    _Alignas(RSD_LINE) char depot[2][RSD_TILE_BYTES]; /* one fills while the other drains */
     char lines[RSD_CARRIES][RSD_LINE];
     char *ends[RSD_CARRIES];
     int slot;

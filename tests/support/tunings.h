@@ -19,7 +19,7 @@ static const struct rsd_tuning tiny_tuning = {
     .most_fronts = 8,
     .front_gap = 256,
     .read_ahead = 512,
-    .depot = 4096,
+    .depot = 8192,
     .carries = 16,
 };
 

@@ -48,12 +48,18 @@ struct rsd_pattern {
 struct rsd_prefetches {
     uintptr_t base;
     const int64_t *next, *end;
+    bool into_l1; /* where a streamer does them; otherwise they go into L2 */
 };
 
-static inline void rsd_prefetch(uintptr_t base, int64_t offset)
+static inline void rsd_prefetch(uintptr_t base, int64_t offset, bool into_l1)
 {
-    enum { FOR_READING = 0, INTO_L2 = 2 };
-    __builtin_prefetch((const void *)(base + (uintptr_t)offset), FOR_READING, INTO_L2);
+    enum { FOR_READING = 0, INTO_L2 = 2, INTO_L1 = 3 };
+    const void *const line = (const void *)(base + (uintptr_t)offset);
+
+    if (into_l1)
+        __builtin_prefetch(line, FOR_READING, INTO_L1);
+    else
+        __builtin_prefetch(line, FOR_READING, INTO_L2);
 }
 
 /* What a streamer keeps between calls. A *carry* is the start of a cache line that a run left
@@ -138,9 +144,11 @@ struct rsd_shuffler {
 };
 
 /* Moves cells at any alignment, with whole lines bypassing the cache. Each cell takes the next
- * carry. */
+ * carry, unless it touches the one before. */
 struct rsd_streamer {
     struct rsd_kernel kernel;
+    /* A faster one for cells of a line or more, which may load a line beyond either end. */
+    struct rsd_kernel from_stage;
     /* Writes out the carries, and orders all streamed stores before later ones. */
     void (*finish)(struct rsd_stream *stream);
 };

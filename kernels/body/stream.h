@@ -73,7 +73,7 @@ INLINE void prepend(vec *line, const char *start, size_t count)
 INLINE void stream_line(char *to, const vec *line, struct rsd_prefetches *prefetches)
 {
     if (prefetches->next < prefetches->end)
-        rsd_prefetch(prefetches->base, *prefetches->next++);
+        rsd_prefetch(prefetches->base, *prefetches->next++, prefetches->into_l1);
     UNROLLED
     for (int64_t at = 0; at < RSD_LINE; at += VEC_STREAM_BYTES)
         vec_stream(to + at, line + at / VEC_BYTES);
@@ -140,37 +140,71 @@ INLINE void stream_run(char *to, const char *from, size_t size, struct rsd_strea
     *end = to + size;
 }
 
-INLINE void stream_cells(char *dst, const char *src, const struct rsd_grid *grid,
-                         struct rsd_stream *stream)
+/* The same for a line or more, with a readable line on either side. The last load is the carry. */
+INLINE void stream_staged_run(char *to, const char *from, size_t size, struct rsd_stream *stream,
+                              int carry, struct rsd_prefetches *prefetches)
 {
+    const size_t held = (uintptr_t)to % RSD_LINE;
+    char *const carried = stream->lines[carry], **const end = &stream->ends[carry];
+    int64_t at = -(int64_t)held;
+    vec line[LINE_VECTORS];
+
+    if (__builtin_expect(*end == to, 1)) {
+        load_line(line, from + at);
+        prepend(line, carried, held);
+    } else {
+        write_out(carried, *end);
+        copy_partial_line(to, from, -held % RSD_LINE);
+        at = (int64_t)(-held % RSD_LINE);
+        load_line(line, from + at);
+    }
+    *end = to + size;
+    while (at <= (int64_t)size - RSD_LINE) {
+        stream_line(to + at, line, prefetches);
+        load_line(line, from + (at += RSD_LINE));
+    }
+    store_line(carried, line);
+}
+
+INLINE void stream_cells(char *dst, const char *src, const struct rsd_grid *grid, bool is_staged)
+{
+    struct rsd_stream *const stream = grid->stream;
     const struct rsd_axis columns = grid->columns;
     const size_t cell = (size_t)grid->cell;
     struct rsd_prefetches prefetches = stream->prefetches;
-    int carry = stream->next;
+    const char *last_end = NULL;
+    int carry = stream->next - 1;
 
+    prefetches.into_l1 &= !is_staged;
     for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
         for (int64_t row = 0; row < grid->rows.extent; row++) {
             const struct rsd_offset at = plane_at(grid, plane);
             char *to = dst + at.dst + row * grid->rows.dst;
             const char *from = src + at.src + row * grid->rows.src;
-            const bool in_whole_lines =
-                ((uintptr_t)to | cell | (size_t)columns.dst) % RSD_LINE == 0;
-            for (int64_t left = columns.extent; left > 0; left--, carry++) {
-                if (in_whole_lines)
+            int64_t left = columns.extent;
+
+            if (((uintptr_t)to | cell | (size_t)columns.dst) % RSD_LINE == 0) {
+                for (carry += (int)left; left > 0;
+                     left--, to = moved(to, columns.dst), from = moved(from, columns.src))
                     stream_lines(to, from, cell, &prefetches);
+            }
+            for (; left > 0; left--, to = moved(to, columns.dst), from = moved(from, columns.src)) {
+                /* Cells that touch are one run. In a stage they are one cell. */
+                carry = take_carry(stream, carry + (is_staged || to != last_end));
+                last_end = to + cell;
+                if (is_staged)
+                    stream_staged_run(to, from, cell, stream, carry, &prefetches);
                 else
-                    stream_run(to, from, cell, stream, carry = take_carry(stream, carry),
-                               &prefetches);
-                to = moved(to, columns.dst);
-                from = moved(from, columns.src);
+                    stream_run(to, from, cell, stream, carry, &prefetches);
             }
         }
     }
-    stream->next = carry < stream->capacity ? carry : stream->capacity;
+    stream->next = carry < stream->capacity ? carry + 1 : stream->capacity;
     stream->prefetches.next = prefetches.next;
 }
 
-KERNEL(stream_runs, stream_cells, grid->stream)
+KERNEL(stream_runs, stream_cells, false)
+KERNEL(stream_stage, stream_cells, true)
 
 static void finish_streaming(struct rsd_stream *stream)
 {
@@ -179,4 +213,5 @@ static void finish_streaming(struct rsd_stream *stream)
     vec_stream_fence();
 }
 
-static const struct rsd_streamer streamer = {NAMED(stream_runs), finish_streaming};
+static const struct rsd_streamer streamer = {NAMED(stream_runs), NAMED(stream_stage),
+                                             finish_streaming};

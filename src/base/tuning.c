@@ -93,6 +93,7 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
         .most_fronts = 256,
         .front_gap = caches->l1 / 2,
         .read_ahead = 8192,
+        .head_start = 1536,
         .depot = caches->l2 / 2,
         .carries = 4096,
     };

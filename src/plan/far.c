@@ -1,5 +1,7 @@
 #include "src/plan/far.h"
 
+#include <string.h>
+
 #include "src/base/arithmetic.h"
 #include "src/plan/depot.h"
 #include "src/plan/fronts.h"
@@ -8,18 +10,53 @@ enum {
     /* What a line costs in the depot, beyond its kernels. */
     DEPOT_LINE_COST = 30,
     /* Fronts start an odd multiple of this many indices apart, and so in different cache sets. */
-    FRONT_GRANULE = 256
+    FRONT_GRANULE = 256,
+    /* In a longer destination row, the partial lines at its ends are few. */
+    SHORT_ROW = 4096
 };
+
+/* Where a panel has pieces of neighbouring rows, no carry joins one row's end to the next one's
+ * start. So it takes short rows whole, if there is room. */
+static void close_rows(int64_t *panel, const struct rsd_nest *nest, int64_t max_volume,
+                       const struct rsd_tuning *tuning)
+{
+    int64_t closed[RSD_MAX_AXES];
+
+    memcpy(closed, panel, (size_t)nest->count * sizeof *panel);
+    for (int k = 1; k < nest->count; k++) {
+        const struct rsd_axis *const row = &nest->axes[k - 1];
+        if (nest->axes[k].dst != row->extent * row->dst || nest->axes[k].dst >= SHORT_ROW)
+            return;
+        closed[k - 1] = row->extent;
+        if (panel[k] == 1)
+            continue;
+        if (rsd_volume(closed, nest->count) > max_volume ||
+            rsd_footprint_of(closed, nest, RSD_SRC).count > tuning->most_fronts)
+            return;
+        memcpy(panel, closed, (size_t)k * sizeof *panel);
+    }
+}
 
 /* The least that a panel needs: whole source lines, and destination runs that store well. */
 static void start_panel(int64_t *panel, const struct rsd_nest *nest, int64_t max_volume,
-                        const struct rsd_planner *planner)
+                        const struct rsd_tuning *tuning)
 {
     rsd_unit_box(panel, nest->count);
-    rsd_grow_box(panel, nest, RSD_SRC, RSD_LINE, max_volume);
-    rsd_grow_box(panel, nest, RSD_DST, planner->tuning->far_run / 2, max_volume);
-    rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE, max_volume);
-    rsd_grow_box(panel, nest, RSD_DST, planner->tuning->far_run, max_volume);
+    for (int64_t half = 2; half > 0; half--) {
+        rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE / half, max_volume);
+        rsd_grow_box(panel, nest, RSD_DST, tuning->far_run / half, max_volume);
+        close_rows(panel, nest, max_volume, tuning);
+    }
+}
+
+/* A remainder joins the last panel, and is not prefetched. A large one is shared out instead. */
+static void even_out(int64_t *panel, const struct rsd_nest *nest)
+{
+    for (int k = 0; k < nest->count; k++) {
+        const int64_t extent = nest->axes[k].extent;
+        if (extent % panel[k] > extent / 8)
+            panel[k] = extent / (extent / panel[k]);
+    }
 }
 
 /* Where the nest has no axis whose indices are far apart, its longest one is split to make one. */
@@ -84,17 +121,19 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
         rsd_rewind(planner->arena, &before);
         rsd_nest_assign(&nest, whole);
         remainder->count = 0;
-        start_panel(panel, &nest, max_volume, planner);
+        start_panel(panel, &nest, max_volume, tuning);
         if (!kind.prefetches) {
             rsd_grow_box(panel, &nest, RSD_DST, tuning->far_panel, max_volume);
         } else if (max_bytes >= tuning->far_panel) {
             const int64_t lacking = rsd_spread_panel(panel, &nest, tuning->front_gap, planner);
             if (lacking > 1 && split_for_fronts(&nest, remainder, lacking, tuning)) {
-                start_panel(panel, &nest, max_volume, planner);
+                start_panel(panel, &nest, max_volume, tuning);
                 rsd_spread_panel(panel, &nest, tuning->front_gap, planner);
             }
         }
 
+        close_rows(panel, &nest, max_volume, tuning);
+        even_out(panel, &nest);
         if (kind.streams && max_volume >= RSD_LINE)
             round_runs(panel, &nest);
 
@@ -117,7 +156,7 @@ void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
     const int64_t depot_cost = RSD_COSTED_UNITS * nest->axes[0].src / RSD_LINE * DEPOT_LINE_COST;
     int64_t panel[RSD_MAX_AXES], cost = INT64_MAX;
 
-    start_panel(panel, nest, INT64_MAX, planner);
+    start_panel(panel, nest, INT64_MAX, planner->tuning);
     if (rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts ||
         !is_read_once(planner)) {
         cost = plan_panels(region, remainder, nest, planner);

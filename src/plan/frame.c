@@ -64,6 +64,31 @@ void rsd_frame_of(struct rsd_frame *frame, const struct rsd_bounds *panel, int c
             axes[frame->count - 1] = axes[k];
 }
 
+bool rsd_cut_windows(struct rsd_frame *finer, const struct rsd_frame *frame)
+{
+    const int64_t cell = frame->axes[0].extent;
+    int64_t step = cell;
+
+    for (int k = 1; k < frame->count; k++)
+        if (frame->axes[k].src > 0)
+            step = rsd_min(step, frame->axes[k].src);
+    if (step == cell || cell % step != 0 || !rsd_is_fixed(frame->axes) || frame->keeps_order ||
+        frame->count == RSD_MAX_AXES)
+        return false;
+
+    const int64_t pieces = cell / step;
+    finer->count = frame->count + 1;
+    finer->units = frame->units;
+    finer->keeps_order = false;
+    finer->axes[0] = (struct rsd_frame_axis){
+        .extent = step, .most = step, .src = 1, .dst = 1, .length = {step, RSD_FIXED}};
+    finer->axes[1] = (struct rsd_frame_axis){
+        .extent = pieces, .most = pieces, .src = step, .dst = step, .length = {pieces, RSD_FIXED}};
+    for (int k = 1; k < frame->count; k++)
+        finer->axes[k + 1] = frame->axes[k];
+    return true;
+}
+
 enum { L1_WAYS = 8, L1_SETS = 64, WAY_BYTES = L1_SETS * RSD_LINE };
 
 /* After how many steps an axis comes back to about the same set of L1, or else `extent`. */

@@ -33,6 +33,10 @@ struct rsd_frame_sides {
 void rsd_frame_of(struct rsd_frame *frame, const struct rsd_bounds *panel, int count,
                   struct rsd_frame_sides sides);
 
+/* Cells that overlap in the source are sliding windows. This cuts them into pieces of one step,
+ * which a transposer can take. Returns false for any other frame. */
+bool rsd_cut_windows(struct rsd_frame *finer, const struct rsd_frame *frame);
+
 static inline bool rsd_is_fixed(const struct rsd_frame_axis *axis)
 {
     return axis->length.follows == RSD_FIXED;

@@ -1,7 +1,5 @@
 #include "src/plan/fronts.h"
 
-#include <string.h>
-
 #include "src/base/arithmetic.h"
 
 int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t gap,
@@ -47,16 +45,17 @@ static void cut_strips(struct rsd_tiling *strips, struct rsd_nest *strip, int64_
     axis->extent = length;
 }
 
-/* Brings an axis inwards, to place `at`. */
-static void move_loop(uint8_t *order, int axis, int at)
+static void move_loop(uint8_t *order, int axis, int to)
 {
-    for (uint8_t moved = (uint8_t)axis;; at++) {
-        const uint8_t displaced = order[at];
-        order[at] = moved;
-        if (displaced == axis)
-            break;
-        moved = displaced;
-    }
+    int at = 0;
+
+    while (order[at] != axis)
+        at++;
+    for (; at < to; at++)
+        order[at] = order[at + 1];
+    for (; at > to; at--)
+        order[at] = order[at - 1];
+    order[to] = (uint8_t)axis;
 }
 
 void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd_nest *strip,
@@ -76,6 +75,12 @@ void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd
     if (!planner->streamer || resuming == dense_axes)
         return;
 
+    /* A run that cannot go on leaves two partial lines, so the next axes will follow at once. */
+    int last = resuming;
+    while (last + 1 < dense_axes && box[last + 1] == 1 &&
+           strip->axes[last + 1].dst < RSD_SMALLEST_PAGE)
+        move_loop(order, ++last, strip->count - 1);
+
     int64_t open = rsd_volume(box + resuming + 1, strip->count - resuming - 1);
     for (; order[at] != resuming; at++) {
         const int k = order[at];
@@ -90,11 +95,6 @@ void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd
         }
         open *= boxes;
     }
-    /* A run that cannot go on leaves two partial lines, so the next axes follow at once. */
-    for (int k = resuming; k < dense_axes; k++) {
-        if (k > resuming && (box[k] > 1 || strip->axes[k].dst >= RSD_SMALLEST_PAGE ||
-                             !memchr(order + at, k, (size_t)(strip->count - at))))
-            break;
+    for (int k = resuming; k <= last; k++)
         move_loop(order, k, at++);
-    }
 }

@@ -147,12 +147,18 @@ struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_frame *frame
                                     struct rsd_planner *planner)
 {
     const struct rsd_arena before = *planner->arena;
+    struct rsd_frame finer;
 
     /* Only the last family's method can turn out not to fit. */
     for (int count = frame->keeps_order ? 1 : FAMILY_COUNT;; count--) {
         struct rsd_method method = {.cost = INT64_MAX};
         for (int f = 0; f < count; f++)
             families[f]->propose(&method, frame, planner);
+        if (rsd_cut_windows(&finer, frame)) {
+            const int64_t whole_cost = method.cost;
+            rsd_transpose_family.propose(&method, &finer, planner);
+            frame = method.cost < whole_cost ? &finer : frame;
+        }
 
         RSD_CHECK(method.family);
         struct rsd_pass *const pass =
@@ -170,12 +176,13 @@ struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_frame *frame
 }
 
 const struct rsd_pass *rsd_plan_streamer_pass(int64_t *cost, const struct rsd_frame *frame,
-                                              struct rsd_planner *planner)
+                                              bool is_staged, struct rsd_planner *planner)
 {
     const uint64_t columns = outer_axes(frame) & rsd_bit(1), rows = outer_axes(frame) & rsd_bit(2);
     struct rsd_pass *const pass = start_pass(frame, columns, rows, planner->arena);
 
-    pass->kernel = planner->streamer->kernel;
+    pass->kernel = is_staged && frame->axes[0].extent >= RSD_LINE ? planner->streamer->from_stage
+                                                                  : planner->streamer->kernel;
     *cost += finish_pass(pass, frame, columns | rows, planner->arena) * CALL_COST +
              rsd_count_planes(frame, 0) *
                  (STREAMED_RUN_COST + frame->axes[0].extent * STREAMED_LINE_COST / RSD_LINE);

@@ -8,9 +8,9 @@
 struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_frame *frame,
                                     struct rsd_planner *planner);
 
-/* The planner's streamer, which reads a stage and takes any alignment. */
+/* The planner's streamer, which reads the stage or the source, and takes any alignment. */
 const struct rsd_pass *rsd_plan_streamer_pass(int64_t *cost, const struct rsd_frame *frame,
-                                              struct rsd_planner *planner);
+                                              bool is_staged, struct rsd_planner *planner);
 
 const struct rsd_pass *rsd_plan_conversion_pass(int64_t *cost, const struct rsd_frame *frame,
                                                 struct rsd_planner *planner);

@@ -56,7 +56,7 @@ static void add_store(struct draft *d, const struct rsd_strides *src)
         return;
     }
     rsd_frame_of(&frame, d->panel, d->count, (struct rsd_frame_sides){.src = src, .dst = &d->dst});
-    d->route.store = rsd_plan_streamer_pass(&d->cost, &frame, d->planner);
+    d->route.store = rsd_plan_streamer_pass(&d->cost, &frame, src != &d->src, d->planner);
     d->route.ends_in_streamer = true;
 }
 

@@ -58,6 +58,11 @@ struct rsd_route {
     bool ends_in_streamer;
 };
 
+static inline bool rsd_fills_stage(const struct rsd_route *route)
+{
+    return route->store && (route->load || route->convert);
+}
+
 /* ---- A tiling cuts a box into smaller ones ---- */
 
 /* Steps along one axis. A remainder of less than `least` joins the last step. */
@@ -83,6 +88,8 @@ struct rsd_sweep {
     /* With each panel, the source lines of the one `lead` panels on are prefetched. */
     const int64_t *lines;
     int line_count, lead;
+    int head_start; /* how many of them go before the panel's passes, rather than in its streamer */
+    bool into_l1;
 };
 
 /* ---- A region is a box of the nest, with one way of copying it ---- */

@@ -74,6 +74,26 @@ static void bound_panels(struct rsd_bounds *bounds, const struct rsd_cutting *cu
     }
 }
 
+static int head_start_of(const struct rsd_route *route, int64_t lines,
+                         const struct rsd_tuning *tuning)
+{
+    if (!route->ends_in_streamer)
+        return (int)lines;
+    return rsd_fills_stage(route) ? (int)rsd_min(tuning->head_start / RSD_LINE, lines / 2) : 0;
+}
+
+/* Prefetches into L1 hold up a pass that fills the stage. They also lead the hardware prefetcher
+ * on, into any gaps. Otherwise they are the faster ones. */
+static bool suits_l1(const struct rsd_route *route, const struct rsd_nest *nest,
+                     const struct rsd_tuning *tuning)
+{
+    int64_t whole[RSD_MAX_AXES];
+
+    rsd_whole_box(whole, nest);
+    return !rsd_fills_stage(route) &&
+           rsd_footprint_of(whole, nest, RSD_SRC).span >= tuning->front_gap;
+}
+
 static void list_lines(struct rsd_sweep *sweep, const struct rsd_nest *nest, const int64_t *panel,
                        struct rsd_planner *planner)
 {
@@ -115,6 +135,9 @@ static void list_lines(struct rsd_sweep *sweep, const struct rsd_nest *nest, con
     sweep->line_count = (int)count;
     sweep->lead = (int)rsd_divide_up(planner->tuning->read_ahead, count * RSD_LINE) +
                   sweep->route.ends_in_streamer; /* which prefetches after the loads */
+
+    sweep->head_start = head_start_of(&sweep->route, count, planner->tuning);
+    sweep->into_l1 = suits_l1(&sweep->route, nest, planner->tuning);
 }
 
 const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *cutting,
@@ -134,7 +157,8 @@ const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *
     }
     *cost += route_cost;
     sweep->panels = rsd_plan_tiling(cutting, planner->arena);
-    sweep->line_count = sweep->lead = 0;
+    sweep->line_count = sweep->lead = sweep->head_start = 0;
+    sweep->into_l1 = false;
     if (kind.prefetches && sweep->panels.count > 0 && planner->tuning->read_ahead > 0)
         list_lines(sweep, cutting->nest, panel.least, planner);
     return sweep;

@@ -35,7 +35,7 @@ static inline void rsd_fit_route(struct rsd_fitted_route *fitted, const struct r
     if (!route->ends_in_streamer)
         return;
 
-    const bool is_staged = route->load || route->convert;
+    const bool is_staged = rsd_fills_stage(route);
     fitted->store.grid.stream = stream;
     stream->readable = is_staged ? (uintptr_t)worker->stage - RSD_LINE : worker->readable;
     stream->readable_size = is_staged ? RSD_STAGE_BYTES + 2 * RSD_LINE : worker->readable_size;
@@ -70,14 +70,15 @@ static inline void rsd_run_route(char *dst, const char *src, const struct rsd_fi
 /* The source lines of the panel at `src`. */
 static inline struct rsd_prefetches rsd_lines_at(const char *src, const struct rsd_sweep *sweep)
 {
-    return (struct rsd_prefetches){(uintptr_t)src, sweep->lines, sweep->lines + sweep->line_count};
+    return (struct rsd_prefetches){(uintptr_t)src, sweep->lines, sweep->lines + sweep->line_count,
+                                   sweep->into_l1};
 }
 
 static inline void rsd_prefetch_all(struct rsd_prefetches prefetches)
 {
 #pragma GCC unroll 4
     for (; prefetches.next < prefetches.end; prefetches.next++)
-        rsd_prefetch(prefetches.base, *prefetches.next);
+        rsd_prefetch(prefetches.base, *prefetches.next, false);
 }
 
 #endif

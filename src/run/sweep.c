@@ -10,6 +10,7 @@ struct row_of_panels {
     int64_t count;
     const int64_t *panel;
     struct rsd_prefetches prefetches; /* for the first */
+    int head_start;
 };
 
 /* A store from this loop would wait behind the kernel's, so the usual route gets one of its own. */
@@ -27,19 +28,20 @@ static void run_one_pass(struct row_of_panels row, const struct rsd_fitted_pass 
 static void run_passes(struct row_of_panels row, const struct rsd_fitted_route *fitted,
                        struct rsd_worker *worker, int first_carry)
 {
-    const bool streams = fitted->route->ends_in_streamer;
+    struct rsd_prefetches early = row.prefetches, late = row.prefetches;
 
-    for (int64_t i = 0; i < row.count; i++, row.prefetches.base += (uintptr_t)row.stride.src) {
-        if (streams) {
-            worker->stream.prefetches = row.prefetches;
-            if (i > 0 && first_carry >= 0)
-                worker->stream.next = first_carry;
-        } else {
-            rsd_prefetch_all(row.prefetches);
-        }
+    if (row.head_start > 0)
+        early.end = late.next += row.head_start;
+    else
+        early.end = early.next;
+    for (int64_t i = 0; i < row.count; i++) {
+        rsd_prefetch_all(early);
+        worker->stream.prefetches = late;
+        if (i > 0 && first_carry >= 0)
+            worker->stream.next = first_carry;
         rsd_run_route(row.dst + i * row.stride.dst, row.src + i * row.stride.src, fitted, worker);
-        if (streams)
-            rsd_prefetch_all(worker->stream.prefetches);
+        rsd_prefetch_all(worker->stream.prefetches);
+        early.base = late.base += (uintptr_t)row.stride.src;
     }
 }
 
@@ -69,6 +71,7 @@ void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
         if (prefetches) {
             row.count = rsd_min(row.count, rsd_min(left - lead, ahead.counters[0].left + 1));
             row.prefetches = rsd_lines_at(src + ahead.at.src, sweep);
+            row.head_start = sweep->head_start;
             rsd_walk_on(&ahead, row.count);
         }
 

@@ -249,20 +249,27 @@ static const struct rsd_streamer *tested_streamer(void)
     return set ? set->streamer : NULL;
 }
 
-static void stream_two_runs(char *dst, const char *src, size_t size, int64_t pitch,
-                            struct rsd_stream *stream)
+/* The streamer's two kernels are for the same work, where the cells are a line or more. */
+static struct rsd_kernel stream_kernel(bool from_stage)
+{
+    return from_stage ? tested_streamer()->from_stage : tested_streamer()->kernel;
+}
+
+static void stream_two_runs(struct rsd_kernel kernel, char *dst, const char *src, size_t size,
+                            int64_t pitch, struct rsd_stream *stream)
 {
     stream->next = 0;
-    tested_streamer()->kernel.run(dst, src,
-                                  &(struct rsd_grid){.cell = (int64_t)size,
-                                                     .columns = {2, pitch, pitch},
-                                                     .rows = {1, 0, 0},
-                                                     .planes = {1, 0, 0},
-                                                     .stream = stream});
+    kernel.run(dst, src,
+               &(struct rsd_grid){.cell = (int64_t)size,
+                                  .columns = {2, pitch, pitch},
+                                  .rows = {1, 0, 0},
+                                  .planes = {1, 0, 0},
+                                  .stream = stream});
 }
 
 /* Two rows of three runs each. In order, a carry joins the runs; backwards, none may. */
-static void stream_rows(char *dst, const char *src, size_t size, int64_t pitch, bool backwards)
+static void stream_rows(struct rsd_kernel kernel, char *dst, const char *src, size_t size,
+                        int64_t pitch, bool backwards)
 {
     char lines[2][RSD_LINE], *ends[2];
     struct rsd_stream stream = {.lines = lines,
@@ -273,15 +280,14 @@ static void stream_rows(char *dst, const char *src, size_t size, int64_t pitch, 
 
     for (size_t step = 0; step < 3; step++) {
         const size_t at = (backwards ? 2 - step : step) * size;
-        stream_two_runs(dst + at, src + at, size, pitch, &stream);
+        stream_two_runs(kernel, dst + at, src + at, size, pitch, &stream);
     }
     tested_streamer()->finish(&stream);
 }
 
-static void the_streamer_joins_runs_at_every_alignment(void **state)
+static void join_runs_at_every_alignment(bool from_stage)
 {
-    (void)state;
-    for (size_t size = 1; size <= 3 * RSD_LINE + 1; size++) {
+    for (size_t size = from_stage ? RSD_LINE : 1; size <= 3 * RSD_LINE + 1; size++) {
         for (size_t margin = 0; margin < RSD_LINE; margin++) {
             const size_t pitch = 3 * size + margin % 3, span = pitch + 3 * size;
             const size_t watched = span + RSD_LINE, lead = size % 2 ? margin : RSD_LINE - margin;
@@ -290,7 +296,8 @@ static void the_streamer_joins_runs_at_every_alignment(void **state)
 
             memcpy(dst, background, watched);
             memcpy(expected, background, watched);
-            stream_rows(dst + lead, src, size, (int64_t)pitch, margin % 5 == size % 5);
+            stream_rows(stream_kernel(from_stage), dst + lead, src, size, (int64_t)pitch,
+                        margin % 5 == size % 5);
             memcpy(expected + lead, src, 3 * size);
             memcpy(expected + lead + pitch, src + pitch, 3 * size);
             assert_int_equal(memcmp(dst, expected, watched), 0);
@@ -298,8 +305,15 @@ static void the_streamer_joins_runs_at_every_alignment(void **state)
     }
 }
 
+static void the_streamer_joins_runs_at_every_alignment(void **state)
+{
+    (void)state;
+    join_runs_at_every_alignment(false);
+    join_runs_at_every_alignment(true);
+}
+
 /* Writing it at once would be right too, but would bring the line into the cache. */
-static void the_streamer_holds_back_an_unfinished_line(void **state)
+static void hold_back_an_unfinished_line(struct rsd_kernel kernel)
 {
     enum { RUN = RSD_LINE + 20, PITCH = 4 * RSD_LINE };
     const char *const src = (char *)src_arena.bytes + RSD_LINE;
@@ -307,9 +321,9 @@ static void the_streamer_holds_back_an_unfinished_line(void **state)
     char lines[2][RSD_LINE], *ends[2];
     struct rsd_stream stream = {.lines = lines, .ends = ends, .capacity = 2};
 
-    (void)state;
     for (ptrdiff_t runs = 1; runs <= 2; runs++) {
-        stream_two_runs(dst + (runs - 1) * RUN, src + (runs - 1) * RUN, RUN, PITCH, &stream);
+        stream_two_runs(kernel, dst + (runs - 1) * RUN, src + (runs - 1) * RUN, RUN, PITCH,
+                        &stream);
         assert_memory_equal(dst + PITCH, src + PITCH, (size_t)runs * RSD_LINE);
         assert_memory_equal(dst + PITCH + runs * RSD_LINE, background + PITCH + runs * RSD_LINE,
                             RSD_LINE);
@@ -318,18 +332,47 @@ static void the_streamer_holds_back_an_unfinished_line(void **state)
     assert_memory_equal(dst + PITCH, src + PITCH, (size_t)2 * RUN);
 }
 
+static void the_streamer_holds_back_an_unfinished_line(void **state)
+{
+    (void)state;
+    hold_back_an_unfinished_line(stream_kernel(false));
+    hold_back_an_unfinished_line(stream_kernel(true));
+}
+
+static void cells_that_touch_share_a_carry(void **state)
+{
+    enum { RUN = RSD_LINE + 20 };
+    const char *const src = (char *)src_arena.bytes + RSD_LINE;
+    char *const dst = memcpy(dst_arena.bytes, background, (size_t)3 * RSD_LINE);
+    char lines[2][RSD_LINE], *ends[2];
+    struct rsd_stream stream = {.lines = lines, .ends = ends, .capacity = 2};
+
+    (void)state;
+    stream_two_runs(stream_kernel(false), dst, src, RUN, RUN, &stream);
+    assert_int_equal(stream.used, 1);
+    assert_memory_equal(dst, src, (size_t)2 * RSD_LINE);
+    tested_streamer()->finish(&stream);
+    assert_memory_equal(dst, src, (size_t)2 * RUN);
+}
+
 static void the_streamer_prefetches_a_line_for_each_that_it_writes(void **state)
 {
     enum { LINES = 3, RUN = LINES * RSD_LINE };
     static const int64_t offsets[4 * LINES];
     char lines[2][RSD_LINE], *ends[2];
-    struct rsd_stream stream = {.lines = lines, .ends = ends, .capacity = 2};
 
     (void)state;
-    stream.prefetches = (struct rsd_prefetches){0, offsets, offsets + COUNT_OF(offsets)};
-    stream_two_runs((char *)dst_arena.bytes, (char *)src_arena.bytes, RUN, RUN, &stream);
-    tested_streamer()->finish(&stream);
-    assert_int_equal(stream.prefetches.next - offsets, 2 * LINES);
+    for (int from_stage = 0; from_stage < 2; from_stage++) {
+        struct rsd_stream stream = {
+            .lines = lines,
+            .ends = ends,
+            .capacity = 2,
+            .prefetches = {.next = offsets, .end = offsets + COUNT_OF(offsets)}};
+        stream_two_runs(stream_kernel(from_stage), (char *)dst_arena.bytes,
+                        (char *)src_arena.bytes + RSD_LINE, RUN, RUN, &stream);
+        tested_streamer()->finish(&stream);
+        assert_int_equal(stream.prefetches.next - offsets, 2 * LINES);
+    }
 }
 
 int main(void)
@@ -340,6 +383,7 @@ int main(void)
         cmocka_unit_test(shufflers_follow_random_patterns),
         cmocka_unit_test(the_streamer_joins_runs_at_every_alignment),
         cmocka_unit_test(the_streamer_holds_back_an_unfinished_line),
+        cmocka_unit_test(cells_that_touch_share_a_carry),
         cmocka_unit_test(the_streamer_prefetches_a_line_for_each_that_it_writes),
     };
 

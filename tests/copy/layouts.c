@@ -150,9 +150,10 @@ static struct route {
     const char *kernels;
     bool needs_vectors, was_taken;
 } routes[] = {
-    {"move_", false, false},       {"transpose_", false, false}, {"_tabled_", false, false},
-    {"+transpose_", false, false}, {"+move_", false, false},     {"shuffle_", true, false},
-    {"split_", true, false},       {"join_", true, false},       {"+stream_runs_", true, false},
+    {"move_", false, false},         {"transpose_", false, false}, {"_tabled_", false, false},
+    {"+transpose_", false, false},   {"+move_", false, false},     {"shuffle_", true, false},
+    {"split_", true, false},         {"join_", true, false},       {"stream_runs_", true, false},
+    {"+stream_stage_", true, false},
 };
 
 /* Copies in one call, by a plan, or by a plan's parts from the last to the first. */

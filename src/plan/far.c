@@ -41,12 +41,15 @@ static void close_rows(int64_t *panel, const struct rsd_nest *nest, int64_t max_
 static void start_panel(int64_t *panel, const struct rsd_nest *nest, int64_t max_volume,
                         const struct rsd_tuning *tuning)
 {
+    const bool widens = nest->axes[0].dst > nest->axes[0].src; /* and so mostly writes */
+
     rsd_unit_box(panel, nest->count);
-    for (int64_t half = 2; half > 0; half--) {
-        rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE / half, max_volume);
-        rsd_grow_box(panel, nest, RSD_DST, tuning->far_run / half, max_volume);
-        close_rows(panel, nest, max_volume, tuning);
-    }
+    rsd_grow_box(panel, nest, RSD_SRC, RSD_LINE, max_volume);
+    rsd_grow_box(panel, nest, RSD_DST, widens ? tuning->far_run : tuning->far_run / 2, max_volume);
+    close_rows(panel, nest, max_volume, tuning);
+    rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE, max_volume);
+    rsd_grow_box(panel, nest, RSD_DST, tuning->far_run, max_volume);
+    close_rows(panel, nest, max_volume, tuning);
 }
 
 /* A remainder joins the last panel, and is not prefetched. A large one is shared out instead. */
@@ -56,6 +59,18 @@ static void even_out(int64_t *panel, const struct rsd_nest *nest)
         const int64_t extent = nest->axes[k].extent;
         if (extent % panel[k] > extent / 8)
             panel[k] = extent / (extent / panel[k]);
+    }
+}
+
+/* The stage must hold the last panel too. A slightly smaller step may leave it little remainder. */
+static void trim_remainders(int64_t *panel, const struct rsd_nest *nest)
+{
+    for (int k = 0; k < nest->count; k++) {
+        int64_t step = panel[k];
+        while (nest->axes[k].extent % step > step / 8)
+            step--;
+        if (2 * step > panel[k])
+            panel[k] = step;
     }
 }
 
@@ -111,13 +126,15 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
     const struct rsd_sweep_kind kind = {planner->transfer->conversion != NULL,
                                         planner->streamer != NULL, is_read_once(planner)};
     const struct rsd_arena before = *planner->arena;
+    const int64_t staged_unit = whole->axes[0].src + (kind.converts ? whole->axes[0].dst : 0);
     int64_t panel[RSD_MAX_AXES], edge[RSD_MAX_AXES], cost = 0;
     uint8_t order[RSD_MAX_AXES];
     struct rsd_nest nest;
 
     region->sweep = NULL;
-    for (int64_t max_bytes = RSD_STAGE_BYTES / 2; !region->sweep; max_bytes /= 2) {
-        const int64_t max_volume = rsd_max(max_bytes / whole->axes[0].src, 1);
+    for (int attempt = 0; !region->sweep; attempt++) {
+        const int64_t max_bytes = RSD_STAGE_BYTES / 2 >> attempt / 2;
+        const int64_t max_volume = rsd_max(max_bytes / staged_unit, 1);
         rsd_rewind(planner->arena, &before);
         rsd_nest_assign(&nest, whole);
         remainder->count = 0;
@@ -136,6 +153,8 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
         even_out(panel, &nest);
         if (kind.streams && max_volume >= RSD_LINE)
             round_runs(panel, &nest);
+        if (attempt % 2)
+            trim_remainders(panel, &nest);
 
         *region = (struct rsd_region){.origin = nest.origin};
         rsd_whole_box(edge, &nest);

@@ -56,6 +56,15 @@ static const struct rsd_sweep *plan_with(int64_t *cost, const struct rsd_nest *n
     return sweep;
 }
 
+/* A panel that needs no stage need not fit L1, and a larger one has fewer edges. */
+static struct outline unstaged_outline(const struct rsd_nest *nest, const struct rsd_tuning *tuning)
+{
+    const int64_t bytes = rsd_nest_units(nest) * nest->axes[0].src;
+
+    return (struct outline){bytes <= tuning->thread_share ? bytes : 4 * tuning->near_panel,
+                            RSD_DST};
+}
+
 const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const int64_t *edge,
                                             struct rsd_planner *planner)
 {
@@ -75,20 +84,30 @@ const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const i
         return plan_with(&cost, nest, edge,
                          (struct outline){planner->tuning->thread_share / 2, RSD_DST}, planner);
 
-    const struct rsd_sweep *const sweep = plan_with(&least, nest, edge, outlines[0], planner);
-    if (sweep->panels.count == 0 || nest->count < (converts ? 2 : 3) ||
-        (!converts && sweep->route.store) ||
-        !rsd_pays(planner, PLANNING_COST,
-                  least - lines * (converts ? RSD_SLOW_LINE_COST / 2 : RSD_SLOW_LINE_COST),
-                  RSD_COSTED_UNITS))
+    const struct rsd_sweep *sweep = plan_with(&least, nest, edge, outlines[0], planner);
+    if (sweep->panels.count == 0 || (!converts && sweep->route.store))
         return sweep;
-    for (int i = 1; i < (converts ? 4 : 2); i++) {
-        rsd_rewind(planner->arena, &before);
-        plan_with(&cost, nest, edge, outlines[i], planner);
-        if (cost < least - least / 8) {
-            least = cost;
-            best = i;
+    if (nest->count >= (converts ? 2 : 3) &&
+        rsd_pays(planner, PLANNING_COST,
+                 least - lines * (converts ? RSD_SLOW_LINE_COST / 2 : RSD_SLOW_LINE_COST),
+                 RSD_COSTED_UNITS)) {
+        for (int i = 1; i < (converts ? 4 : 2); i++) {
+            rsd_rewind(planner->arena, &before);
+            plan_with(&cost, nest, edge, outlines[i], planner);
+            if (cost < least - least / 8) {
+                least = cost;
+                best = i;
+            }
         }
+    } else if (converts || !rsd_pays(planner, PLANNING_COST, least / 8, RSD_COSTED_UNITS)) {
+        return sweep;
+    }
+
+    if (!converts && best == 0) {
+        rsd_rewind(planner->arena, &before);
+        sweep = plan_with(&cost, nest, edge, unstaged_outline(nest, planner->tuning), planner);
+        if (cost <= least + least / 16 && !sweep->route.store)
+            return sweep;
     }
     rsd_rewind(planner->arena, &before);
     return plan_with(&cost, nest, edge, outlines[best], planner);

@@ -8,9 +8,10 @@
 
 /*
  * Tables and patterns are optional: the planner does without them once they would pass their share.
- * The rest of a schedule is at most four sweeps of four passes, with a loop for each axis.
+ * The rest of a schedule is six tilings and four routes at most, with a loop for each axis that
+ * they span. A nest that is cut up has at most 49 axes, and a staged panel 16.
  */
-enum { RSD_OPTIONAL_BYTES = 20 << 10, RSD_SCHEDULE_BYTES = 56 << 10 };
+enum { RSD_OPTIONAL_BYTES = 20 << 10, RSD_SCHEDULE_BYTES = 48 << 10 };
 
 struct rsd_arena {
     char *next, *end;

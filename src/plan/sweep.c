@@ -157,6 +157,7 @@ const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *
     }
     *cost += route_cost;
     sweep->panels = rsd_plan_tiling(cutting, planner->arena);
+    sweep->lines = rsd_take(planner->arena, 0);
     sweep->line_count = sweep->lead = sweep->head_start = 0;
     sweep->into_l1 = false;
     if (kind.prefetches && sweep->panels.count > 0 && planner->tuning->read_ahead > 0)

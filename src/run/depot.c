@@ -34,6 +34,7 @@ static void start_cursor(struct cursor *cursor, const struct rsd_sweep *sweep,
                          const struct rsd_tiling *tiles, const int64_t *strip, struct rsd_part part)
 {
     cursor->sweep = sweep;
+    cursor->panels.box_has_changed = true;
     cursor->tiles_left = rsd_start_walk(&cursor->tiles, tiles, strip, part);
     start_tile(cursor);
 }
@@ -78,7 +79,7 @@ void rsd_run_through_depot(struct rsd_worker *worker, char *dst, const char *src
                            struct rsd_part part, struct rsd_workspace *workspace)
 {
     struct cursor ahead, fill, drain;
-    struct rsd_fitted_route fill_route, drain_route;
+    struct rsd_fitted_route fill_route = {0}, drain_route = {0};
 
     start_cursor(&ahead, region->fill, &region->tiles, strip, part);
     start_cursor(&fill, region->fill, &region->tiles, strip, part);

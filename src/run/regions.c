@@ -2,9 +2,10 @@
 #include "src/run/depot.h"
 #include "src/run/sweep.h"
 
-/* For a thread that has no depot. */
-static void sweep_tiles(struct rsd_worker *worker, char *dst, const char *src,
-                        const struct rsd_region *region, const int64_t *strip, struct rsd_part part)
+/* For a thread that has no depot. Apart, so that those that have one do not pay for its frame. */
+__attribute__((noinline)) static void sweep_tiles(struct rsd_worker *worker, char *dst,
+                                                  const char *src, const struct rsd_region *region,
+                                                  const int64_t *strip, struct rsd_part part)
 {
     struct rsd_walk tiles;
 

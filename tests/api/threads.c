@@ -5,6 +5,7 @@
 #include <omp.h>
 #endif
 
+#include "src/memory/checker.h"
 #include "tests/api/workload.h"
 
 enum { THREADS = 6, SMALL_STACK = 128 << 10 };
@@ -27,12 +28,14 @@ static void *start_worker(void *argument)
 
 static void assert_workers_succeed(bool (*run)(const struct worker *), const void *shared)
 {
+    /* A checker makes frames larger. */
+    const size_t stack = rsd_heap_is_checked() ? 2 * SMALL_STACK : SMALL_STACK;
     struct worker workers[THREADS];
     pthread_t threads[THREADS];
     pthread_attr_t attributes;
 
     assert_int_equal(pthread_attr_init(&attributes), 0);
-    assert_int_equal(pthread_attr_setstacksize(&attributes, SMALL_STACK), 0);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, stack), 0);
     for (int k = 0; k < THREADS; k++) {
         workers[k] = (struct worker){run, shared, k, false};
         assert_int_equal(pthread_create(&threads[k], &attributes, start_worker, &workers[k]), 0);

@@ -14,7 +14,8 @@
 // NOLINTNEXTLINE(bugprone-reserved-identifier): ThreadSanitizer's
 __attribute__((weak)) void __tsan_init(void);
 
-enum { NEIGHBOUR = 256 << 10, STACK = 4 << 20, ENOUGH = 128 << 10, SIDE = 96 };
+/* A thread of 128 KiB needs some of that for its caller and its own variables. */
+enum { NEIGHBOUR = 256 << 10, STACK = 4 << 20, ENOUGH = 120 << 10, SIDE = 96 };
 
 struct attempt {
     restride_status (*call)(const restride_options *options);
@@ -25,6 +26,7 @@ struct attempt {
 
 static float from[SIDE * SIDE], to[SIDE * SIDE];
 static restride_tensor src, dst;
+static restride_transform *transform;
 
 static restride_status copy(const restride_options *options)
 {
@@ -33,7 +35,7 @@ static restride_status copy(const restride_options *options)
 
 static restride_status convert(const restride_options *options)
 {
-    return restride_convert(&dst, RESTRIDE_I32, &src, RESTRIDE_F32, NULL, options);
+    return restride_convert(&dst, RESTRIDE_I32, &src, RESTRIDE_F32, transform, options);
 }
 
 static void *call_with_little_room(void *argument)
@@ -92,6 +94,7 @@ static void assert_guard_holds(struct attempt attempt)
         faults += faulted;
     }
     assert_true(faults > 0);
+    attempt.room = ENOUGH;
     assert_int_equal(status_of(attempt), 0);
     munmap(neighbour, size);
 }
@@ -113,6 +116,18 @@ TEST(too_small_a_stack_faults_at_the_guard)
     assert_guard_holds((struct attempt){.call = convert});
     dst.data = from;
     assert_guard_holds((struct attempt){.call = copy});
+
+    /* The most frames: scales that are spelled out, several steps, and perhaps a temporary. */
+    assert_ok(restride_transform_create(&transform));
+    assert_ok(restride_transform_set_scales(transform, 1, 3, (double[]){1, 2, 3}, NULL));
+    assert_ok(restride_transform_set_function(transform, RESTRIDE_RELU));
+    src = make_tensor(from, sizeof *from, 0, 4, DIMS(SIDE, 3, 2, 16),
+                      DIMS(1, SIDE * 32, SIDE, SIDE * 2));
+    dst = make_tensor(to, sizeof *to, 0, 4, DIMS(SIDE, 3, 2, 16), DIMS(SIDE, 2, 1, 6));
+    assert_guard_holds((struct attempt){.call = convert, .options = eager});
+    dst.data = from;
+    assert_guard_holds((struct attempt){.call = convert, .options = eager});
+    restride_transform_destroy(transform);
     restride_options_destroy(eager);
 }
 

@@ -7,7 +7,7 @@
 #include <restride/restride.h>
 
 /* Element j of a run has index (index + step * ((phase + j) / repeat)) mod extent on the
- * conversion's dimension. `repeat` and `step`, which is 1 or -1, are the same for a whole copy. */
+ * conversion's dimension. `step` is 1 or -1. */
 struct rsd_position {
     int64_t index, phase, repeat;
     int step;

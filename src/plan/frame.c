@@ -12,13 +12,31 @@ static bool continues(int64_t inner_extent, int64_t inner_stride, int64_t outer_
 static bool merge(struct rsd_frame_axis *inner, const struct rsd_frame_axis *outer)
 {
     if (!rsd_is_fixed(inner) || !continues(inner->extent, inner->src, outer->src) ||
-        !continues(inner->extent, inner->dst, outer->dst) ||
-        !continues(inner->extent, inner->place, outer->place))
+        !continues(inner->extent, inner->dst, outer->dst))
         return false;
     inner->length =
         (struct rsd_length){inner->extent * outer->length.per_index, outer->length.follows};
     inner->most = inner->extent * outer->most;
     inner->extent *= outer->extent;
+    return true;
+}
+
+static bool merge_loops(struct rsd_frame_axis *inner, const struct rsd_frame_axis *outer)
+{
+    return continues(inner->extent, inner->place, outer->place) && merge(inner, outer);
+}
+
+/* Along a run the place stays as it is, or goes up by one after every `dwell` elements. */
+static bool lengthen_run(struct rsd_frame *frame, const struct rsd_frame_axis *outer, int64_t cycle)
+{
+    struct rsd_frame_axis *const run = frame->axes;
+
+    if (run->place != 0)
+        return run->extent / frame->dwell % cycle == outer->place && merge(run, outer);
+    if (outer->place > 1 || !merge(run, outer))
+        return false;
+    run->place = outer->place;
+    frame->dwell = run->place ? frame->dwell : run->most;
     return true;
 }
 
@@ -58,9 +76,13 @@ void rsd_frame_of(struct rsd_frame *frame, const struct rsd_bounds *panel, int c
     if (!sides.converts)
         count_bytes(&axes[0]);
 
-    frame->count = 1;
-    for (int k = 1; k < listed; k++)
-        if (!merge(&axes[frame->count - 1], &axes[k]) && frame->count++ < k)
+    int k = 1;
+    frame->dwell = axes[0].place ? 1 : axes[0].most;
+    while (k < listed && lengthen_run(frame, &axes[k], sides.cycle))
+        k++;
+    for (frame->count = 1; k < listed; k++)
+        if ((frame->count == 1 || !merge_loops(&axes[frame->count - 1], &axes[k])) &&
+            frame->count++ < k)
             axes[frame->count - 1] = axes[k];
 }
 

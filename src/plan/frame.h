@@ -15,6 +15,7 @@ struct rsd_frame {
     int count;
     bool keeps_order; /* its stores must come in the order of its axes */
     int64_t units;    /* of the nest, in the smallest panel */
+    int64_t dwell;    /* how many elements of a conversion's run share a place */
     struct rsd_frame_axis axes[RSD_MAX_AXES];
 };
 
@@ -25,7 +26,8 @@ struct rsd_strides {
 
 struct rsd_frame_sides {
     const struct rsd_strides *src, *dst;
-    const struct rsd_strides *places; /* or NULL, if runs need not keep to any order */
+    const struct rsd_strides *places; /* modulo `cycle`; or NULL, if there are none */
+    int64_t cycle;
     bool converts;
     bool keeps_order; /* of the axes, for a destination that may overlap itself */
 };

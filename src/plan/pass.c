@@ -18,7 +18,8 @@ enum {
     CONVERTED_RUN_COST = 60,
     CONVERTED_LINE_COST = 8,
     PADDED_RUN_COST = 160, /* more, for one that is shorter than a kernel's batch */
-    PLACED_RUN_COST = 120  /* and for one that needs its position */
+    PLACED_RUN_COST = 80,  /* and for one that needs its position */
+    SHORT_CYCLE = 256      /* elements: the scales of such a cycle are listed once for a run */
 };
 
 static const struct rsd_length one = {1, RSD_FIXED};
@@ -196,9 +197,19 @@ static int64_t cost_of_conversion(const struct rsd_conversion *conversion, int64
     const int64_t batch = rsd_max(RSD_LINE / rsd_min(dst_size, src_size), RSD_LANE);
 
     return CONVERTED_RUN_COST + (run < batch ? PADDED_RUN_COST : 0) +
-           (conversion->dim >= 0 ? PLACED_RUN_COST : 0) +
            rsd_min(run, INT32_MAX / 8) * rsd_max(dst_size, src_size) / RSD_LINE *
                CONVERTED_LINE_COST;
+}
+
+/* Scales that change with every element are a table. Otherwise each change is work. */
+static int64_t cost_of_scales(const struct rsd_places *places, const struct rsd_frame *frame)
+{
+    const int64_t repeat = places->start.repeat * frame->dwell;
+    const bool recurs = places->cycle * frame->dwell <= SHORT_CYCLE;
+    const int64_t run = rsd_min(frame->axes[0].extent, recurs ? SHORT_CYCLE : INT32_MAX / 8);
+
+    return PLACED_RUN_COST +
+           (repeat == 1 ? 0 : (run - 1) / repeat * 2 * (4 + rsd_min(repeat, CONVERTED_RUN_COST)));
 }
 
 const struct rsd_pass *rsd_plan_conversion_pass(int64_t *cost, const struct rsd_frame *frame,
@@ -208,7 +219,9 @@ const struct rsd_pass *rsd_plan_conversion_pass(int64_t *cost, const struct rsd_
 
     pass->kernel = (struct rsd_kernel){"convert", NULL};
     set_planes(pass, frame, 0, planner->arena);
-    *cost += cost_of_conversion(planner->transfer->conversion, frame->axes[0].extent) *
-             rsd_min(set_loops(pass, frame, outer_axes(frame), planner->arena), INT32_MAX);
+    pass->dwell = frame->dwell;
+    *cost += (cost_of_conversion(planner->transfer->conversion, frame->axes[0].extent) +
+              (planner->places ? cost_of_scales(planner->places, frame) : 0)) *
+             rsd_min(set_loops(pass, frame, outer_axes(frame), planner->arena), INT32_MAX / 4);
     return pass;
 }

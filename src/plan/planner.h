@@ -11,6 +11,7 @@ struct rsd_planner {
     struct rsd_arena *arena;
     const struct rsd_transfer *transfer;
     const struct rsd_streamer *streamer; /* or NULL, if the destination is to stay in the cache */
+    const struct rsd_places *places;     /* or NULL, if no scales follow a dimension */
     enum rsd_use use;
     int64_t units;  /* in the whole nest */
     bool was_hasty; /* it passed over something that one run would not pay for */

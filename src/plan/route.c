@@ -21,7 +21,7 @@ struct draft {
     const struct rsd_bounds *panel;
     struct rsd_planner *planner;
     int count;
-    struct rsd_strides src, dst;
+    struct rsd_strides src, dst, places;
     struct rsd_route route;
     int64_t cost;
 };
@@ -156,40 +156,47 @@ bool rsd_converts_first(const struct rsd_nest *nest, const struct rsd_planner *p
     return run >= CONVERTED_RUN * nest->axes[0].src;
 }
 
-static void list_places(struct rsd_strides *places, const struct draft *d)
+static void list_places(struct draft *d)
 {
     const struct rsd_transfer *const transfer = d->planner->transfer;
+    const struct rsd_places *const places = d->planner->places;
+    int64_t units = 1;
 
-    for (int k = 0; k < d->count; k++)
-        places->of[k] = !transfer->ordered ? rsd_units_before(transfer->nest.axes,
-                                                              transfer->nest.count, d->dst.of[k])
-                        : k == 0           ? 1
-                                           : places->of[k - 1] * d->panel->most[k - 1];
+    for (int k = 0; k < d->count; k++) {
+        d->places.of[k] = 0;
+        if (!places || d->panel->most[k] == 1)
+            continue;
+        if (!transfer->ordered)
+            units = rsd_units_before(transfer->nest.axes, transfer->nest.count, d->dst.of[k]);
+        d->places.of[k] = units / places->units % places->cycle;
+        units *= d->panel->most[k];
+    }
 }
 
 static void conversion_frame(struct rsd_frame *frame, const struct draft *d,
                              const struct rsd_strides *dst, const struct rsd_strides *src)
 {
-    const struct rsd_transfer *const transfer = d->planner->transfer;
-    const bool has_places = transfer->conversion->dim >= 0;
-    struct rsd_strides places;
+    const struct rsd_places *const places = d->planner->places;
 
-    if (has_places)
-        list_places(&places, d);
-    rsd_frame_of(
-        frame, d->panel, d->count,
-        (struct rsd_frame_sides){src, dst, has_places ? &places : NULL, true, transfer->ordered});
+    rsd_frame_of(frame, d->panel, d->count,
+                 (struct rsd_frame_sides){src, dst, &d->places, places ? places->cycle : 1, true,
+                                          d->planner->transfer->ordered});
 }
 
 /* A conversion's route, as a bit set. With none it goes straight from side to side. */
 enum { LOADS = 1, STORES = 2, IN_SOURCE_ORDER = 4, CONVERSION_ROUTES = 8 };
 
-/* The part of a panel that holds each source element once. */
+static bool repeats_results(const struct draft *d, int k)
+{
+    return d->src.of[k] == 0 && d->places.of[k] == 0;
+}
+
+/* The part of a panel that holds each result once. */
 static void drop_broadcasts(struct rsd_bounds *distinct, const struct draft *d)
 {
     for (int k = 0; k < d->count; k++) {
-        distinct->least[k] = d->src.of[k] ? d->panel->least[k] : 1;
-        distinct->most[k] = d->src.of[k] ? d->panel->most[k] : 1;
+        distinct->least[k] = repeats_results(d, k) ? 1 : d->panel->least[k];
+        distinct->most[k] = repeats_results(d, k) ? 1 : d->panel->most[k];
     }
 }
 
@@ -224,7 +231,7 @@ static bool draft_conversion_by(struct draft *d, int choice)
     d->route.convert = rsd_plan_conversion_pass(&d->cost, &frame, d->planner);
     d->panel = panel;
     for (int k = 0; choice & IN_SOURCE_ORDER && k < d->count; k++)
-        converted.of[k] = d->src.of[k] ? converted.of[k] : 0;
+        converted.of[k] = repeats_results(d, k) ? 0 : converted.of[k];
     if (choice & STORES)
         add_store(d, out);
     return true;
@@ -248,8 +255,7 @@ static bool is_worth_trying(const struct draft *d, int choice)
 {
     enum { SHORTEST_RUN = 4 };
 
-    if (choice & IN_SOURCE_ORDER &&
-        (!(choice & STORES) || d->task->streams || d->planner->transfer->conversion->dim >= 0))
+    if (choice & IN_SOURCE_ORDER && (!(choice & STORES) || d->task->streams))
         return false;
     return (choice & LOADS || run_on(d, &d->src) >= SHORTEST_RUN) &&
            (choice & STORES || (!d->task->streams && run_on(d, &d->dst) >= SHORTEST_RUN));
@@ -264,6 +270,7 @@ static bool draft_conversion(struct draft *d)
     int best = d->task->streams ? STORES : 0;
     bool all_fit = true;
 
+    list_places(d);
     if (!draft_conversion_by(d, best))
         return false;
 

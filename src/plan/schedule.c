@@ -55,11 +55,12 @@ static bool scatters(const struct rsd_nest *nest)
 static const struct rsd_places *plan_places(const struct rsd_transfer *transfer,
                                             struct rsd_arena *arena)
 {
+    const struct rsd_nest *const nest = &transfer->nest;
     struct rsd_places *const places = rsd_take(arena, sizeof *places);
     struct rsd_nest dst;
 
     /* Only the destination matters, so more axes merge. */
-    rsd_nest_assign(&dst, &transfer->nest);
+    rsd_nest_assign(&dst, nest);
     for (int k = 0; k < dst.count; k++)
         dst.axes[k].src = 0;
     rsd_nest_merge(&dst);
@@ -67,8 +68,16 @@ static const struct rsd_places *plan_places(const struct rsd_transfer *transfer,
     struct rsd_axis *const axes = rsd_take(arena, (size_t)dst.count * sizeof *axes);
     for (int k = 0; k < dst.count; k++)
         axes[k] = dst.axes[k];
-    *places = (struct rsd_places){transfer->start, transfer->conversion->extent, dst.origin.dst,
-                                  axes, transfer->ordered ? 0 : dst.count};
+    *places = (struct rsd_places){.start = transfer->start,
+                                  .units = 1,
+                                  .origin = dst.origin.dst,
+                                  .axes = axes,
+                                  .count = transfer->ordered ? 0 : dst.count};
+    for (int k = 0; k < nest->count && nest->axes[k].extent <= places->start.repeat; k++) {
+        places->start.repeat /= nest->axes[k].extent;
+        places->units *= nest->axes[k].extent;
+    }
+    places->cycle = places->start.repeat * transfer->conversion->extent;
     return places;
 }
 
@@ -157,7 +166,7 @@ void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
     s->regions = regions;
     s->region_count = 1;
     if (transfer->conversion && transfer->conversion->dim >= 0)
-        s->places = plan_places(transfer, arena);
+        s->places = planner.places = plan_places(transfer, arena);
     if (transfer->ordered || transfer->src.high - transfer->src.low > LARGEST_SPAN ||
         transfer->dst.high - transfer->dst.low > LARGEST_SPAN)
         plan_serial(regions, &transfer->nest, &planner);

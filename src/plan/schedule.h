@@ -30,7 +30,7 @@ enum { RSD_FIXED = RSD_MAX_AXES, RSD_BOX_ENTRIES };
 struct rsd_pass_loop {
     struct rsd_length length;
     int64_t src, dst;
-    int64_t place; /* for a conversion, in elements of the destination's order */
+    int64_t place; /* for a conversion: see rsd_places */
 };
 
 struct rsd_pass {
@@ -38,6 +38,7 @@ struct rsd_pass {
     struct rsd_grid grid;     /* for the smallest panel */
     struct rsd_length cell, columns, rows, planes;
     bool reverses; /* the grid's columns go backwards, so its origin is the panel's last column */
+    int64_t dwell; /* how many elements of a conversion's run share a place */
     int loop_count;
     const struct rsd_pass_loop *loops; /* the axes that the grid has no room for */
 };
@@ -105,10 +106,15 @@ struct rsd_region {
     const struct rsd_sweep *sweep;
 };
 
-/* How to find the position of a conversion's run from its offset in the destination. */
+/*
+ * How to find the position of a conversion's run from its offset in the destination. A *place* is
+ * an index on the axis of the nest that holds the scaled dimension. No other axis moves it.
+ */
 struct rsd_places {
-    struct rsd_position start;
-    int64_t extent, origin;
+    struct rsd_position start; /* its `repeat` counts places */
+    int64_t cycle;             /* after this many places, the scales recur */
+    int64_t units;             /* from one place to the next, in the destination's order */
+    int64_t origin;
     const struct rsd_axis *axes;
     int count;
 };

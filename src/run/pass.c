@@ -52,13 +52,19 @@ struct conversion_call {
     int64_t count;
 };
 
-static struct rsd_position position_at(const struct rsd_places *places, int64_t place)
+/* Runs may be short, so this seldom divides. */
+static struct rsd_position position_at(const struct rsd_places *places, int64_t place,
+                                       int64_t dwell)
 {
     struct rsd_position at = places->start;
-    const int64_t steps = place / at.repeat % places->extent;
+    int64_t steps = place < places->cycle ? place : place % places->cycle;
 
-    at.phase = place % at.repeat;
+    if (at.repeat > 1) {
+        at.phase = steps % at.repeat * dwell;
+        steps /= at.repeat;
+    }
     at.index += at.step * steps; /* it starts at the end that it steps away from */
+    at.repeat *= dwell;
     return at;
 }
 
@@ -68,7 +74,7 @@ static inline void convert_run(char *out, const char *in, int64_t place,
     static const struct rsd_position nowhere = {.repeat = 1, .step = 1};
 
     if (call->places) {
-        const struct rsd_position at = position_at(call->places, place);
+        const struct rsd_position at = position_at(call->places, place, call->pass->dwell);
         call->conversion->apply(call->conversion, out, in, call->count, &at);
     } else {
         call->conversion->apply(call->conversion, out, in, call->count, &nowhere);
@@ -90,13 +96,19 @@ static void convert_in_loops(char *out, const char *in, int64_t place, int depth
     }
 }
 
+static int64_t place_of(const struct rsd_places *places, int64_t dst_offset)
+{
+    if (dst_offset == places->origin)
+        return 0;
+    return rsd_units_before(places->axes, places->count, dst_offset - places->origin) /
+           places->units % places->cycle;
+}
+
 void rsd_run_conversion_pass(char *out, const char *in, const struct rsd_pass *pass,
                              const int64_t *box, const struct rsd_job *job, const char *panel_dst)
 {
     const struct rsd_places *const places = job->schedule->places;
-    const int64_t place = places ? rsd_units_before(places->axes, places->count,
-                                                    panel_dst - job->dst - places->origin)
-                                 : 0;
+    const int64_t place = places ? place_of(places, panel_dst - job->dst) : 0;
     const struct conversion_call call = {pass, box, job->conversion, places,
                                          rsd_length_in(pass->cell, box)};
     const uint64_t theirs = rsd_use_default_float_modes();

@@ -15,6 +15,8 @@ static void choose_panel(int64_t *panel, const struct rsd_nest *nest, struct out
 {
     const struct rsd_axis unit = nest->axes[0];
     const int64_t max_volume = rsd_max(outline.max_bytes / unit.src, 1);
+    /* A source that is much the smaller side may be read again, for longer runs of stores. */
+    const int64_t widening = outline.long_side == RSD_DST ? rsd_max(unit.dst / unit.src, 1) : 1;
     const int64_t run = planner->tuning->near_run;
 
     if (rsd_nest_units(nest) <= max_volume) {
@@ -25,13 +27,13 @@ static void choose_panel(int64_t *panel, const struct rsd_nest *nest, struct out
     rsd_grow_box(panel, nest, RSD_DST,
                  outline.long_side == RSD_SRC ? RSD_LINE : RSD_LINE / unit.src * unit.dst,
                  max_volume);
-    rsd_grow_box(panel, nest, RSD_SRC, RSD_LINE, max_volume);
+    rsd_grow_box(panel, nest, RSD_SRC, rsd_max(RSD_LINE / widening, RSD_LANE), max_volume);
     if (planner->transfer->conversion)
         rsd_grow_box(panel, nest, outline.long_side,
                      LONG_CONVERTED_RUN * rsd_stride(&unit, outline.long_side), max_volume);
     rsd_grow_box(panel, nest, RSD_DST,
                  rsd_stores_are_crowded(nest) ? planner->tuning->crowded_run : run, max_volume);
-    rsd_grow_box(panel, nest, RSD_SRC, run, max_volume);
+    rsd_grow_box(panel, nest, RSD_SRC, run / widening, max_volume);
     rsd_grow_box(panel, nest, outline.long_side, max_volume * rsd_stride(&unit, outline.long_side),
                  max_volume);
 }

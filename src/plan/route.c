@@ -270,7 +270,6 @@ static bool draft_conversion(struct draft *d)
     int best = d->task->streams ? STORES : 0;
     bool all_fit = true;
 
-    list_places(d);
     if (!draft_conversion_by(d, best))
         return false;
 
@@ -308,6 +307,8 @@ int64_t rsd_plan_route(struct rsd_route *route, const struct rsd_task *task,
         d.src.of[k] = task->nest->axes[k].src;
         d.dst.of[k] = task->nest->axes[k].dst;
     }
+    if (task->converts)
+        list_places(&d);
     if (task->converts ? !draft_conversion(&d) : task->streams && !draft_streamed_copy(&d))
         return -1;
     if (!task->converts && !task->streams)

@@ -33,6 +33,20 @@ INLINE vec blend_three(const vec *v, vec take_second, vec take_third)
     return _mm256_blendv_epi8(_mm256_blendv_epi8(v[0], v[1], take_second), v[2], take_third);
 }
 
+/* Gives each channel one piece of the lane. That saves rounds where a piece has four cells or more.
+ */
+INLINE vec group_by_channel(vec packed, int channels, int cell)
+{
+    const int piece = RSD_LANE / channels;
+    lane indices = {0};
+
+    UNROLLED
+    for (int byte = 0; byte < RSD_LANE; byte++)
+        indices[byte] =
+            (uint8_t)((byte % piece / cell * channels + byte / piece) * cell + byte % cell);
+    return vec_lookup(packed, vec_repeat_lane(indices));
+}
+
 INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
 {
     vec packed[8];
@@ -44,7 +58,11 @@ INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
             lane_load(from + (channels + c) * RSD_LANE, RSD_LANE),
         });
     if (channels != 3) {
-        transpose_in_lanes(v, channels, RSD_LANE / cell, cell);
+        const int piece = 4 * channels * cell <= RSD_LANE ? RSD_LANE / channels : cell;
+        UNROLLED
+        for (int c = 0; c < channels; c++)
+            v[c] = piece > cell ? group_by_channel(v[c], channels, cell) : v[c];
+        transpose_in_lanes(v, channels, RSD_LANE / piece, piece);
         return;
     }
     UNROLLED

@@ -44,6 +44,7 @@ static inline void rsd_fit_route(struct rsd_fitted_route *fitted, const struct r
 static inline void rsd_run_fitted_pass(char *dst, const char *src,
                                        const struct rsd_fitted_pass *fitted, const int64_t *panel)
 {
+    RSD_CHECK(fitted->pass);
     rsd_run_pass(dst + fitted->origin.dst, src + fitted->origin.src, fitted->pass, &fitted->grid,
                  panel);
 }

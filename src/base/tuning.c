@@ -25,6 +25,8 @@ static const struct {
 } measured[] = {
     {"AuthenticAMD", 25, 0x00, 0x0f,
      "memcpy_from=1024G,fronts=4,most_fronts=16"}, /* Zen 3 servers */
+    {"GenuineIntel", 6, 0x55, 0x55, /* Skylake-SP, Cascade Lake and Cooper Lake */
+     "scatter_from=5M,far_run=128,fronts=4,read_run=2K,head_start=512"},
 };
 
 static int64_t *field_of(struct rsd_tuning *tuning, const struct value *value)
@@ -93,6 +95,7 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
         .most_fronts = 256,
         .front_gap = caches->l1 / 2,
         .read_ahead = 8192,
+        .read_run = 64,
         .head_start = 1536,
         .depot = caches->l2 / 2,
         .carries = 4096,

@@ -24,6 +24,7 @@
     each(most_fronts,     1,  256)                                                                 \
     each(front_gap,       64, 1 << 24)                                                             \
     each(read_ahead,      0,  1 << 16)                                                             \
+    each(read_run,        64, 1 << 14)                                                             \
     each(head_start,      0,  1 << 12)                                                             \
     each(depot,           512, 512 << 10)                                                          \
     each(carries,         16, 4096)

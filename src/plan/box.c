@@ -53,6 +53,20 @@ void rsd_grow_box(int64_t *box, const struct rsd_nest *nest, enum rsd_side side,
     }
 }
 
+void rsd_span_broadcasts(int64_t *panel, const struct rsd_nest *nest)
+{
+    enum { MOST_REPEATS = 32 };
+    int64_t repeats = 1;
+
+    for (int k = 1; k < nest->count && repeats < MOST_REPEATS; k++) {
+        const int64_t extent = nest->axes[k].extent;
+        if (nest->axes[k].src != 0)
+            continue;
+        panel[k] = rsd_max(panel[k], extent / rsd_divide_up(extent, MOST_REPEATS / repeats));
+        repeats *= panel[k];
+    }
+}
+
 struct rsd_footprint rsd_footprint_of(const int64_t *box, const struct rsd_nest *nest,
                                       enum rsd_side side)
 {
@@ -67,7 +81,7 @@ struct rsd_footprint rsd_footprint_of(const int64_t *box, const struct rsd_nest 
             footprint.count *= box[k];
             continue;
         }
-        footprint.axes |= UINT64_C(1) << k;
+        footprint.axes |= rsd_bit(k);
         footprint.span += (box[k] - 1) * rsd_abs(stride);
         footprint.low += (box[k] - 1) * rsd_min(stride, 0);
     }

@@ -95,7 +95,7 @@ static bool split_for_fronts(struct rsd_nest *nest, struct rsd_nest *remainder, 
 }
 
 /* Brings the panel's destination runs to whole lines, if a small change does that. */
-static void round_runs(int64_t *panel, const struct rsd_nest *nest)
+static void round_runs(int64_t *panel, const struct rsd_nest *nest, int64_t max_volume)
 {
     int axes;
 
@@ -104,7 +104,8 @@ static void round_runs(int64_t *panel, const struct rsd_nest *nest)
         const int64_t bits = nest->axes[k].dst | RSD_LINE, period = RSD_LINE / (bits & -bits);
         if (panel[k] == nest->axes[k].extent)
             continue;
-        if (2 * panel[k] >= period && period <= nest->axes[k].extent)
+        if (2 * panel[k] >= period && period <= nest->axes[k].extent &&
+            (period <= panel[k] || rsd_volume(panel, nest->count) / panel[k] * period <= max_volume))
             panel[k] = rsd_max(panel[k] / period, 1) * period;
         return;
     }
@@ -123,8 +124,11 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
                            const struct rsd_nest *whole, struct rsd_planner *planner)
 {
     const struct rsd_tuning *const tuning = planner->tuning;
+    const struct rsd_span src = planner->transfer->src;
+    const bool follows_source = is_read_once(planner);
     const struct rsd_sweep_kind kind = {planner->transfer->conversion != NULL,
-                                        planner->streamer != NULL, is_read_once(planner)};
+                                        planner->streamer != NULL,
+                                        follows_source || src.high - src.low > 2 * tuning->thread_share};
     const struct rsd_arena before = *planner->arena;
     const int64_t staged_unit = whole->axes[0].src + (kind.converts ? whole->axes[0].dst : 0);
     int64_t panel[RSD_MAX_AXES], edge[RSD_MAX_AXES], cost = 0;
@@ -139,7 +143,7 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
         rsd_nest_assign(&nest, whole);
         remainder->count = 0;
         start_panel(panel, &nest, max_volume, tuning);
-        if (!kind.prefetches) {
+        if (!follows_source) {
             rsd_grow_box(panel, &nest, RSD_DST, tuning->far_panel, max_volume);
         } else if (max_bytes >= tuning->far_panel) {
             const int64_t lacking = rsd_spread_panel(panel, &nest, tuning->front_gap, planner);
@@ -150,15 +154,17 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
         }
 
         close_rows(panel, &nest, max_volume, tuning);
+        if (rsd_gathers(&nest, planner))
+            rsd_span_broadcasts(panel, &nest);
         even_out(panel, &nest);
         if (kind.streams && max_volume >= RSD_LINE)
-            round_runs(panel, &nest);
+            round_runs(panel, &nest, max_volume);
         if (attempt % 2)
             trim_remainders(panel, &nest);
 
         *region = (struct rsd_region){.origin = nest.origin};
         rsd_whole_box(edge, &nest);
-        if (kind.prefetches)
+        if (follows_source)
             rsd_order_for_carries(order, &region->strips, &nest, edge, panel, panel, planner);
         else
             rsd_nest_order(order, &nest, RSD_DST);

@@ -44,12 +44,6 @@ static inline bool rsd_is_fixed(const struct rsd_frame_axis *axis)
     return axis->length.follows == RSD_FIXED;
 }
 
-static inline uint64_t rsd_bit(int axis)
-{
-    RSD_CHECK(axis >= 0 && axis < 64);
-    return UINT64_C(1) << axis;
-}
-
 /* How often the smallest panel repeats the cell and the axes in the bit set `within`. */
 static inline int64_t rsd_count_planes(const struct rsd_frame *frame, uint64_t within)
 {

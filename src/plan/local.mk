@@ -15,6 +15,7 @@ libinternal_la_SOURCES += \
     src/plan/pass.c src/plan/pass.h \
     src/plan/pattern.c src/plan/pattern.h \
     src/plan/planner.h \
+    src/plan/prefetch.c src/plan/prefetch.h \
     src/plan/route.c src/plan/route.h \
     src/plan/schedule.c src/plan/schedule.h \
     src/plan/sweep.c src/plan/sweep.h \

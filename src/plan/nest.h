@@ -5,6 +5,7 @@
 #include <restride/restride.h>
 
 #include "kernels/kernels.h"
+#include "src/base/check.h"
 
 /* A count that fits 63 bits has at most 62 factors. The cell and its unfolding take one each. */
 enum { RSD_MAX_AXES = 64 };
@@ -19,6 +20,12 @@ struct rsd_nest {
     struct rsd_offset origin; /* from the tensors' first elements to index 0 of every axis */
     struct rsd_axis axes[RSD_MAX_AXES];
 };
+
+static inline uint64_t rsd_bit(int axis)
+{
+    RSD_CHECK(axis >= 0 && axis < 64);
+    return UINT64_C(1) << axis;
+}
 
 enum rsd_side { RSD_SRC, RSD_DST };
 

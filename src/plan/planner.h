@@ -17,6 +17,12 @@ struct rsd_planner {
     bool was_hasty; /* it passed over something that one run would not pay for */
 };
 
+/* Whether reading the source again is more work than copying a stage. */
+static inline bool rsd_gathers(const struct rsd_nest *nest, const struct rsd_planner *planner)
+{
+    return planner->transfer->conversion || rsd_cell_bytes(nest, RSD_SRC) < RSD_LINE;
+}
+
 /* Costs are in the kernels' quarter cycles. Those of sweeps and regions are for this many units. */
 enum { RSD_COSTED_UNITS = 1024 };
 

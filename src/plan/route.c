@@ -22,26 +22,43 @@ struct draft {
     struct rsd_planner *planner;
     int count;
     struct rsd_strides src, dst, places;
+    uint64_t repeated; /* bit set: broadcast axes, which the stage is to hold only once */
     struct rsd_route route;
     int64_t cost;
 };
 
-int64_t rsd_lay_out(struct rsd_strides *strides, const uint8_t *order, const int64_t *most,
-                    int count, int64_t unit)
+/* The panel, with one index on each of some axes. */
+static void drop_axes(struct rsd_bounds *rest, const struct draft *d, uint64_t axes)
 {
-    for (int i = 0; i < count; i++) {
-        strides->of[order[i]] = unit;
-        unit *= most[order[i]];
+    for (int k = 0; k < d->count; k++) {
+        rest->least[k] = axes & rsd_bit(k) ? 1 : d->panel->least[k];
+        rest->most[k] = axes & rsd_bit(k) ? 1 : d->panel->most[k];
     }
-    return unit;
+}
+
+/* Lays out a stage for the largest panel, with the axes in `order`. Returns its size. */
+static int64_t lay_out(struct rsd_strides *strides, const struct draft *d, const uint8_t *order,
+                       uint64_t dropped, int64_t size)
+{
+    for (int i = 0; i < d->count; i++) {
+        const int k = order[i];
+        strides->of[k] = dropped & rsd_bit(k) ? 0 : size;
+        size *= dropped & rsd_bit(k) ? 1 : d->panel->most[k];
+        /* No run goes on past an axis that varies, so the next may as well start on a line. */
+        if (d->panel->least[k] < d->panel->most[k] && size > 2L * RSD_LINE)
+            size = rsd_round_up(size, RSD_LINE);
+    }
+    return size;
 }
 
 static const struct rsd_pass *copy_pass(struct draft *d, const struct rsd_strides *dst,
-                                        const struct rsd_strides *src)
+                                        const struct rsd_strides *src, uint64_t dropped)
 {
+    struct rsd_bounds panel;
     struct rsd_frame frame;
 
-    rsd_frame_of(&frame, d->panel, d->count,
+    drop_axes(&panel, d, dropped);
+    rsd_frame_of(&frame, &panel, d->count,
                  (struct rsd_frame_sides){src, dst, .keeps_order = d->planner->transfer->ordered});
     return rsd_plan_copy_pass(&d->cost, &frame, d->planner);
 }
@@ -52,7 +69,7 @@ static void add_store(struct draft *d, const struct rsd_strides *src)
     struct rsd_frame frame;
 
     if (!d->task->streams) {
-        d->route.store = copy_pass(d, &d->dst, src);
+        d->route.store = copy_pass(d, &d->dst, src, 0);
         return;
     }
     rsd_frame_of(&frame, d->panel, d->count, (struct rsd_frame_sides){.src = src, .dst = &d->dst});
@@ -83,10 +100,10 @@ static bool draft_staged_copy(struct draft *d, int kept)
     struct rsd_strides stage;
 
     order_stage(order, d, kept);
-    if (rsd_lay_out(&stage, order, d->panel->most, d->count, d->src.of[0]) > RSD_STAGE_BYTES)
+    if (lay_out(&stage, d, order, d->repeated, d->src.of[0]) > RSD_STAGE_BYTES)
         return false;
     d->cost = 0;
-    d->route = (struct rsd_route){.load = copy_pass(d, &stage, &d->src)};
+    d->route = (struct rsd_route){.load = copy_pass(d, &stage, &d->src, d->repeated)};
     add_store(d, &stage);
     return true;
 }
@@ -94,7 +111,7 @@ static bool draft_staged_copy(struct draft *d, int kept)
 static void draft_direct_copy(struct draft *d)
 {
     d->cost = 0;
-    d->route = (struct rsd_route){.load = copy_pass(d, &d->dst, &d->src)};
+    d->route = (struct rsd_route){.load = copy_pass(d, &d->dst, &d->src, 0)};
 }
 
 /*
@@ -174,11 +191,14 @@ static void list_places(struct draft *d)
 }
 
 static void conversion_frame(struct rsd_frame *frame, const struct draft *d,
-                             const struct rsd_strides *dst, const struct rsd_strides *src)
+                             const struct rsd_strides *dst, const struct rsd_strides *src,
+                             uint64_t dropped)
 {
     const struct rsd_places *const places = d->planner->places;
+    struct rsd_bounds panel;
 
-    rsd_frame_of(frame, d->panel, d->count,
+    drop_axes(&panel, d, dropped);
+    rsd_frame_of(frame, &panel, d->count,
                  (struct rsd_frame_sides){src, dst, &d->places, places ? places->cycle : 1, true,
                                           d->planner->transfer->ordered});
 }
@@ -186,18 +206,14 @@ static void conversion_frame(struct rsd_frame *frame, const struct draft *d,
 /* A conversion's route, as a bit set. With none it goes straight from side to side. */
 enum { LOADS = 1, STORES = 2, IN_SOURCE_ORDER = 4, CONVERSION_ROUTES = 8 };
 
-static bool repeats_results(const struct draft *d, int k)
+/* The axes of the panel that do not move along a side, as a bit set. */
+static uint64_t still_axes(const struct draft *d, const struct rsd_strides *side)
 {
-    return d->src.of[k] == 0 && d->places.of[k] == 0;
-}
+    uint64_t axes = 0;
 
-/* The part of a panel that holds each result once. */
-static void drop_broadcasts(struct rsd_bounds *distinct, const struct draft *d)
-{
-    for (int k = 0; k < d->count; k++) {
-        distinct->least[k] = repeats_results(d, k) ? 1 : d->panel->least[k];
-        distinct->most[k] = repeats_results(d, k) ? 1 : d->panel->most[k];
-    }
+    for (int k = 1; k < d->count; k++)
+        axes |= side->of[k] == 0 && d->panel->most[k] > 1 ? rsd_bit(k) : 0;
+    return axes;
 }
 
 static bool draft_conversion_by(struct draft *d, int choice)
@@ -205,33 +221,27 @@ static bool draft_conversion_by(struct draft *d, int choice)
     struct rsd_strides loaded, converted;
     const struct rsd_strides *const in = choice & LOADS ? &loaded : &d->src;
     const struct rsd_strides *const out = choice & STORES ? &converted : &d->dst;
-    const struct rsd_bounds *const panel = d->panel;
-    struct rsd_bounds distinct;
+    const uint64_t same_results = still_axes(d, &d->src) & still_axes(d, &d->places);
+    const uint64_t loaded_once = d->repeated | (choice & IN_SOURCE_ORDER ? same_results : 0);
+    const uint64_t converted_once = choice & STORES ? loaded_once & same_results : 0;
     uint8_t order[RSD_MAX_AXES];
     struct rsd_frame frame;
     int64_t bytes = 0;
 
-    if (choice & IN_SOURCE_ORDER)
-        drop_broadcasts(&distinct, d);
-    const struct rsd_bounds *const staged = choice & IN_SOURCE_ORDER ? &distinct : panel;
     order_stage(order, d, choice & IN_SOURCE_ORDER ? 1 : d->count);
     if (choice & LOADS)
-        bytes = rsd_lay_out(&loaded, order, staged->most, d->count, d->src.of[0]);
+        bytes = lay_out(&loaded, d, order, loaded_once, d->src.of[0]);
     d->cost = 0;
     d->route = (struct rsd_route){.converted_at = bytes = rsd_round_up(bytes, RSD_LINE)};
     if (choice & STORES)
-        bytes += rsd_lay_out(&converted, order, staged->most, d->count, d->dst.of[0]);
+        bytes += lay_out(&converted, d, order, converted_once, d->dst.of[0]);
     if (bytes > RSD_STAGE_BYTES)
         return false;
 
-    d->panel = staged;
     if (choice & LOADS)
-        d->route.load = copy_pass(d, in, &d->src);
-    conversion_frame(&frame, d, out, in);
+        d->route.load = copy_pass(d, in, &d->src, loaded_once);
+    conversion_frame(&frame, d, out, in, converted_once);
     d->route.convert = rsd_plan_conversion_pass(&d->cost, &frame, d->planner);
-    d->panel = panel;
-    for (int k = 0; choice & IN_SOURCE_ORDER && k < d->count; k++)
-        converted.of[k] = repeats_results(d, k) ? 0 : converted.of[k];
     if (choice & STORES)
         add_store(d, out);
     return true;
@@ -293,6 +303,45 @@ static bool draft_conversion(struct draft *d)
     return (all_fit || least <= lines * 2 * RSD_SLOW_LINE_COST) && draft_conversion_by(d, best);
 }
 
+static bool draft_route(struct draft *d, uint64_t repeated)
+{
+    d->repeated = repeated;
+    if (d->task->converts)
+        return draft_conversion(d);
+    if (d->task->streams)
+        return draft_streamed_copy(d);
+    draft_copy(d);
+    return true;
+}
+
+/* The broadcast axes that repeat half a line or more of the destination. */
+static uint64_t outer_broadcasts(const struct draft *d)
+{
+    int64_t bytes = d->dst.of[0];
+    int k = 0;
+
+    while (k < d->count && bytes < RSD_LINE / 2)
+        bytes *= d->panel->least[k++];
+    return k < d->count && !d->planner->transfer->ordered ? still_axes(d, &d->src) & -rsd_bit(k) : 0;
+}
+
+/* What a broadcast repeats is gathered once, unless that leaves runs too short to be worth it. */
+static bool draft_best_route(struct draft *d)
+{
+    const struct rsd_arena before = *d->planner->arena;
+    const uint64_t repeated = outer_broadcasts(d);
+
+    if (!repeated)
+        return draft_route(d, 0);
+
+    const int64_t otherwise = draft_route(d, 0) ? d->cost : INT64_MAX;
+    rsd_rewind(d->planner->arena, &before);
+    if (draft_route(d, repeated) && d->cost < otherwise)
+        return true;
+    rsd_rewind(d->planner->arena, &before);
+    return draft_route(d, 0);
+}
+
 int64_t rsd_plan_route(struct rsd_route *route, const struct rsd_task *task,
                        const struct rsd_bounds *panel, struct rsd_planner *planner)
 {
@@ -309,10 +358,8 @@ int64_t rsd_plan_route(struct rsd_route *route, const struct rsd_task *task,
     }
     if (task->converts)
         list_places(&d);
-    if (task->converts ? !draft_conversion(&d) : task->streams && !draft_streamed_copy(&d))
+    if (!draft_best_route(&d))
         return -1;
-    if (!task->converts && !task->streams)
-        draft_copy(&d);
     *route = d.route;
     return d.cost < INT64_MAX / RSD_COSTED_UNITS
                ? d.cost * RSD_COSTED_UNITS / rsd_volume(panel->least, d.count)

@@ -22,8 +22,4 @@ int64_t rsd_plan_route(struct rsd_route *route, const struct rsd_task *task,
 /* Whether a conversion is better done in the order of the source, before anything is moved. */
 bool rsd_converts_first(const struct rsd_nest *nest, const struct rsd_planner *planner);
 
-/* Lays out a buffer for the largest box, with the axes in `order`. Returns its size. */
-int64_t rsd_lay_out(struct rsd_strides *strides, const uint8_t *order, const int64_t *most,
-                    int count, int64_t unit);
-
 #endif

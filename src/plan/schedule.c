@@ -43,13 +43,32 @@ static bool has_long_runs(const struct rsd_nest *nest, const struct rsd_tuning *
     return rsd_dst_run(&axes, whole, nest) >= 2 * tuning->far_run;
 }
 
-/* A transpose of long rows misses the cache sooner, since no hardware prefetches its short runs. */
-static bool scatters(const struct rsd_nest *nest)
+/* Whether the other side is touched in many short runs, far apart, as this one goes in order. */
+static bool scatters(const struct rsd_nest *nest, enum rsd_side in_order, int64_t long_row)
 {
-    enum { FOLLOWED_ROWS = 8, LONG_ROW = 8 * RSD_LINE };
+    enum { FOLLOWED_ROWS = 8 };
+    uint8_t order[RSD_MAX_AXES];
+    int64_t pixel = nest->axes[0].extent * nest->axes[0].src;
 
-    return nest->count > 2 && rsd_cell_bytes(nest, RSD_SRC) < RSD_LINE &&
-           nest->axes[1].extent > FOLLOWED_ROWS && rsd_abs(nest->axes[1].src) >= LONG_ROW;
+    rsd_nest_order(order, nest, in_order);
+    for (int i = 1; i < nest->count && nest->count > 2 && pixel < RSD_LINE; i++) {
+        const struct rsd_axis *const axis = &nest->axes[order[i]];
+        if (axis->extent > FOLLOWED_ROWS)
+            return rsd_abs(in_order == RSD_DST ? axis->src : axis->dst) >= long_row;
+        pixel *= axis->extent;
+    }
+    return false;
+}
+
+/* The footprint from which a copy is planned for memory. No hardware prefetches the short runs of
+ * a transpose, so its misses hurt sooner, and soonest if both sides have them. */
+static int64_t far_from(const struct rsd_nest *nest, const struct rsd_tuning *tuning)
+{
+    if (!scatters(nest, RSD_DST, 8L * RSD_LINE))
+        return tuning->stream_from;
+    if (scatters(nest, RSD_SRC, 16L * RSD_LINE))
+        return tuning->scatter_from;
+    return rsd_max(tuning->stream_from / 2, tuning->scatter_from);
 }
 
 static const struct rsd_places *plan_places(const struct rsd_transfer *transfer,
@@ -122,7 +141,7 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
         s->parts = (int)rsd_min(rsd_max(read, written) / tuning->thread_share, INT_MAX);
     rsd_nest_assign(&nest, &transfer->nest);
     unfold_overlapping_cell(&nest);
-    if (footprint < (scatters(&nest) ? tuning->scatter_from : tuning->stream_from)) {
+    if (footprint < far_from(&nest, tuning)) {
         plan_near(regions, &nest, planner);
         return;
     }

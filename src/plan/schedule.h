@@ -82,13 +82,28 @@ struct rsd_tiling {
 
 /* ---- A sweep cuts a box into panels, and takes each along a route ---- */
 
+/* Source lines, as offsets from a panel's origin. */
+struct rsd_lines {
+    const int64_t *offsets;
+    int count;
+};
+
+/* Neighbours along the innermost loop that are prefetched as one, for longer runs. Each stands for
+ * a slice of the rows, in their full length. */
+struct rsd_batch {
+    int64_t panels;
+    int64_t slice_stride;
+    struct rsd_lines lines; /* of the first slice */
+};
+
 struct rsd_sweep {
     struct rsd_tiling panels;
     struct rsd_route route;
 
     /* With each panel, the source lines of the one `lead` panels on are prefetched. */
-    const int64_t *lines;
-    int line_count, lead;
+    struct rsd_lines lines;
+    struct rsd_batch batch; /* of one panel, if there are none */
+    int lead;
     int head_start; /* how many of them go before the panel's passes, rather than in its streamer */
     bool into_l1;
 };

@@ -1,8 +1,7 @@
 #include "src/plan/sweep.h"
 
 #include "src/base/arithmetic.h"
-
-enum { MOST_LINES = 2 * RSD_STAGE_BYTES / RSD_LINE, LONG_STRETCH = 4 };
+#include "src/plan/prefetch.h"
 
 static int64_t edge_of(const struct rsd_cutting *cutting, int k)
 {
@@ -74,72 +73,6 @@ static void bound_panels(struct rsd_bounds *bounds, const struct rsd_cutting *cu
     }
 }
 
-static int head_start_of(const struct rsd_route *route, int64_t lines,
-                         const struct rsd_tuning *tuning)
-{
-    if (!route->ends_in_streamer)
-        return (int)lines;
-    return rsd_fills_stage(route) ? (int)rsd_min(tuning->head_start / RSD_LINE, lines / 2) : 0;
-}
-
-/* Prefetches into L1 hold up a pass that fills the stage. They also lead the hardware prefetcher
- * on, into any gaps. Otherwise they are the faster ones. */
-static bool suits_l1(const struct rsd_route *route, const struct rsd_nest *nest,
-                     const struct rsd_tuning *tuning)
-{
-    int64_t whole[RSD_MAX_AXES];
-
-    rsd_whole_box(whole, nest);
-    return !rsd_fills_stage(route) &&
-           rsd_footprint_of(whole, nest, RSD_SRC).span >= tuning->front_gap;
-}
-
-static void list_lines(struct rsd_sweep *sweep, const struct rsd_nest *nest, const int64_t *panel,
-                       struct rsd_planner *planner)
-{
-    const struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
-    const bool descends = sweep->panels.loops[0].stride.src < 0;
-    const int64_t advance = rsd_abs(sweep->panels.loops[0].stride.src);
-    /* Unless the next panel goes on from it, a stretch may end in one more line. */
-    const int64_t reach = advance < footprint.span + RSD_LINE ? rsd_min(advance, footprint.span)
-                                                              : footprint.span + RSD_LINE - 1;
-    const int64_t stretch_lines = rsd_divide_up(reach, RSD_LINE);
-    const int64_t count = footprint.count * stretch_lines;
-
-    /* The loads of scattered cells overlap each other well enough. */
-    if (footprint.span < RSD_LINE / 2 || count == 0 || count > MOST_LINES ||
-        (size_t)count * sizeof(int64_t) > planner->arena->optional_left)
-        return;
-
-    int64_t *const lines = rsd_take_optional(planner->arena, (size_t)count * sizeof *lines);
-    /* Long stretches take turns, a line each, which keeps the hardware prefetcher going on all. */
-    const bool take_turns = stretch_lines >= LONG_STRETCH;
-    const int64_t along = take_turns ? footprint.count : 1, across = take_turns ? 1 : stretch_lines;
-    int64_t stretches = 1;
-
-    lines[0] = footprint.low;
-    for (int k = 0; k < nest->count; k++) {
-        if (footprint.axes & rsd_bit(k))
-            continue;
-        for (int64_t i = stretches; i < stretches * panel[k]; i++)
-            lines[i * across] = lines[(i - stretches) * across] + nest->axes[k].src;
-        stretches *= panel[k];
-    }
-    for (int64_t i = stretch_lines - 1; i >= 0; i--) { /* up to the end that it goes on from */
-        const int64_t from_end = rsd_min((stretch_lines - 1 - i) * RSD_LINE, footprint.span - 1);
-        for (int64_t s = 0; s < stretches; s++)
-            lines[s * across + i * along] =
-                lines[s * across] + (descends ? from_end : footprint.span - 1 - from_end);
-    }
-    sweep->lines = lines;
-    sweep->line_count = (int)count;
-    sweep->lead = (int)rsd_divide_up(planner->tuning->read_ahead, count * RSD_LINE) +
-                  sweep->route.ends_in_streamer; /* which prefetches after the loads */
-
-    sweep->head_start = head_start_of(&sweep->route, count, planner->tuning);
-    sweep->into_l1 = suits_l1(&sweep->route, nest, planner->tuning);
-}
-
 const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *cutting,
                                        struct rsd_sweep_kind kind, struct rsd_planner *planner)
 {
@@ -157,10 +90,11 @@ const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *
     }
     *cost += route_cost;
     sweep->panels = rsd_plan_tiling(cutting, planner->arena);
-    sweep->lines = rsd_take(planner->arena, 0);
-    sweep->line_count = sweep->lead = sweep->head_start = 0;
+    sweep->lines = (struct rsd_lines){rsd_take(planner->arena, 0), 0};
+    sweep->batch = (struct rsd_batch){1, 0, sweep->lines};
+    sweep->lead = sweep->head_start = 0;
     sweep->into_l1 = false;
     if (kind.prefetches && sweep->panels.count > 0 && planner->tuning->read_ahead > 0)
-        list_lines(sweep, cutting->nest, panel.least, planner);
+        rsd_plan_prefetching(sweep, cutting->nest, panel.least, planner);
     return sweep;
 }

@@ -68,10 +68,10 @@ static inline void rsd_run_route(char *dst, const char *src, const struct rsd_fi
         rsd_run_fitted_pass(dst, src, &fitted->store, fitted->panel);
 }
 
-/* The source lines of the panel at `src`. */
-static inline struct rsd_prefetches rsd_lines_at(const char *src, const struct rsd_sweep *sweep)
+static inline struct rsd_prefetches rsd_lines_at(uintptr_t base, struct rsd_lines lines,
+                                                 const struct rsd_sweep *sweep)
 {
-    return (struct rsd_prefetches){(uintptr_t)src, sweep->lines, sweep->lines + sweep->line_count,
+    return (struct rsd_prefetches){base, lines.offsets, lines.offsets + lines.count,
                                    sweep->into_l1};
 }
 

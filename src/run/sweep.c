@@ -10,8 +10,32 @@ struct row_of_panels {
     int64_t count;
     const int64_t *panel;
     struct rsd_prefetches prefetches; /* for the first */
+    int64_t prefetch_stride;
     int head_start;
 };
+
+/* Gives a row the lines of the panels from `ahead` on, and shortens it to those that are alike. */
+static void add_prefetches(struct row_of_panels *row, const char *src, const struct rsd_walk *ahead,
+                           const struct rsd_sweep *sweep)
+{
+    const struct rsd_counter *const counter = ahead->counters;
+    const struct rsd_batch *const batch = &sweep->batch;
+    const int64_t stride = sweep->panels.loops[0].stride.src;
+    const int64_t slice = batch->panels > 1 ? (counter->steps - counter->left) % batch->panels : 0;
+    const uintptr_t at = (uintptr_t)(src + ahead->at.src);
+
+    if (batch->panels > 1 && batch->panels - slice <= counter->left + 1) {
+        row->count = rsd_min(row->count, batch->panels - slice);
+        row->prefetches = rsd_lines_at(at + (uintptr_t)(slice * (batch->slice_stride - stride)),
+                                       batch->lines, sweep);
+        row->prefetch_stride = batch->slice_stride;
+    } else {
+        row->count = rsd_min(row->count, counter->left + 1);
+        row->prefetches = rsd_lines_at(at, sweep->lines, sweep);
+        row->prefetch_stride = stride;
+    }
+    row->head_start = (int)rsd_min(sweep->head_start, row->prefetches.end - row->prefetches.next);
+}
 
 /* A store from this loop would wait behind the kernel's, so the usual route gets one of its own. */
 static void run_one_pass(struct row_of_panels row, const struct rsd_fitted_pass *fitted)
@@ -21,7 +45,7 @@ static void run_one_pass(struct row_of_panels row, const struct rsd_fitted_pass 
         rsd_run_fitted_pass(row.dst + at.dst, row.src + at.src, fitted, row.panel);
         at.src += row.stride.src;
         at.dst += row.stride.dst;
-        row.prefetches.base += (uintptr_t)row.stride.src;
+        row.prefetches.base += (uintptr_t)row.prefetch_stride;
     }
 }
 
@@ -41,7 +65,7 @@ static void run_passes(struct row_of_panels row, const struct rsd_fitted_route *
             worker->stream.next = first_carry;
         rsd_run_route(row.dst + i * row.stride.dst, row.src + i * row.stride.src, fitted, worker);
         rsd_prefetch_all(worker->stream.prefetches);
-        early.base = late.base += (uintptr_t)row.stride.src;
+        early.base = late.base += (uintptr_t)row.prefetch_stride;
     }
 }
 
@@ -57,8 +81,11 @@ void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
     RSD_CHECK(lead == 0 || sweep->panels.count > 0);
     if (lead > 0)
         rsd_start_walk(&ahead, &sweep->panels, box, part);
-    for (int i = 0; i < lead && i < left; i++, rsd_walk_on(&ahead, 1))
-        rsd_prefetch_all(rsd_lines_at(src + ahead.at.src, sweep));
+    for (int i = 0; i < lead && i < left; i++, rsd_walk_on(&ahead, 1)) {
+        struct row_of_panels first = {.count = 1};
+        add_prefetches(&first, src, &ahead, sweep);
+        rsd_prefetch_all(first.prefetches);
+    }
 
     while (left > 0) {
         const bool prefetches = lead > 0 && left > lead;
@@ -69,9 +96,8 @@ void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
         if (sweep->panels.count > 0)
             row.stride = sweep->panels.loops[0].stride;
         if (prefetches) {
-            row.count = rsd_min(row.count, rsd_min(left - lead, ahead.counters[0].left + 1));
-            row.prefetches = rsd_lines_at(src + ahead.at.src, sweep);
-            row.head_start = sweep->head_start;
+            row.count = rsd_min(row.count, left - lead);
+            add_prefetches(&row, src, &ahead, sweep);
             rsd_walk_on(&ahead, row.count);
         }
 

@@ -41,7 +41,9 @@ static void print_sweep(FILE *out, const struct rsd_sweep *sweep)
 {
     print_loops(out, "panels", &sweep->panels);
     if (sweep->lead > 0)
-        fprintf(out, " prefetch %dx%d,", sweep->lead, sweep->line_count);
+        fprintf(out, " prefetch %dx%d,", sweep->lead, sweep->lines.count);
+    if (sweep->batch.panels > 1)
+        fprintf(out, " in batches of %" PRId64 ",", sweep->batch.panels);
     if (sweep->route.ends_in_streamer && sweep->panels.resuming < sweep->panels.count)
         fprintf(out, " resume %d,", sweep->panels.loops[sweep->panels.resuming].axis);
 }

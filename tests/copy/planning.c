@@ -106,7 +106,7 @@ static void the_route_follows_the_footprint(void **state)
     assert_non_null(schedule.only_pass);
 
     plan_square_transpose(400);
-    assert_int_equal(schedule.regions->sweep->line_count, 0);
+    assert_int_equal(schedule.regions->sweep->lines.count, 0);
     assert_int_equal(schedule.parts, 1);
 
     plan_square_transpose(1000);
@@ -114,7 +114,7 @@ static void the_route_follows_the_footprint(void **state)
     assert_true(schedule.parts > 1);
 
     plan_square_transpose(3000);
-    assert_true(schedule.regions->sweep->line_count > 0);
+    assert_true(schedule.regions->sweep->lines.count > 0);
     assert_int_equal(schedule.streamer != NULL, schedule.isa != RSD_ISA_PORTABLE);
 }
 

@@ -19,6 +19,7 @@ static const struct rsd_tuning tiny_tuning = {
     .most_fronts = 8,
     .front_gap = 256,
     .read_ahead = 512,
+    .read_run = 256,
     .head_start = 128,
     .depot = 8192,
     .carries = 16,

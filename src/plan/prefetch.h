@@ -1,0 +1,11 @@
+/* Which source lines a sweep prefetches, and when. */
+#ifndef RSD_PLAN_PREFETCH_H
+#define RSD_PLAN_PREFETCH_H
+
+#include "src/plan/planner.h"
+
+/* The sweep has its route, and at least one loop. `panel` is the smallest. */
+void rsd_plan_prefetching(struct rsd_sweep *sweep, const struct rsd_nest *nest,
+                          const int64_t *panel, struct rsd_planner *planner);
+
+#endif

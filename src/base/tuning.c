@@ -23,10 +23,13 @@ static const struct {
     unsigned family, first_model, last_model;
     const char *values;
 } measured[] = {
-    {"AuthenticAMD", 25, 0x00, 0x0f,
-     "memcpy_from=1024G,fronts=4,most_fronts=16"}, /* Zen 3 servers */
-    {"GenuineIntel", 6, 0x55, 0x55, /* Skylake-SP, Cascade Lake and Cooper Lake */
-     "scatter_from=5M,far_run=128,fronts=4,read_run=2K,head_start=512"},
+    /* Zen 3 servers */
+    {"AuthenticAMD", 25, 0x00, 0x0f, "memcpy_from=1024G,fronts=4,most_fronts=16,read_run=64"},
+    /* Zen 4 and Zen 5 servers */
+    {"AuthenticAMD", 25, 0x10, 0x1f, "read_run=64"},
+    {"AuthenticAMD", 26, 0x00, 0x1f, "read_run=64"},
+    /* Skylake-SP, whose model is also Cascade Lake's */
+    {"GenuineIntel", 6, 0x55, 0x55, "scatter_from=5M,far_panel=8K,far_run=128,fronts=4,head_start=512"},
 };
 
 static int64_t *field_of(struct rsd_tuning *tuning, const struct value *value)
@@ -95,7 +98,7 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
         .most_fronts = 256,
         .front_gap = caches->l1 / 2,
         .read_ahead = 8192,
-        .read_run = 64,
+        .read_run = 2048,
         .head_start = 1536,
         .depot = caches->l2 / 2,
         .carries = 4096,

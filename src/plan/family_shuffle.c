@@ -35,7 +35,9 @@ static int64_t windows_for_lane(const struct rsd_frame *frame, int last_axis,
 
         const struct rsd_frame_axis *const axis = &frame->axes[nearest];
         const int64_t stride = rsd_abs(axis->src);
-        const int64_t indices = rsd_min(axis->extent, rsd_divide_up(shuffler->lane, axis->dst));
+        /* A lane may start in the last piece of one index. */
+        const int64_t reach = shuffler->lane + axis->dst - (axis->dst & -axis->dst);
+        const int64_t indices = rsd_min(axis->extent, rsd_divide_up(reach, axis->dst));
         const int64_t in_window = rsd_min(indices, 1 + (shuffler->window - span) / stride);
         windows *= rsd_divide_up(indices, in_window);
         span += (in_window - 1) * stride;

@@ -111,12 +111,21 @@ static void round_runs(int64_t *panel, const struct rsd_nest *nest, int64_t max_
     }
 }
 
-/* The source is read in its own order, unless it is much the smaller side. */
-static bool is_read_once(const struct rsd_planner *planner)
+/* Streamed stores may scatter, so the source is read in its own order, unless it is much the
+ * smaller side. Ordinary stores must first read their lines, which no prefetch does for them. */
+static bool follows_source(const struct rsd_planner *planner)
 {
     const struct rsd_transfer *const transfer = planner->transfer;
-    return 2 * (transfer->src.high - transfer->src.low) >
-           planner->units * transfer->nest.axes[0].src;
+    return planner->streamer && 2 * (transfer->src.high - transfer->src.low) >
+                                    planner->units * transfer->nest.axes[0].src;
+}
+
+static bool has_broadcast(const struct rsd_nest *nest)
+{
+    for (int k = 1; k < nest->count; k++)
+        if (nest->axes[k].src == 0)
+            return true;
+    return false;
 }
 
 /* Returns the cost for RSD_COSTED_UNITS. */
@@ -125,10 +134,11 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
 {
     const struct rsd_tuning *const tuning = planner->tuning;
     const struct rsd_span src = planner->transfer->src;
-    const bool follows_source = is_read_once(planner);
-    const struct rsd_sweep_kind kind = {planner->transfer->conversion != NULL,
-                                        planner->streamer != NULL,
-                                        follows_source || src.high - src.low > 2 * tuning->thread_share};
+    const bool in_source_order = follows_source(planner);
+    const struct rsd_sweep_kind kind = {
+        .converts = planner->transfer->conversion != NULL,
+        .streams = planner->streamer != NULL,
+        .prefetches = in_source_order || src.high - src.low > 2 * tuning->thread_share};
     const struct rsd_arena before = *planner->arena;
     const int64_t staged_unit = whole->axes[0].src + (kind.converts ? whole->axes[0].dst : 0);
     int64_t panel[RSD_MAX_AXES], edge[RSD_MAX_AXES], cost = 0;
@@ -143,7 +153,7 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
         rsd_nest_assign(&nest, whole);
         remainder->count = 0;
         start_panel(panel, &nest, max_volume, tuning);
-        if (!follows_source) {
+        if (!in_source_order) {
             rsd_grow_box(panel, &nest, RSD_DST, tuning->far_panel, max_volume);
         } else if (max_bytes >= tuning->far_panel) {
             const int64_t lacking = rsd_spread_panel(panel, &nest, tuning->front_gap, planner);
@@ -164,7 +174,7 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
 
         *region = (struct rsd_region){.origin = nest.origin};
         rsd_whole_box(edge, &nest);
-        if (follows_source)
+        if (in_source_order)
             rsd_order_for_carries(order, &region->strips, &nest, edge, panel, panel, planner);
         else
             rsd_nest_order(order, &nest, RSD_DST);
@@ -181,17 +191,20 @@ void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
     const int64_t depot_cost = RSD_COSTED_UNITS * nest->axes[0].src / RSD_LINE * DEPOT_LINE_COST;
     int64_t panel[RSD_MAX_AXES], cost = INT64_MAX;
 
+    /* The depot would be filled again for each repeat. */
+    if (nest->count < 3 || !follows_source(planner) || has_broadcast(nest)) {
+        plan_panels(region, remainder, nest, planner);
+        return;
+    }
     start_panel(panel, nest, INT64_MAX, planner->tuning);
-    if (rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts ||
-        !is_read_once(planner)) {
+    if (rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts) {
         cost = plan_panels(region, remainder, nest, planner);
-        if (cost <= 3 * depot_cost || nest->count < 3 || !is_read_once(planner))
+        if (cost <= 3 * depot_cost)
             return;
         rsd_rewind(planner->arena, &before);
     }
 
-    const int64_t through_depot =
-        nest->count < 3 ? -1 : rsd_plan_depot(region, remainder, nest, planner);
+    const int64_t through_depot = rsd_plan_depot(region, remainder, nest, planner);
     if (through_depot < 0 || through_depot + depot_cost >= cost) {
         rsd_rewind(planner->arena, &before);
         plan_panels(region, remainder, nest, planner);

@@ -76,7 +76,7 @@ void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd
     rsd_dst_run(&dense_axes, whole, strip);
     while (resuming < dense_axes && box[resuming] == strip->axes[resuming].extent)
         resuming++;
-    if (!planner->streamer || resuming == dense_axes)
+    if (resuming == dense_axes)
         return;
 
     /* A run that cannot go on leaves two partial lines, so the next axes will follow at once. */

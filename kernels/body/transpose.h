@@ -253,19 +253,36 @@ INLINE void transpose_block(struct block b, struct block_kind kind)
 #endif
 }
 
+/* The cells from the first block to the second, if a shorter step lets all later ones load or store
+ * within lines, and there are enough of them to pay for one more. Otherwise 0. */
+INLINE int64_t aligning_step(struct starts side, int64_t extent, int block, struct block_kind kind)
+{
+    enum { MANY_BLOCKS = 6 };
+    const uintptr_t bytes = (uintptr_t)block * (uintptr_t)kind.cell;
+    const uintptr_t gap = -(uintptr_t)side.base % bytes;
+
+    if (kind.tabled || bytes != RSD_LINE || extent < (int64_t)MANY_BLOCKS * block ||
+        (uintptr_t)side.pitch % bytes != 0 || gap % (uintptr_t)kind.cell != 0)
+        return 0;
+    return (int64_t)gap / kind.cell;
+}
+
 /* The blocks along one axis. Rows go by (1, 0), and columns by (0, 1). */
 INLINE void transpose_strip(struct block b, int64_t extent, bool along_rows, struct block_kind kind)
 {
     const int block = along_rows ? kind.rows : kind.columns;
+    int64_t shorter = aligning_step(along_rows ? b.columns : b.rows, extent, block, kind);
 
     for (int64_t left = extent - block;;) {
         transpose_block(b, kind);
-        if (__builtin_expect(left >= block, 1)) {
+        if (__builtin_expect(left >= block && !shorter, 1)) {
             b = block_at(b, along_rows ? block : 0, along_rows ? 0 : block, kind.cell);
             left -= block;
         } else if (left > 0) {
-            b = block_at(b, along_rows ? left : 0, along_rows ? 0 : left, kind.cell);
-            left = 0;
+            const int64_t step = shorter ? shorter : left;
+            b = block_at(b, along_rows ? step : 0, along_rows ? 0 : step, kind.cell);
+            left -= step;
+            shorter = 0;
         } else {
             break;
         }
@@ -286,9 +303,12 @@ INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
         const struct rsd_offset at = plane_at(grid, plane);
         struct block b = {{moved(src, at.src), grid->rows.src, grid->row_table, kind.tabled},
                           {moved(dst, at.dst), grid->columns.dst, grid->column_table, kind.tabled}};
-        for (int64_t left = along_rows ? columns - kind.columns : rows - kind.rows;;) {
+        const int block = along_rows ? kind.columns : kind.rows;
+        const int64_t extent = along_rows ? columns : rows;
+        int64_t shorter = aligning_step(along_rows ? b.rows : b.columns, extent, block, kind);
+        for (int64_t left = extent - block;; shorter = 0) {
             transpose_strip(b, along_rows ? rows : columns, along_rows, kind);
-            const int64_t step = next_block(&left, along_rows ? kind.columns : kind.rows);
+            const int64_t step = next_block(&left, shorter ? shorter : block);
             if (step == 0)
                 break;
             b = block_at(b, along_rows ? 0 : step, along_rows ? step : 0, kind.cell);

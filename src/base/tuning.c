@@ -29,7 +29,7 @@ static const struct {
     {"AuthenticAMD", 25, 0x10, 0x1f, "read_run=64"},
     {"AuthenticAMD", 26, 0x00, 0x1f, "read_run=64"},
     /* Skylake-SP, whose model is also Cascade Lake's */
-    {"GenuineIntel", 6, 0x55, 0x55, "scatter_from=5M,far_panel=8K,far_run=128,fronts=4,head_start=512"},
+    {"GenuineIntel", 6, 0x55, 0x55, "scatter_from=5M,far_panel=8K,fronts=4,head_start=512"},
 };
 
 static int64_t *field_of(struct rsd_tuning *tuning, const struct value *value)

@@ -155,9 +155,9 @@ static int64_t plan_tiles(struct rsd_region *region, struct draft *d)
         &(struct rsd_cutting){&strip, strip_edge, d->tile, least, order}, d->planner->arena);
     region->fill = plan_half(&cost, &d->fill, edge, d->fill_panel,
                              (struct rsd_sweep_kind){d->converts_first, false, true}, d->planner);
-    region->drain = plan_half(&cost, &d->drain, edge, d->drain_panel,
-                              (struct rsd_sweep_kind){converts && !d->converts_first,true, false},
-                              d->planner);
+    region->drain =
+        plan_half(&cost, &d->drain, edge, d->drain_panel,
+                  (struct rsd_sweep_kind){converts && !d->converts_first, true, false}, d->planner);
     if (!region->fill || !region->drain)
         return -1;
 

@@ -105,7 +105,8 @@ static void round_runs(int64_t *panel, const struct rsd_nest *nest, int64_t max_
         if (panel[k] == nest->axes[k].extent)
             continue;
         if (2 * panel[k] >= period && period <= nest->axes[k].extent &&
-            (period <= panel[k] || rsd_volume(panel, nest->count) / panel[k] * period <= max_volume))
+            (period <= panel[k] ||
+             rsd_volume(panel, nest->count) / panel[k] * period <= max_volume))
             panel[k] = rsd_max(panel[k] / period, 1) * period;
         return;
     }

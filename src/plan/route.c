@@ -322,7 +322,8 @@ static uint64_t outer_broadcasts(const struct draft *d)
 
     while (k < d->count && bytes < RSD_LINE / 2)
         bytes *= d->panel->least[k++];
-    return k < d->count && !d->planner->transfer->ordered ? still_axes(d, &d->src) & -rsd_bit(k) : 0;
+    return k < d->count && !d->planner->transfer->ordered ? still_axes(d, &d->src) & -rsd_bit(k)
+                                                          : 0;
 }
 
 /* What a broadcast repeats is gathered once, unless that leaves runs too short to be worth it. */

@@ -53,7 +53,8 @@ static void read_ahead(struct rsd_worker *worker, const char *src, struct cursor
         return;
     rsd_prefetch_all(worker->stream.prefetches);
     worker->stream.prefetches =
-        rsd_lines_at((uintptr_t)(src + (ahead->tiles.at.src + ahead->panels.at.src)), ahead->sweep->lines, ahead->sweep);
+        rsd_lines_at((uintptr_t)(src + (ahead->tiles.at.src + ahead->panels.at.src)),
+                     ahead->sweep->lines, ahead->sweep);
     if (--ahead->panels_left > 0)
         rsd_walk_on(&ahead->panels, 1);
     else

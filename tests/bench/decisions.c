@@ -22,6 +22,7 @@ static struct machine {
 } machines[] = {
     {"zen3", RSD_ISA_AVX2, {32 << 10, 512 << 10, 32 << 20}, {"AuthenticAMD", 25, 0x01}},
     {"zen4", RSD_ISA_VBMI, {32 << 10, 1 << 20, 32 << 20}, {"AuthenticAMD", 25, 0x11}},
+    {"skylake", RSD_ISA_AVX512, {32 << 10, 1 << 20, 32 << 20}, {"GenuineIntel", 6, 0x55}},
     {"neon", RSD_ISA_NEON, {64 << 10, 1 << 20, 32 << 20}, {"", 0, 0}},
 };
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "kernels/kernels.h"
+#include "src/base/arithmetic.h"
 #include "tests/support/isas.h"
 
 enum { ARENA = 128 << 10, TABLE = 256 };
@@ -150,6 +151,26 @@ static void transposers_copy_every_tail(void **state)
     for (int i = 0; i < tested_set()->transposers.count; i++)
         for (int step = 0; step < RSD_LINE; step++)
             check_transposer(&tested_set()->transposers.entries[i], step);
+}
+
+/* A pitch of whole lines, with the rows flush against the end of the arena and so misaligned. */
+static void transposers_align_their_blocks_in_long_rows(void **state)
+{
+    (void)state;
+    for (int i = 0; i < tested_set()->transposers.count; i++) {
+        const struct rsd_transposer *const t = &tested_set()->transposers.entries[i];
+        for (int64_t more = 0; more < 4 && !t->packed; more++) {
+            const int64_t cell = t->cell, rows = (more % 2 ? 6L : 1L) * t->rows + 1 + more;
+            const int64_t columns = (more % 2 ? 1L : 6L) * t->columns + 1 + more;
+            check_cells(t->kernel,
+                        (struct rsd_grid){
+                            .cell = cell,
+                            .columns = {columns, cell, rsd_round_up(rows * cell, RSD_LINE)},
+                            .rows = {rows, rsd_round_up(columns * cell, RSD_LINE), cell},
+                        },
+                        false);
+        }
+    }
 }
 
 /* Gives each granule of a vector a random source, and lists its bytes. Returns how many. */
@@ -380,6 +401,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(movers_copy_every_cell_size),
         cmocka_unit_test(transposers_copy_every_tail),
+        cmocka_unit_test(transposers_align_their_blocks_in_long_rows),
         cmocka_unit_test(shufflers_follow_random_patterns),
         cmocka_unit_test(the_streamer_joins_runs_at_every_alignment),
         cmocka_unit_test(the_streamer_holds_back_an_unfinished_line),

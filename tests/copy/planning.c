@@ -130,6 +130,27 @@ static void crowded_destination_rows_go_through_the_stage(void **state)
     assert_null(schedule.regions->sweep->route.store);
 }
 
+static void only_rows_on_many_pages_are_prefetched_in_batches(void **state)
+{
+    (void)state;
+    plan_square_transpose(3000);
+    assert_true(schedule.regions->sweep->batch.panels > 1);
+    plan(LAYOUT(4, DIMS(64, 200000), DIMS(1, 64)));
+    assert_int_equal(schedule.regions->sweep->batch.panels, 1);
+}
+
+static void what_a_broadcast_repeats_is_gathered_once(void **state)
+{
+    (void)state;
+    plan(LAYOUT(2, DIMS(11, 27120), DIMS(0, 26)));
+
+    const struct rsd_route *const route = &schedule.regions->sweep->route;
+    assert_non_null(route->store);
+    assert_int_equal(route->load->grid.rows.extent * route->load->grid.planes.extent, 1);
+    assert_int_equal(route->store->grid.columns.extent, 11);
+    assert_int_equal(route->store->grid.columns.src, 0);
+}
+
 static void assert_vectorised(restride_tensor src)
 {
     plan(src);
@@ -176,6 +197,8 @@ int main(void)
         cmocka_unit_test(sides_that_interleave_are_apart),
         cmocka_unit_test(the_route_follows_the_footprint),
         cmocka_unit_test(crowded_destination_rows_go_through_the_stage),
+        cmocka_unit_test(only_rows_on_many_pages_are_prefetched_in_batches),
+        cmocka_unit_test(what_a_broadcast_repeats_is_gathered_once),
         cmocka_unit_test(no_ordinary_layout_of_small_cells_is_moved),
         cmocka_unit_test(a_span_that_no_machine_has_can_still_be_planned),
     };

@@ -16,6 +16,7 @@ workloadsdir = $(pkgdatadir)
 workloads_DATA = $(BENCH_DATA_FILES)
 
 bench_restride_bench_SOURCES = \
+	bench/assembly.c bench/assembly.h \
 	bench/buffers.c bench/buffers.h \
 	bench/builtin.h \
 	bench/cast.h \
@@ -40,10 +41,12 @@ bench_restride_bench_SOURCES = \
 	bench/search/rivals.c bench/search/rivals.h \
 	bench/search/search.c bench/search/search.h \
 	bench/settings.c bench/settings.h \
+	bench/suites/assemble.c \
 	bench/suites/busy.c \
 	bench/suites/convert.c \
 	bench/suites/copy.c \
 	bench/suites/fresh.c \
+	bench/suites/in_place.c \
 	bench/suites/read.c \
 	bench/suites/scale.c \
 	bench/suites/suite.h \

@@ -12,7 +12,8 @@ enum {
     RSD_LINE = 64, /* a cache line, and the widest vector */
     RSD_LANE = 16, /* what every instruction set can shuffle bytes within */
     RSD_SMALLEST_PAGE = 4096,
-    RSD_NO_BYTE = 0x80 /* in a window's indices: this byte comes from another window */
+    RSD_MOST_CHANNELS = 8, /* of a channel kernel */
+    RSD_NO_BYTE = 0x80     /* in a window's indices: this byte comes from another window */
 };
 
 /* ---- What a kernel is given ---- */
@@ -83,6 +84,7 @@ struct rsd_grid {
     const struct rsd_offset *plane_table; /* if not NULL, it stands for the planes' strides */
     union {
         struct {
+            /* A channel kernel takes the one for its planes too, unless that is NULL. */
             const int64_t *row_table;    /* for a tabled transposer, it stands for rows.src */
             const int64_t *column_table; /* and this for columns.dst */
         };
@@ -153,6 +155,18 @@ struct rsd_streamer {
     void (*finish)(struct rsd_stream *stream);
 };
 
+/* Turns pixels of at most a lane into others. The tables cover as many as fit a lane on both sides.
+ */
+struct rsd_byte_map {
+    uint8_t indices[RSD_LANE];   /* for each output byte, its place in the input, or RSD_NO_BYTE */
+    uint8_t constants[RSD_LANE]; /* what it is then; otherwise 0 */
+    int dst_size, src_size, pixels;
+};
+
+/* Both runs are dense. They may start at the same byte if their pixels have the same size. */
+typedef void rsd_map_function(char *dst, const char *src, int64_t count,
+                              const struct rsd_byte_map *map);
+
 /* ---- An instruction set ---- */
 
 /* Bits of x86's CPUID, and of XCR0, which says what registers the operating system saves. */
@@ -175,6 +189,7 @@ struct rsd_set {
     RSD_LIST(struct rsd_transposer) transposers;
     RSD_LIST(struct rsd_shuffler) shufflers;
     const struct rsd_streamer *streamer;     /* or NULL */
+    rsd_map_function *map_bytes;             /* or NULL */
     const struct rsd_converters *converters; /* its own, or those of its base */
 };
 

@@ -5,6 +5,7 @@ libinternal_la_SOURCES += \
     kernels/body/grid.h \
     kernels/body/interleave.h \
     kernels/body/lane.h \
+    kernels/body/map.h \
     kernels/body/move.h \
     kernels/body/one_lane.h \
     kernels/body/ragged.h \

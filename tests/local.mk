@@ -13,6 +13,7 @@ if HAVE_CMOCKA
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = \
     tests/support/isas.c tests/support/isas.h \
+    tests/support/layouts.c tests/support/layouts.h \
     tests/support/seed.c \
     tests/support/support.c tests/support/support.h \
     tests/support/tunings.h

@@ -162,7 +162,8 @@ RESTRIDE_API restride_status restride_collapse(restride_tensor *out, const restr
  * elements, but none outside their span, and none on a page that holds no element.
  *
  * If the two share memory, the result is as if the source had been read first, which may take a
- * temporary from the allocator. A destination with stride 0 on a dimension larger than 1 is refused
+ * temporary from the allocator. A shift, and a permutation or flip of the same dense bytes, take a
+ * small one. A destination with stride 0 on a dimension larger than 1 is refused
  * with RESTRIDE_ERR_OVERLAP. Any other that may overlap itself is written serially, in index order.
  */
 RESTRIDE_API restride_status restride_copy(const restride_tensor *dst, const restride_tensor *src,
@@ -171,6 +172,67 @@ RESTRIDE_API restride_status restride_copy(const restride_tensor *dst, const res
 /* The class of that copy. Only the layouts matter, so `data` may be NULL. */
 RESTRIDE_API restride_status restride_classify(restride_class *out, const restride_tensor *dst,
                                                const restride_tensor *src);
+
+/*
+ * ---- Assembling ----
+ *
+ * These take any strides and element size, and follow the rules of restride_copy() on threads,
+ * overlap and gaps. `value` points to one element; NULL stands for all zero bytes.
+ */
+
+/* Sets every element to `value`. */
+RESTRIDE_API restride_status restride_fill(const restride_tensor *dst, const void *value,
+                                           const restride_options *options);
+
+/* What 1 2 3 becomes, with two more on each side. */
+typedef enum {
+    RESTRIDE_PAD_CONSTANT = 0,  /* v v 1 2 3 v v */
+    RESTRIDE_PAD_EDGE = 1,      /* 1 1 1 2 3 3 3 */
+    RESTRIDE_PAD_REFLECT = 2,   /* 3 2 1 2 3 2 1 */
+    RESTRIDE_PAD_SYMMETRIC = 3, /* 2 1 1 2 3 3 2 */
+    RESTRIDE_PAD_WRAP = 4       /* 2 3 1 2 3 1 2 */
+} restride_pad_mode;
+
+/* dst[i] = src[i - before], and `mode` says what lies outside the source, at any distance. `before`
+ * has an entry for each dimension. A negative one, or a smaller destination, crops. With equal
+ * sizes, RESTRIDE_PAD_WRAP is a roll. Only a constant can pad an empty source. */
+RESTRIDE_API restride_status restride_pad(const restride_tensor *dst, const restride_tensor *src,
+                                          const int64_t *before, restride_pad_mode mode,
+                                          const void *value, const restride_options *options);
+
+/* `srcs` and `dsts` are arrays of `count` tensors, in any buffers, which follow each other along
+ * `dim`. Their sizes add up there, and are equal elsewhere. Where destinations share bytes, the
+ * later one wins. */
+RESTRIDE_API restride_status restride_concat(const restride_tensor *dst,
+                                             const restride_tensor *srcs, int count, int dim,
+                                             const restride_options *options);
+RESTRIDE_API restride_status restride_split(const restride_tensor *dsts, int count,
+                                            const restride_tensor *src, int dim,
+                                            const restride_options *options);
+
+/* Along `dim`, dst[k] = src[indices[k]], for each k of the destination. A negative index counts
+ * from the end, and RESTRIDE_FILL_INDEX gives `value`: {2, 1, 0, RESTRIDE_FILL_INDEX} turns BGR
+ * into RGBA. Any other index out of range is refused. */
+#define RESTRIDE_FILL_INDEX INT64_MIN
+RESTRIDE_API restride_status restride_take(const restride_tensor *dst, const restride_tensor *src,
+                                           int dim, const int64_t *indices, const void *value,
+                                           const restride_options *options);
+
+/* Along `dim`, dst[indices[k]] = src[k], for each k of the source. A negative index counts from the
+ * end. Where indices repeat, the last wins. The rest of the destination stays as it is. */
+RESTRIDE_API restride_status restride_put(const restride_tensor *dst, const restride_tensor *src,
+                                          int dim, const int64_t *indices,
+                                          const restride_options *options);
+
+/* MLIR's linalg.pack and linalg.unpack. The packed side ends in `count` more dimensions: the tiles
+ * of dims[0], dims[1] and so on. At those `dims` it has the counts of tiles, rounded up. Packing
+ * fills the rest of a last tile with `value`. For outer_dims_perm, pass a permuted view. */
+RESTRIDE_API restride_status restride_pack(const restride_tensor *dst, const restride_tensor *src,
+                                           int count, const int *dims, const void *value,
+                                           const restride_options *options);
+RESTRIDE_API restride_status restride_unpack(const restride_tensor *dst, const restride_tensor *src,
+                                             int count, const int *dims,
+                                             const restride_options *options);
 
 /* ---- Converting ---- */
 
@@ -246,6 +308,23 @@ RESTRIDE_API restride_status restride_plan_convert(restride_plan **out, const re
                                                    restride_type src_type,
                                                    const restride_transform *transform,
                                                    const restride_options *options);
+
+/* These keep their own copies of the arrays and the value. */
+RESTRIDE_API restride_status restride_plan_pad(restride_plan **out, const restride_tensor *dst,
+                                               const restride_tensor *src, const int64_t *before,
+                                               restride_pad_mode mode, const void *value,
+                                               const restride_options *options);
+RESTRIDE_API restride_status restride_plan_take(restride_plan **out, const restride_tensor *dst,
+                                                const restride_tensor *src, int dim,
+                                                const int64_t *indices, const void *value,
+                                                const restride_options *options);
+RESTRIDE_API restride_status restride_plan_pack(restride_plan **out, const restride_tensor *dst,
+                                                const restride_tensor *src, int count,
+                                                const int *dims, const void *value,
+                                                const restride_options *options);
+RESTRIDE_API restride_status restride_plan_unpack(restride_plan **out, const restride_tensor *dst,
+                                                  const restride_tensor *src, int count,
+                                                  const int *dims, const restride_options *options);
 
 /* Destroying NULL does nothing. */
 RESTRIDE_API void restride_plan_destroy(restride_plan *plan);

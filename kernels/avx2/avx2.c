@@ -6,6 +6,7 @@
 
 #include "kernels/avx2/channels.h"
 #include "kernels/body/channels.h"
+#include "kernels/body/map.h"
 #include "kernels/body/move.h"
 #include "kernels/body/shuffle.h"
 #include "kernels/body/stream.h"
@@ -69,5 +70,6 @@ const struct rsd_set rsd_set_avx2 = {
     .transposers = LIST(transposers),
     .shufflers = LIST(shufflers),
     .streamer = &streamer,
+    .map_bytes = map_bytes_avx2,
     .converters = &rsd_converters_avx2,
 };

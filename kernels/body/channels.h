@@ -4,31 +4,29 @@
  */
 #include "kernels/body/grid.h"
 
-enum { MOST_CHANNELS = 8 };
-
 struct channel_kind {
     int cell, channels;
     enum rsd_packing packed;
 };
 
-/* From cell `at` on. The channels' planes are `pitch` apart. */
-INLINE void regroup_block(char *to, const char *from, int64_t pitch, int64_t at,
+/* From cell `at` on. `planes` has where each channel's starts. */
+INLINE void regroup_block(char *to, const char *from, const int64_t *planes, int64_t at,
                           struct channel_kind kind)
 {
     const int64_t in_plane = at * kind.cell, packed = in_plane * kind.channels;
-    vec v[MOST_CHANNELS];
+    vec v[RSD_MOST_CHANNELS];
 
     if (kind.packed == RSD_PACKED_DST) {
         UNROLLED
         for (int c = 0; c < kind.channels; c++)
-            v[c] = vec_load(from + in_plane + c * pitch);
+            v[c] = vec_load(moved(from + in_plane, planes[c]));
         vec_store_channels(to + packed, v, kind.channels, kind.cell);
         return;
     }
     vec_load_channels(v, from + packed, kind.channels, kind.cell);
     UNROLLED
     for (int c = 0; c < kind.channels; c++)
-        vec_store(to + in_plane + c * pitch, v[c]);
+        vec_store(moved(to + in_plane, planes[c]), v[c]);
 }
 
 INLINE void regroup(char *dst, const char *src, const struct rsd_grid *grid,
@@ -37,11 +35,17 @@ INLINE void regroup(char *dst, const char *src, const struct rsd_grid *grid,
     const int64_t pitch = kind.packed == RSD_PACKED_SRC ? grid->columns.dst : grid->rows.src;
     const int64_t cells = kind.packed == RSD_PACKED_SRC ? grid->rows.extent : grid->columns.extent;
     const int64_t block = VEC_BYTES / kind.cell, last = cells - block;
+    const int64_t *const table =
+        kind.packed == RSD_PACKED_SRC ? grid->column_table : grid->row_table;
+    int64_t planes[RSD_MOST_CHANNELS] = {0};
 
+    UNROLLED
+    for (int c = 1; c < kind.channels; c++)
+        planes[c] = table ? table[c] : c * pitch;
     for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
         const struct rsd_offset start = plane_at(grid, plane);
         for (int64_t at = 0;; at = at + block < last ? at + block : last) {
-            regroup_block(dst + start.dst, src + start.src, pitch, at, kind);
+            regroup_block(dst + start.dst, src + start.src, planes, at, kind);
             if (at == last)
                 break;
         }

@@ -81,6 +81,12 @@ INLINE void move(char *dst, const char *src, const struct rsd_grid *grid, int64_
     const struct rsd_axis columns = grid->columns, rows = grid->rows; /* no store can alias these */
     const int64_t cell = grid->cell;
 
+    if (grid->plane_table && columns.extent * rows.extent == 1) { /* a gather or a scatter */
+        for (const struct rsd_offset *at = grid->plane_table, *const end = at + grid->planes.extent;
+             at < end; at++)
+            move_cell(dst + at->dst, src + at->src, cell, piece, cover);
+        return;
+    }
     for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
         struct rsd_offset at = plane_at(grid, plane);
         for (int64_t left = rows.extent;; at.src += rows.src, at.dst += rows.dst) {

@@ -4,6 +4,7 @@
 #include "kernels/neon/channels.h"
 
 #include "kernels/body/channels.h"
+#include "kernels/body/map.h"
 #include "kernels/body/shuffle.h"
 #include "kernels/body/stream.h"
 #include "kernels/body/transpose.h"
@@ -38,5 +39,6 @@ const struct rsd_set rsd_set_neon = {
     .transposers = LIST(transposers),
     .shufflers = LIST(shufflers),
     .streamer = &streamer,
+    .map_bytes = map_bytes_neon,
     .converters = &rsd_converters_neon,
 };

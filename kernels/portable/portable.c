@@ -2,6 +2,7 @@
 #define SET portable
 #include "kernels/portable/vec.h"
 
+#include "kernels/body/map.h"
 #include "kernels/body/move.h"
 #include "kernels/body/transpose.h"
 
@@ -36,5 +37,6 @@ static const struct rsd_transposer transposers[] = {BLOCKS(TRANSPOSER)};
 const struct rsd_set rsd_set_portable = {
     .movers = LIST(movers),
     .transposers = LIST(transposers),
+    .map_bytes = map_bytes_portable,
     .converters = &rsd_converters_portable,
 };

@@ -44,6 +44,16 @@ restride_status rsd_check_layout(struct rsd_span *span, const restride_tensor *t
     return RESTRIDE_OK;
 }
 
+restride_status rsd_refuse_broadcast(const restride_tensor *dst, const char *name)
+{
+    for (int k = 0; k < dst->rank; k++)
+        if (dst->sizes[k] > 1 && dst->strides[k] == 0)
+            return RSD_FAIL(RESTRIDE_ERR_OVERLAP,
+                            "dimension %d of %s has size %" PRId64 " and stride 0", k, name,
+                            dst->sizes[k]);
+    return RESTRIDE_OK;
+}
+
 restride_status rsd_check_address(const struct rsd_span *span, const void *data, const char *name)
 {
     uintptr_t address;

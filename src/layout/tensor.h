@@ -11,10 +11,27 @@ struct rsd_span {
     int64_t high;  /* one past the last byte */
 };
 
+/* Borrows, and reads no entry past the rank. */
+static inline void rsd_borrow(restride_tensor *out, const restride_tensor *tensor)
+{
+    out->data = tensor->data;
+    out->allocation = NULL;
+    out->offset = tensor->offset;
+    out->elem_size = tensor->elem_size;
+    out->rank = tensor->rank;
+    for (int k = 0; k < tensor->rank; k++) {
+        out->sizes[k] = tensor->sizes[k];
+        out->strides[k] = tensor->strides[k];
+    }
+}
+
 /* Checks all but `data`. Once it passes, count * elem_size, high - low and the byte offset of every
  * element fit an int64_t. `name` is what a message calls the tensor. */
 restride_status rsd_check_layout(struct rsd_span *span, const restride_tensor *tensor,
                                  const char *name);
+
+/* For a destination that has elements. */
+restride_status rsd_refuse_broadcast(const restride_tensor *dst, const char *name);
 
 /* Checks that a span that is not empty has `data`, and does not wrap around the address space. */
 restride_status rsd_check_address(const struct rsd_span *span, const void *data, const char *name);

@@ -14,7 +14,7 @@ struct rsd_position {
 };
 
 struct rsd_conversion {
-    size_t dst_size, src_size; /* of one element: powers of two */
+    size_t dst_size, src_size; /* of one element: at most 16 */
     int dim;                   /* the dimension that positions follow, or -1 */
     int64_t extent;            /* the size that it must have */
     /* `out` and `in` have any alignment, and may be equal. It needs the default float modes. */

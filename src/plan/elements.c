@@ -10,13 +10,7 @@ restride_status rsd_in_whole_elements(restride_tensor *out, const restride_tenso
 {
     const int last = tensor->rank - 1;
 
-    out->offset = tensor->offset;
-    out->elem_size = tensor->elem_size;
-    out->rank = tensor->rank;
-    for (int k = 0; k <= last; k++) {
-        out->sizes[k] = tensor->sizes[k];
-        out->strides[k] = tensor->strides[k];
-    }
+    rsd_borrow(out, tensor);
     if (tensor->elem_size == size)
         return RESTRIDE_OK;
     if (tensor->elem_size != 1 || last < 0)

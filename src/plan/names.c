@@ -3,13 +3,17 @@
 
 #include "src/plan/schedule.h"
 
-static void add_pass(struct rsd_kernel_names *names, const struct rsd_pass *pass)
+void rsd_add_kernel_name(struct rsd_kernel_names *names, const char *name)
 {
     const size_t length = strlen(names->text);
 
+    snprintf(names->text + length, sizeof names->text - length, "%s%s", length ? "+" : "", name);
+}
+
+static void add_pass(struct rsd_kernel_names *names, const struct rsd_pass *pass)
+{
     if (pass)
-        snprintf(names->text + length, sizeof names->text - length, "%s%s", length ? "+" : "",
-                 pass->kernel.name);
+        rsd_add_kernel_name(names, pass->kernel.name);
 }
 
 static void add_sweep(struct rsd_kernel_names *names, const struct rsd_sweep *sweep)

@@ -1,5 +1,7 @@
 #include "src/plan/nest.h"
 
+#include <string.h>
+
 #include "src/base/arithmetic.h"
 
 void rsd_nest_of(struct rsd_nest *nest, struct rsd_axis element, const restride_tensor *dst,
@@ -23,6 +25,13 @@ void rsd_nest_assign(struct rsd_nest *to, const struct rsd_nest *from)
     to->origin = from->origin;
     for (int k = 0; k < from->count; k++)
         to->axes[k] = from->axes[k];
+}
+
+bool rsd_nests_are_equal(const struct rsd_nest *a, const struct rsd_nest *b)
+{
+    return a->count == b->count && a->origin.src == b->origin.src &&
+           a->origin.dst == b->origin.dst &&
+           memcmp(a->axes, b->axes, (size_t)a->count * sizeof *a->axes) == 0;
 }
 
 void rsd_nest_sort(struct rsd_nest *nest)
@@ -87,10 +96,54 @@ int64_t rsd_nest_make_dense(struct rsd_nest *nest, enum rsd_side side, int64_t u
 
     *(side == RSD_SRC ? &nest->origin.src : &nest->origin.dst) = 0;
     for (struct rsd_axis *axis = nest->axes; axis < nest->axes + nest->count; axis++) {
-        *(side == RSD_SRC ? &axis->src : &axis->dst) = size;
+        *rsd_stride_in(axis, side) = size;
         size *= axis->extent;
     }
     return size;
+}
+
+/* How far below index 0 one side reaches. */
+static int64_t reach_below(const struct rsd_nest *nest, enum rsd_side side)
+{
+    int64_t reach = 0;
+
+    for (int k = 1; k < nest->count; k++)
+        reach -= (nest->axes[k].extent - 1) * rsd_min(rsd_stride(&nest->axes[k], side), 0);
+    return reach;
+}
+
+void rsd_nest_pack(struct rsd_nest *nest, enum rsd_side side, enum rsd_side like)
+{
+    uint8_t order[RSD_MAX_AXES];
+    int64_t size = 1;
+
+    rsd_nest_order(order, nest, like);
+    for (int i = 0; i < nest->count; i++) {
+        struct rsd_axis *const axis = &nest->axes[order[i]];
+        *rsd_stride_in(axis, side) = rsd_stride(axis, like) < 0 ? -size : size;
+        size *= axis->extent;
+    }
+    *(side == RSD_SRC ? &nest->origin.src : &nest->origin.dst) = reach_below(nest, side);
+}
+
+void rsd_nest_start_low(struct rsd_nest *nest)
+{
+    nest->origin = (struct rsd_offset){reach_below(nest, RSD_SRC), reach_below(nest, RSD_DST)};
+}
+
+bool rsd_is_dense(const struct rsd_nest *nest, int count, enum rsd_side side)
+{
+    int64_t size = rsd_cell_bytes(nest, side);
+
+    for (int found = 1; found < count; found++) {
+        int k = 1;
+        while (k < count && rsd_abs(rsd_stride(&nest->axes[k], side)) != size)
+            k++;
+        if (k == count)
+            return false;
+        size *= nest->axes[k].extent;
+    }
+    return true;
 }
 
 /* Stride 0 wraps round to the largest key. */

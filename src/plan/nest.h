@@ -34,6 +34,11 @@ static inline int64_t rsd_stride(const struct rsd_axis *axis, enum rsd_side side
     return side == RSD_SRC ? axis->src : axis->dst;
 }
 
+static inline int64_t *rsd_stride_in(struct rsd_axis *axis, enum rsd_side side)
+{
+    return side == RSD_SRC ? &axis->src : &axis->dst;
+}
+
 static inline int64_t rsd_cell_bytes(const struct rsd_nest *nest, enum rsd_side side)
 {
     return nest->axes[0].extent * rsd_stride(&nest->axes[0], side);
@@ -53,6 +58,7 @@ void rsd_nest_of(struct rsd_nest *nest, struct rsd_axis element, const restride_
                  const restride_tensor *src);
 
 void rsd_nest_assign(struct rsd_nest *to, const struct rsd_nest *from);
+bool rsd_nests_are_equal(const struct rsd_nest *a, const struct rsd_nest *b);
 
 /* Sorts the axes by the magnitude of their destination strides. */
 void rsd_nest_sort(struct rsd_nest *nest);
@@ -68,6 +74,16 @@ bool rsd_nest_is_injective(const struct rsd_nest *nest);
 
 /* Makes one side a dense buffer at offset 0, with `unit` bytes for each unit. Returns its size. */
 int64_t rsd_nest_make_dense(struct rsd_nest *nest, enum rsd_side side, int64_t unit);
+
+/* Makes one side of a copy a dense buffer from offset 0, whose axes have the order and directions
+ * of the side `like`. */
+void rsd_nest_pack(struct rsd_nest *nest, enum rsd_side side, enum rsd_side like);
+
+/* Moves the origins so that the lowest byte of each side is at offset 0. */
+void rsd_nest_start_low(struct rsd_nest *nest);
+
+/* Whether the first `count` axes, in some order and direction, fill a side without gaps. */
+bool rsd_is_dense(const struct rsd_nest *nest, int count, enum rsd_side side);
 
 /* Lists the axes from the fastest to the slowest on one side: the cell first, broadcasts last. */
 void rsd_nest_order(uint8_t *order, const struct rsd_nest *nest, enum rsd_side side);
@@ -87,6 +103,21 @@ static inline int64_t rsd_units_before(const struct rsd_axis *axes, int count, i
         dst_offset %= axes[k].dst;
     }
     return before;
+}
+
+/* Of turn `number` through some loops, the first of which is the innermost. */
+static inline struct rsd_offset rsd_offset_of(const struct rsd_axis *axes, int count,
+                                              int64_t number)
+{
+    struct rsd_offset at = {0, 0};
+
+    for (int k = 0; k < count; k++) {
+        const int64_t index = k + 1 < count ? number % axes[k].extent : number;
+        at.src += index * axes[k].src;
+        at.dst += index * axes[k].dst;
+        number = k + 1 < count ? number / axes[k].extent : 0;
+    }
+    return at;
 }
 
 /* Repeats the `count` entries of `table` for each index of `axis`, and returns the new count. */

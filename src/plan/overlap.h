@@ -14,4 +14,8 @@ enum rsd_overlap {
 enum rsd_overlap rsd_find_overlap(const struct rsd_transfer *transfer, const void *dst_data,
                                   const void *src_data);
 
+/* The same for two valid tensors of any shapes, whose spans are given. */
+bool rsd_may_overlap(const restride_tensor *a, struct rsd_span a_span, const restride_tensor *b,
+                     struct rsd_span b_span);
+
 #endif

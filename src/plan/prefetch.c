@@ -10,9 +10,8 @@ enum {
     FOLLOWED_PAGES = 16 /* a hardware prefetcher follows reads in this many at once */
 };
 
-/* The lines of a box whose neighbour starts `step` bytes on. None, if they are not worth a list. */
-static struct rsd_lines list_lines(const struct rsd_nest *nest, const int64_t *box, int64_t step,
-                                   struct rsd_arena *arena)
+struct rsd_lines rsd_list_lines(const struct rsd_nest *nest, const int64_t *box, int64_t step,
+                                struct rsd_arena *arena)
 {
     const struct rsd_footprint footprint = rsd_footprint_of(box, nest, RSD_SRC);
     const int64_t advance = rsd_abs(step);
@@ -94,7 +93,7 @@ static void plan_batch(struct rsd_sweep *sweep, const struct rsd_nest *nest, con
     slice[widest] = rsd_divide_up(rows, panels);
 
     const struct rsd_lines lines =
-        list_lines(nest, slice, panels * loop->stride.src, planner->arena);
+        rsd_list_lines(nest, slice, panels * loop->stride.src, planner->arena);
     if (lines.count > 0)
         sweep->batch = (struct rsd_batch){panels, slice[widest] * nest->axes[widest].src, lines};
 }
@@ -124,7 +123,7 @@ void rsd_plan_prefetching(struct rsd_sweep *sweep, const struct rsd_nest *nest,
 {
     const struct rsd_tuning *const tuning = planner->tuning;
 
-    sweep->lines = list_lines(nest, panel, sweep->panels.loops[0].stride.src, planner->arena);
+    sweep->lines = rsd_list_lines(nest, panel, sweep->panels.loops[0].stride.src, planner->arena);
 
     const int64_t count = sweep->lines.count;
     if (count == 0)

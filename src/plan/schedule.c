@@ -26,8 +26,10 @@ static void unfold_overlapping_cell(struct rsd_nest *nest)
     }
 }
 
-static const struct rsd_streamer *streamer_of(const struct rsd_set *set)
+const struct rsd_streamer *rsd_streamer_of(enum rsd_isa isa)
 {
+    const struct rsd_set *set = rsd_sets[isa];
+
     while (set && !set->streamer)
         set = set->base;
     return set ? set->streamer : NULL;
@@ -147,7 +149,7 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
     }
 
     if (has_long_runs(&nest, tuning))
-        s->streamer = planner->streamer = streamer_of(planner->set);
+        s->streamer = planner->streamer = rsd_streamer_of(s->isa);
     rsd_plan_far(regions, &remainder, &nest, planner);
     s->wants_workspace = s->streamer || regions->fill;
     if (remainder.count > 0)

@@ -163,10 +163,14 @@ void rsd_plan_schedule(struct rsd_schedule *schedule, struct rsd_arena *arena,
                        const struct rsd_transfer *transfer, struct rsd_target target,
                        enum rsd_use use);
 
+/* Or NULL, if it has none. */
+const struct rsd_streamer *rsd_streamer_of(enum rsd_isa isa);
+
 /* The kernels that the bulk of the data passes through, as "first+second". */
 struct rsd_kernel_names {
     char text[160];
 };
 struct rsd_kernel_names rsd_name_kernels(const struct rsd_schedule *schedule);
+void rsd_add_kernel_name(struct rsd_kernel_names *names, const char *name);
 
 #endif

@@ -1,7 +1,5 @@
 #include "src/plan/transfer.h"
 
-#include <inttypes.h>
-
 #include "src/base/arithmetic.h"
 #include "src/base/error.h"
 #include "src/plan/elements.h"
@@ -16,16 +14,6 @@ static restride_status check_sizes(const restride_tensor *dst, const restride_te
         return RSD_FAIL(RESTRIDE_ERR_SHAPE, "cannot copy %s to %s: the sizes differ",
                         rsd_shape_text(src->rank, src->sizes).text,
                         rsd_shape_text(dst->rank, dst->sizes).text);
-    return RESTRIDE_OK;
-}
-
-static restride_status refuse_broadcast(const restride_tensor *dst)
-{
-    for (int k = 0; k < dst->rank; k++)
-        if (dst->sizes[k] > 1 && dst->strides[k] == 0)
-            return RSD_FAIL(RESTRIDE_ERR_OVERLAP,
-                            "dimension %d of the destination has size %" PRId64 " and stride 0", k,
-                            dst->sizes[k]);
     return RESTRIDE_OK;
 }
 
@@ -49,7 +37,7 @@ static restride_status normalise(struct rsd_transfer *transfer, struct rsd_axis 
     transfer->offsets = (struct rsd_offset){0, 0};
     if (transfer->src.count == 0)
         return RESTRIDE_OK;
-    RSD_TRY(refuse_broadcast(dst));
+    RSD_TRY(rsd_refuse_broadcast(dst, "the destination"));
 
     transfer->offsets = (struct rsd_offset){src->offset * (int64_t)src->elem_size,
                                             dst->offset * (int64_t)dst->elem_size};
@@ -94,6 +82,43 @@ restride_status rsd_describe(struct rsd_transfer *transfer, const restride_tenso
         return RSD_FAIL(RESTRIDE_ERR_SHAPE, "cannot copy elements of %zu bytes to elements of %zu",
                         src->elem_size, dst->elem_size);
     return normalise(transfer, (struct rsd_axis){(int64_t)src->elem_size, 1, 1}, dst, src);
+}
+
+static struct rsd_span span_of(const struct rsd_nest *nest, enum rsd_side side)
+{
+    const int64_t origin = side == RSD_SRC ? nest->origin.src : nest->origin.dst;
+    struct rsd_span span = {rsd_nest_units(nest), origin, origin + 1};
+
+    for (int k = 0; k < nest->count; k++) {
+        const int64_t reach = (nest->axes[k].extent - 1) * rsd_stride(&nest->axes[k], side);
+        *(reach < 0 ? &span.low : &span.high) += reach;
+    }
+    return span;
+}
+
+void rsd_describe_nest(struct rsd_transfer *transfer, const struct rsd_nest *loops)
+{
+    struct rsd_nest *const nest = &transfer->nest;
+    struct rsd_nest given;
+
+    given.origin = loops->origin;
+    given.count = 0;
+    for (int k = 0; k < loops->count; k++)
+        if (k == 0 || loops->axes[k].extent > 1)
+            given.axes[given.count++] = loops->axes[k];
+    transfer->dst = span_of(&given, RSD_DST);
+    transfer->src = span_of(&given, RSD_SRC);
+    transfer->offsets = (struct rsd_offset){0, 0};
+    transfer->copy_class = RESTRIDE_GENERAL;
+    transfer->conversion = NULL;
+    rsd_nest_assign(nest, &given);
+    rsd_nest_sort(nest);
+    transfer->ordered = !rsd_nest_is_injective(nest);
+    if (transfer->ordered)
+        rsd_nest_assign(nest, &given);
+    else
+        rsd_nest_ascend(nest);
+    rsd_nest_merge(nest);
 }
 
 int64_t rsd_split_transfer(struct rsd_transfer *read, struct rsd_transfer *write,

@@ -22,6 +22,9 @@ struct rsd_transfer {
 restride_status rsd_describe(struct rsd_transfer *transfer, const restride_tensor *dst,
                              const restride_tensor *src, const struct rsd_conversion *conversion);
 
+/* The copy of bytes that some loops in index order spell. Their sides are known to be valid. */
+void rsd_describe_nest(struct rsd_transfer *transfer, const struct rsd_nest *loops);
+
 /* Splits a transfer in two, through a dense temporary. Returns the temporary's size. */
 int64_t rsd_split_transfer(struct rsd_transfer *read, struct rsd_transfer *write,
                            const struct rsd_transfer *whole);

@@ -33,6 +33,38 @@ restride_status rsd_copy(const restride_tensor *dst, const restride_tensor *src,
     return copy_with_checks(&call, ready);
 }
 
+/* One side, as a tensor of bytes. */
+static void spell_side(restride_tensor *tensor, const struct rsd_nest *nest, enum rsd_side side)
+{
+    tensor->offset = 0;
+    tensor->elem_size = 1;
+    tensor->rank = nest->count;
+    for (int k = 0; k < nest->count; k++) {
+        tensor->sizes[k] = nest->axes[k].extent;
+        tensor->strides[k] = rsd_stride(&nest->axes[k], side);
+    }
+}
+
+void rsd_copy_nest(char *dst, const char *src, const struct rsd_nest *nest,
+                   const restride_options *options)
+{
+    restride_tensor to, from;
+    const struct rsd_call call = {&to, &from, NULL, options};
+    struct rsd_transfer transfer;
+
+    spell_side(&to, nest, RSD_DST);
+    spell_side(&from, nest, RSD_SRC);
+    dst += nest->origin.dst;
+    src += nest->origin.src;
+
+    const struct rsd_ready *ready = rsd_recall(&call);
+    if (!ready && rsd_describe(&transfer, &to, &from, NULL) == RESTRIDE_OK &&
+        !(ready = rsd_remember(&call, &transfer)))
+        rsd_execute_alone(&(struct rsd_errand){&transfer, NULL, options, dst, src});
+    if (ready)
+        rsd_run_part(&(struct rsd_job){&ready->schedule, NULL, dst, src, true}, 0, 1);
+}
+
 restride_status restride_copy(const restride_tensor *dst, const restride_tensor *src,
                               const restride_options *options)
 {

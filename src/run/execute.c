@@ -1,19 +1,19 @@
 #include "src/run/execute.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "src/base/error.h"
+#include "src/in_place/in_place.h"
 #include "src/memory/allocation.h"
 #include "src/plan/overlap.h"
 #include "src/run/job.h"
+#include "src/run/report.h"
 #include "src/run/threads.h"
 
 /* How it went, for the report. */
 struct outcome {
     enum rsd_overlap overlap;
+    const char *method; /* what stands for the kernels, if the sides overlap */
     int threads;
     double start;
     struct rsd_kernel_names *kernels; /* NULL unless there will be a report */
@@ -84,58 +84,60 @@ run_through_temporary(struct outcome *outcome, const struct rsd_errand *errand)
     return RESTRIDE_OK;
 }
 
+static restride_status run_tangled(struct outcome *outcome, const struct rsd_errand *errand)
+{
+    struct rsd_in_place done;
+
+    RSD_TRY(rsd_try_in_place(&done, errand));
+    outcome->method = done.method ? done.method : "temporary";
+    if (!done.method)
+        return run_through_temporary(outcome, errand);
+    outcome->threads = done.threads;
+    return RESTRIDE_OK;
+}
+
 /* Whether a copy within one buffer needs no kernel: it changes nothing, or is one memmove(). */
 static bool is_trivial(const struct rsd_errand *errand, enum rsd_overlap overlap)
 {
     return overlap == RSD_SHIFTED || (overlap == RSD_IN_PLACE && !errand->transfer->conversion);
 }
 
-static void run_trivial(const struct rsd_errand *errand, enum rsd_overlap overlap)
+static void run_trivial(struct outcome *outcome, const struct rsd_errand *errand)
 {
     const struct rsd_transfer *const transfer = errand->transfer;
 
-    if (overlap == RSD_SHIFTED)
+    outcome->method = "memmove";
+    if (outcome->overlap == RSD_SHIFTED)
         memmove(errand->dst_data + transfer->dst.low, errand->src_data + transfer->src.low,
                 (size_t)rsd_cell_bytes(&transfer->nest, RSD_SRC));
 }
 
-static double microseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
-}
-
 static void report(const struct outcome *outcome, const struct rsd_errand *errand)
 {
-    static const char *const classes[] = {"contiguous", "inner-contiguous", "general"};
     const struct rsd_transfer *const transfer = errand->transfer;
     const int64_t bytes =
         transfer->dst.count ? rsd_nest_units(&transfer->nest) * transfer->nest.axes[0].dst : 0;
 
-    fprintf(stderr,
-            "restride: class=%s kernel=%s isa=%s threads=%d bytes=%" PRId64 " time=%.3fus\n",
-            classes[transfer->copy_class],
-            outcome->overlap == RSD_TANGLED        ? "temporary"
-            : is_trivial(errand, outcome->overlap) ? "memmove"
-                                                   : outcome->kernels->text,
-            rsd_isa_name(rsd_options_isa(errand->options)), outcome->threads, bytes,
-            microseconds() - outcome->start);
+    rsd_print_report(
+        &(struct rsd_report){transfer->copy_class,
+                             outcome->method ? outcome->method : outcome->kernels->text,
+                             outcome->threads, bytes, outcome->start},
+        errand->options);
 }
 
 restride_status rsd_execute(const struct rsd_errand *errand)
 {
     const bool verbose = rsd_machine()->verbose;
     struct rsd_kernel_names kernels;
-    struct outcome outcome = {
-        .threads = 1, .start = verbose ? microseconds() : 0, .kernels = verbose ? &kernels : NULL};
+    struct outcome outcome = {.threads = 1,
+                              .start = verbose ? rsd_microseconds() : 0,
+                              .kernels = verbose ? &kernels : NULL};
 
     RSD_TRY(check_addresses(&outcome.overlap, errand));
     if (outcome.overlap == RSD_TANGLED)
-        RSD_TRY(run_through_temporary(&outcome, errand));
+        RSD_TRY(run_tangled(&outcome, errand));
     else if (is_trivial(errand, outcome.overlap))
-        run_trivial(errand, outcome.overlap);
+        run_trivial(&outcome, errand);
     else if (errand->schedule)
         run_on_threads(&outcome, errand, errand->schedule);
     else
@@ -145,12 +147,22 @@ restride_status rsd_execute(const struct rsd_errand *errand)
     return RESTRIDE_OK;
 }
 
+void rsd_execute_alone(const struct rsd_errand *errand)
+{
+    restride_options options = *errand->options;
+    struct rsd_errand alone = *errand;
+
+    options.max_threads = 1;
+    alone.options = &options;
+    plan_and_run(&(struct outcome){.overlap = RSD_APART}, &alone);
+}
+
 restride_status rsd_execute_part(const struct rsd_errand *errand, int part, int parts)
 {
     const bool verbose = rsd_machine()->verbose && part == 0;
     struct rsd_kernel_names kernels;
     struct outcome outcome = {
-        .threads = parts, .start = verbose ? microseconds() : 0, .kernels = &kernels};
+        .threads = parts, .start = verbose ? rsd_microseconds() : 0, .kernels = &kernels};
 
     RSD_TRY(check_addresses(&outcome.overlap, errand));
     if (outcome.overlap == RSD_TANGLED)
@@ -161,7 +173,7 @@ restride_status rsd_execute_part(const struct rsd_errand *errand, int part, int 
         const struct rsd_job job = job_of(errand, errand->schedule, false);
         rsd_run_part(&job, part, parts);
     } else if (part == 0) {
-        run_trivial(errand, outcome.overlap);
+        run_trivial(&outcome, errand);
     }
     if (verbose) {
         kernels = rsd_name_kernels(errand->schedule);

@@ -15,6 +15,9 @@ struct rsd_errand {
 
 restride_status rsd_execute(const struct rsd_errand *errand);
 
+/* On the calling thread, and with no report. Its sides are known to be valid and apart. */
+void rsd_execute_alone(const struct rsd_errand *errand);
+
 /* On the calling thread, without the heap. The errand has a schedule. */
 restride_status rsd_execute_part(const struct rsd_errand *errand, int part, int parts);
 

@@ -10,6 +10,7 @@ libinternal_la_SOURCES += \
     src/run/ready.h \
     src/run/recent.c src/run/recent.h \
     src/run/regions.c \
+    src/run/report.c src/run/report.h \
     src/run/route.h \
     src/run/sweep.c src/run/sweep.h \
     src/run/threads.c src/run/threads.h \

@@ -9,6 +9,7 @@
 
 struct restride_plan {
     struct rsd_ready ready;
+    struct rsd_planned_job *job; /* or NULL, for one transfer */
     struct rsd_conversion *conversion;
     struct rsd_transfer transfer;
     restride_options options;
@@ -45,12 +46,31 @@ restride_status rsd_create_plan(restride_plan **out, const restride_tensor *dst,
         return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory for a plan");
     struct rsd_arena arena = rsd_arena_in(plan->memory, size);
     plan->options = *options;
+    plan->job = NULL;
     plan->conversion = conversion;
     plan->transfer = transfer;
     rsd_make_ready(&plan->ready, &arena, &transfer, options, RSD_REUSED);
     plan->kernels = rsd_name_kernels(&plan->ready.schedule);
     if (plan->ready.schedule.wants_workspace) /* a part of a plan may map none */
         rsd_reserve_workspaces(plan->ready.schedule.parts);
+    *out = plan;
+    return RESTRIDE_OK;
+}
+
+restride_status rsd_create_job_plan(restride_plan **out, struct rsd_planned_job *job,
+                                    const restride_options *options)
+{
+    restride_plan *const plan = calloc(1, sizeof *plan);
+
+    if (!plan)
+        return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory for a plan");
+    plan->job = job;
+    plan->ready.schedule.isa = rsd_options_isa(options);
+    plan->ready.schedule.parts = job->parts;
+    plan->transfer.copy_class = RESTRIDE_GENERAL;
+    plan->kernels = job->kernels;
+    if (job->wants_workspace)
+        rsd_reserve_workspaces(job->parts);
     *out = plan;
     return RESTRIDE_OK;
 }
@@ -63,6 +83,8 @@ restride_status restride_plan_copy(restride_plan **out, const restride_tensor *d
 
 void restride_plan_destroy(restride_plan *plan)
 {
+    if (plan && plan->job)
+        plan->job->destroy(plan->job);
     if (plan)
         free(plan->conversion);
     free(plan);
@@ -79,6 +101,8 @@ restride_status restride_plan_run(const restride_plan *plan, void *dst_data, con
     RSD_REQUIRE(plan);
     if (rsd_run_briefly(&plan->ready, plan->conversion, dst_data, src_data, plan->transfer.offsets))
         return RESTRIDE_OK;
+    if (plan->job)
+        return plan->job->run(plan->job, dst_data, src_data, 0, 0);
     const struct rsd_errand errand = errand_of(plan, dst_data, src_data);
     return rsd_execute(&errand);
 }
@@ -89,6 +113,8 @@ restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data
     RSD_REQUIRE(plan);
     if (part < 0 || part >= parts)
         return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "there is no part %d of %d", part, parts);
+    if (plan->job)
+        return plan->job->run(plan->job, dst_data, src_data, part, parts);
     const struct rsd_errand errand = errand_of(plan, dst_data, src_data);
     return rsd_execute_part(&errand, part, parts);
 }

@@ -82,7 +82,7 @@ static inline struct key key_of(const struct rsd_call *call)
                       call->dst->elem_size, call->src->elem_size, 0, call->options->tuning};
 
     if (conversion) {
-        key.ranks_and_types |= (uint64_t)(conversion->dst_size | conversion->src_size << 4) << 24 |
+        key.ranks_and_types |= (uint64_t)(conversion->dst_size | conversion->src_size << 6) << 20 |
                                (uint64_t)(uint32_t)conversion->dim << 32;
         key.scales = conversion->extent;
     }

@@ -1,0 +1,79 @@
+/* Map: each pixel's bytes from those of a source pixel, a lane of pixels at a time. Include it
+ * after a vec.h. */
+#include "kernels/body/grid.h"
+
+/* The pixel is read before any of it is written, since the two may be the same. */
+INLINE void map_pixel(char *to, const char *from, const struct rsd_byte_map *map)
+{
+    char pixel[RSD_LANE];
+
+    for (int at = 0; at < map->dst_size; at++)
+        pixel[at] =
+            map->indices[at] == RSD_NO_BYTE ? (char)map->constants[at] : from[map->indices[at]];
+    for (int at = 0; at < map->dst_size; at++)
+        to[at] = pixel[at];
+}
+
+#ifdef VEC_HAS_LOOKUP
+/* A side whose pixels do not fill a lane hangs over into the next ones. Stores ascend, so those
+ * then mend it. Returns how many pixels it did. */
+INLINE int64_t map_lanes(char *to, const char *from, int64_t count, const struct rsd_byte_map *map,
+                         int lanes, bool loads_whole, bool stores_whole)
+{
+    const vec indices = vec_repeat_lane(lane_load((const char *)map->indices, RSD_LANE));
+    const vec constants = vec_repeat_lane(lane_load((const char *)map->constants, RSD_LANE));
+    const int64_t pixels = map->pixels, src_size = map->src_size, dst_size = map->dst_size;
+    const int64_t read = pixels * src_size, written = pixels * dst_size;
+    const int64_t smaller = src_size < dst_size ? src_size : dst_size;
+    /* In bytes of the smaller side, whose last lane reaches furthest. */
+    int64_t left = (count - (lanes - 1) * pixels) * smaller, done = 0;
+
+    for (; left >= RSD_LANE; left -= lanes * pixels * smaller, done += lanes * pixels) {
+        lane loaded[LANES_PER_VECTOR];
+        UNROLLED
+        for (int l = 0; l < LANES_PER_VECTOR; l++)
+            loaded[l] = loads_whole ? (lane){0} : lane_load(from + l % lanes * read, RSD_LANE);
+
+        const vec mapped =
+            vec_lookup(loads_whole ? vec_load(from) : vec_from_lanes(loaded), indices) | constants;
+        if (stores_whole) {
+            vec_store(to, mapped);
+        } else {
+            UNROLLED
+            for (int l = 0; l < lanes; l++)
+                lane_store_piece(to + l * written, vec_lane(mapped, l), 0, RSD_LANE);
+        }
+        from += lanes * read;
+        to += lanes * written;
+    }
+    return done;
+}
+
+INLINE int64_t map_vectors(char *to, const char *from, int64_t count,
+                           const struct rsd_byte_map *map)
+{
+    const bool loads_whole = map->pixels * map->src_size == RSD_LANE;
+    const bool stores_whole = map->pixels * map->dst_size == RSD_LANE;
+    const int64_t done =
+        loads_whole && stores_whole ? map_lanes(to, from, count, map, LANES_PER_VECTOR, true, true)
+        : loads_whole               ? map_lanes(to, from, count, map, LANES_PER_VECTOR, true, false)
+        : stores_whole              ? map_lanes(to, from, count, map, LANES_PER_VECTOR, false, true)
+                       : map_lanes(to, from, count, map, LANES_PER_VECTOR, false, false);
+
+    return done + map_lanes(to + done * map->dst_size, from + done * map->src_size, count - done,
+                            map, 1, false, false);
+}
+#endif
+
+static void WITH_SUFFIX(map_bytes, SET)(char *to, const char *from, int64_t count,
+                                        const struct rsd_byte_map *given)
+{
+    const struct rsd_byte_map map = *given; /* no store can alias it */
+    int64_t done = 0;
+
+#ifdef VEC_HAS_LOOKUP
+    done = map_vectors(to, from, count, &map);
+#endif
+    for (; done < count; done++)
+        map_pixel(to + done * map.dst_size, from + done * map.src_size, &map);
+}

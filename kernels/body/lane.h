@@ -33,8 +33,10 @@
 
 #ifdef __clang__
 #define NOT_UNROLLED _Pragma("nounroll")
+#define PARTLY_UNROLLED _Pragma("unroll 4")
 #else
 #define NOT_UNROLLED _Pragma("GCC unroll 1")
+#define PARTLY_UNROLLED _Pragma("GCC unroll 4")
 #endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

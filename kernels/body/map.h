@@ -25,10 +25,12 @@ INLINE int64_t map_lanes(char *to, const char *from, int64_t count, const struct
     const int64_t pixels = map->pixels, src_size = map->src_size, dst_size = map->dst_size;
     const int64_t read = pixels * src_size, written = pixels * dst_size;
     const int64_t smaller = src_size < dst_size ? src_size : dst_size;
-    /* In bytes of the smaller side, whose last lane reaches furthest. */
-    int64_t left = (count - (lanes - 1) * pixels) * smaller, done = 0;
+    /* The last lane of the smaller side reaches furthest. */
+    const int64_t spare = (count - (lanes - 1) * pixels) * smaller - RSD_LANE;
+    const int64_t vectors = spare < 0 ? 0 : 1 + spare / (lanes * pixels * smaller);
 
-    for (; left >= RSD_LANE; left -= lanes * pixels * smaller, done += lanes * pixels) {
+    PARTLY_UNROLLED
+    for (int64_t i = 0; i < vectors; i++) {
         lane loaded[LANES_PER_VECTOR];
         UNROLLED
         for (int l = 0; l < LANES_PER_VECTOR; l++)
@@ -46,7 +48,7 @@ INLINE int64_t map_lanes(char *to, const char *from, int64_t count, const struct
         from += lanes * read;
         to += lanes * written;
     }
-    return done;
+    return vectors * lanes * pixels;
 }
 
 INLINE int64_t map_vectors(char *to, const char *from, int64_t count,

@@ -1,26 +1,18 @@
-/* Turns pieces into slabs. Pieces that share cache lines are done together, a band at a time. */
+/* The ways to do the pieces of a group together, a band at a time. Each adds one slab. */
 #ifndef RSD_ASSEMBLE_BANDS_H
 #define RSD_ASSEMBLE_BANDS_H
 
-#include "src/assemble/builder.h"
+#include "src/assemble/group.h"
 
-enum { RSD_MOST_GROUPED = 256 };
+/* Straight from side to side. */
+restride_status rsd_add_direct(const struct rsd_group *group, struct rsd_cut cut);
 
-/* Pieces that lie side by side in the same rows. A *row* is the whole tensor's fastest dimensions,
- * as many as fit the buffer. */
-struct rsd_group {
-    struct rsd_builder *builder;
-    int row_dims;
-    int64_t row_bytes;
-    int count, capacity;
-    struct rsd_piece *pieces;
-};
+/* Each piece is a few planes in the buffer, and one more step turns those into pixels, or back. A
+ * pixel is the first `pixel_dims` of the order. */
+restride_status rsd_add_planar(const struct rsd_group *group, struct rsd_cut cut, int pixel_dims);
 
-/* `most` is how many pieces there can be. Free `pieces` afterwards. */
-restride_status rsd_start_groups(struct rsd_group *group, struct rsd_builder *builder, int most);
-
-/* Pieces come in the order of the whole tensor. One that is not beside the last ends the group. */
-restride_status rsd_add_piece(struct rsd_group *group, const struct rsd_piece *piece);
-restride_status rsd_end_group(struct rsd_group *group);
+/* Into the buffer, and from there past the cache. The pieces cover their rows. */
+bool rsd_can_stream(const struct rsd_group *group, struct rsd_cut cut);
+restride_status rsd_add_streamed(const struct rsd_group *group, struct rsd_cut cut);
 
 #endif

@@ -89,6 +89,7 @@ restride_status rsd_start_program(struct rsd_builder *builder, const struct rsd_
     builder->last = NULL;
     builder->use = use;
     builder->tuning = tuning;
+    builder->streamer = rsd_streamer_of(rsd_options_isa(request->options));
     builder->is_far = bytes >= tuning->stream_from / (request->operation == RSD_FILL ? 1 : 2);
     builder->dealt = builder->most_bytes = 0;
     builder->schedule = NULL;

@@ -26,6 +26,7 @@ struct rsd_builder {
     struct rsd_slab *last;
     enum rsd_use use;
     const struct rsd_tuning *tuning;
+    const struct rsd_streamer *streamer; /* or NULL */
     bool is_far;        /* as the whole job is, so that its small pieces stream too */
     int64_t dealt;      /* the bytes of the slabs that threads take in turn */
     int64_t most_bytes; /* of any slab */

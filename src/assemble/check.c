@@ -165,7 +165,7 @@ static restride_status check_indices(struct rsd_request *request)
     if (count > 0)
         RSD_REQUIRE(indices);
     for (int64_t k = 0; k < count; k++) {
-        if (indices[k] >= -size && indices[k] < size)
+        if (__builtin_expect((uint64_t)indices[k] + (uint64_t)size < 2 * (uint64_t)size, 1))
             continue;
         if (indices[k] != RESTRIDE_FILL_INDEX || request->operation != RSD_TAKE)
             return RSD_FAIL(RESTRIDE_ERR_ARGUMENT,

@@ -4,7 +4,9 @@ libinternal_la_SOURCES += \
     src/assemble/builder.c src/assemble/builder.h \
     src/assemble/calls.c \
     src/assemble/channel_map.c src/assemble/channel_map.h \
+    src/assemble/channels.c src/assemble/channels.h \
     src/assemble/check.c src/assemble/check.h \
+    src/assemble/group.c src/assemble/group.h \
     src/assemble/kept.c src/assemble/kept.h \
     src/assemble/names.c \
     src/assemble/padding.c src/assemble/padding.h \

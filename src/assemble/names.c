@@ -1,6 +1,6 @@
 #include "src/assemble/program.h"
 
-/* Those of the largest slab: its first step that is no fill, and then its own kernel. */
+/* Those of the largest slab: its first step that is no fill, and then its own kernels. */
 struct rsd_kernel_names rsd_name_program(const struct rsd_program *program)
 {
     const struct rsd_slab *const slab = program->largest;
@@ -16,5 +16,7 @@ struct rsd_kernel_names rsd_name_program(const struct rsd_program *program)
         names = rsd_name_kernels(step->schedule);
     if (slab->kernel.run)
         rsd_add_kernel_name(&names, slab->kernel.name);
+    if (slab->outlet_count > 0)
+        rsd_add_kernel_name(&names, program->streamer->from_stage.name);
     return names;
 }

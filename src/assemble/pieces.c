@@ -1,7 +1,7 @@
 /* Each operation as a list of pieces. */
 #include <stdlib.h>
 
-#include "src/assemble/bands.h"
+#include "src/assemble/group.h"
 #include "src/assemble/padding.h"
 #include "src/assemble/slices.h"
 #include "src/base/arithmetic.h"
@@ -167,7 +167,6 @@ static restride_status add_pieces(struct rsd_group *group, struct rsd_piece *pie
 
 static restride_status add_slabs(struct rsd_builder *builder)
 {
-    enum { FEW_PIECES = 32 };
     const struct rsd_request *const request = builder->request;
     struct rsd_range ranges[RESTRIDE_MAX_RANK];
     struct rsd_piece piece = {0, 0, ranges};
@@ -177,9 +176,7 @@ static restride_status add_slabs(struct rsd_builder *builder)
     if (rsd_is_indexed(request))
         return rsd_add_slices(builder, &piece);
 
-    RSD_TRY(rsd_start_groups(
-        &group, builder,
-        (int)rsd_max(rsd_max(request->src_count, request->dst_count), FEW_PIECES)));
+    RSD_TRY(rsd_start_groups(&group, builder));
     restride_status status = add_pieces(&group, &piece);
     if (status == RESTRIDE_OK)
         status = rsd_end_group(&group);

@@ -32,10 +32,8 @@ struct rsd_step {
 
 enum rsd_slab_kind {
     RSD_PIECE,    /* it has no bands, and threads share each step */
-    RSD_STEPS,    /* for each band, and nothing else */
-    RSD_STREAMED, /* the steps fill the buffer, and the slab's kernel streams that to its port */
-    RSD_JOINED,   /* a step only says where one plane is. The slab's kernel does them all */
-    RSD_PARTED,   /* the same, from the slab's port to the planes */
+    RSD_STEPS,    /* each is run for each band */
+    RSD_CHANNELS, /* a step only says where one plane is. The slab's kernel joins or splits them */
     RSD_INDEXED   /* the steps copy one slice, and are repeated for each index */
 };
 
@@ -50,13 +48,18 @@ struct rsd_slab {
 
     struct rsd_kernel kernel; /* an indexed slab may have a streamer here, for its first step */
     struct rsd_grid grid;
-    struct rsd_port port;
+
+    /* After the steps, the streamer takes these runs from the buffer for each outlet. */
+    struct rsd_step *outlets;
+    int outlet_count;
+    int64_t outlet_run;
+    struct rsd_axis outlet_runs;
 };
 
 struct rsd_program {
     const struct rsd_slab *slabs;
     const struct rsd_slab *largest;
-    const struct rsd_streamer *streamer; /* or NULL, if no slab has it as its kernel */
+    const struct rsd_streamer *streamer; /* or NULL, if no slab needs it */
     int parts;                           /* how many threads are worth waking */
     bool is_hasty;                       /* one that is used again could be faster */
     bool wants_workspace, wants_buffer;

@@ -19,21 +19,28 @@ static void run_steps(const struct rsd_hand *hand, const struct rsd_slab *slab, 
 static void run_channels(const struct rsd_hand *hand, const struct rsd_slab *slab,
                          const int64_t *band)
 {
-    const bool joins = slab->kind == RSD_JOINED;
+    const bool joins = rsd_whole_side(hand->assembly->request) == RSD_DST;
     char *const dst = rsd_locate(hand, &slab->steps->dst, RSD_DST, slab, band);
     const char *const src = rsd_locate(hand, &slab->steps->src, RSD_SRC, slab, band);
     int64_t planes[RSD_MOST_CHANNELS];
     struct rsd_grid grid = slab->grid;
 
     for (int i = 0; i < slab->step_count; i++) {
-        const struct rsd_step *const step = &slab->steps[i];
-        planes[i] = (int64_t)(joins ? (uintptr_t)rsd_locate(hand, &step->src, RSD_SRC, slab, band) -
-                                          (uintptr_t)src
-                                    : (uintptr_t)rsd_locate(hand, &step->dst, RSD_DST, slab, band) -
-                                          (uintptr_t)dst);
+        const char *const plane = joins
+                                      ? rsd_locate(hand, &slab->steps[i].src, RSD_SRC, slab, band)
+                                      : rsd_locate(hand, &slab->steps[i].dst, RSD_DST, slab, band);
+        planes[i] = (intptr_t)((uintptr_t)plane - (uintptr_t)(joins ? src : dst));
     }
     grid.row_table = grid.column_table = planes;
     slab->kernel.run(dst, src, &grid);
+}
+
+static void run_band(const struct rsd_hand *hand, const struct rsd_slab *slab, const int64_t *band)
+{
+    if (slab->kind == RSD_CHANNELS)
+        run_channels(hand, slab, band);
+    else
+        run_steps(hand, slab, band, RSD_WHOLE);
 }
 
 /* Returns how many there are. They are addresses. */
@@ -58,16 +65,20 @@ __attribute__((noinline)) static void stream_bands(struct rsd_hand *hand,
 {
     enum { LEAD = 2 };
     int64_t ahead[RESTRIDE_MAX_RANK], lines[RSD_MOST_BAND_LINES];
-    struct rsd_grid grid = slab->grid;
+    const struct rsd_kernel streamer = hand->assembly->program->streamer->from_stage;
+    const struct rsd_grid grid = {
+        slab->outlet_run, slab->outlet_runs, {1, 0, 0}, {1, 0, 0}, .stream = &hand->stream};
 
-    grid.stream = &hand->stream;
     rsd_seek_band(ahead, slab, first + LEAD);
     for (int64_t i = first; i < end; i++, rsd_next_band(band, slab), rsd_next_band(ahead, slab)) {
         const int count = i + LEAD < end ? list_source_lines(lines, hand, slab, ahead) : 0;
-        run_steps(hand, slab, band, RSD_WHOLE);
+        run_band(hand, slab, band);
         hand->stream.next = 0;
         hand->stream.prefetches = (struct rsd_prefetches){0, lines, lines + count, false};
-        slab->kernel.run(rsd_locate(hand, &slab->port, RSD_DST, slab, band), hand->buffer, &grid);
+        for (const struct rsd_step *out = slab->outlets; out < slab->outlets + slab->outlet_count;
+             out++)
+            streamer.run(rsd_locate(hand, &out->dst, RSD_DST, slab, band),
+                         hand->buffer + out->src.offset, &grid);
         rsd_prefetch_all(hand->stream.prefetches);
     }
     hand->stream.prefetches = (struct rsd_prefetches){0};
@@ -81,16 +92,12 @@ static void run_slab(struct rsd_hand *hand, const struct rsd_slab *slab, struct 
     int64_t band[RESTRIDE_MAX_RANK];
 
     rsd_seek_band(band, slab, first);
-    if (slab->kind == RSD_STREAMED) {
+    if (slab->outlet_count > 0) {
         stream_bands(hand, slab, band, first, end);
         return;
     }
-    for (int64_t i = first; i < end; i++, rsd_next_band(band, slab)) {
-        if (slab->kind == RSD_STEPS)
-            run_steps(hand, slab, band, RSD_WHOLE);
-        else
-            run_channels(hand, slab, band);
-    }
+    for (int64_t i = first; i < end; i++, rsd_next_band(band, slab))
+        run_band(hand, slab, band);
 }
 
 static const char *repeat_value(char *run, const struct rsd_assembly *assembly)
@@ -132,10 +139,12 @@ __attribute__((noinline)) static void run_with_buffer(const struct rsd_assembly 
                                                       struct rsd_part part)
 {
     /* With a line to spare on either side, a streamer need not take care at its ends. */
-    _Alignas(RSD_LINE) char buffer[RSD_LINE + RSD_BAND_BYTES + RSD_LINE], carry[1][RSD_LINE];
-    char *end;
-    struct rsd_hand hand = {
-        assembly, NULL, buffer + RSD_LINE, {.lines = carry, .ends = &end, .capacity = 1}};
+    _Alignas(RSD_LINE) char buffer[RSD_LINE + RSD_BAND_BYTES + RSD_LINE];
+    char carries[RSD_MOST_CHANNELS][RSD_LINE], *ends[RSD_MOST_CHANNELS];
+    struct rsd_hand hand = {assembly,
+                            NULL,
+                            buffer + RSD_LINE,
+                            {.lines = carries, .ends = ends, .capacity = RSD_MOST_CHANNELS}};
 
     run_slabs(&hand, part);
     if (assembly->program->streamer)

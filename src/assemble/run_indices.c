@@ -14,25 +14,36 @@ struct turns {
     int64_t size;      /* of the indexed dimension */
     int64_t turn_stride, index_stride;
     bool takes;
+    bool skips; /* some turns are another thread's, or another step's */
 };
 
-/* Lists the next turns that a step has to do, and returns how many. */
-static int list_turns(struct rsd_offset *table, int room, struct turns *turns, bool fills)
+static inline struct rsd_offset offsets_of(int64_t turn, int64_t index, const struct turns *turns,
+                                           bool takes)
 {
-    const struct turns t = *turns;
-    int64_t k = t.first;
-    int count = 0;
+    const int64_t turn_at = turn * turns->turn_stride;
+    const int64_t index_at = (index + (index < 0 ? turns->size : 0)) * turns->index_stride;
 
-    for (; k < t.end && count < room; k++) {
+    return takes ? (struct rsd_offset){index_at, turn_at} : (struct rsd_offset){turn_at, index_at};
+}
+
+/* Lists the next turns that a step has to do, and returns how many. */
+static int list_turns(struct rsd_offset *table, struct turns *turns, bool fills)
+{
+    const struct turns t = *turns; /* no store can alias it */
+    const int64_t end = turns->first = rsd_min(t.end, t.first + TABLE);
+    struct rsd_offset *next = table;
+
+    for (int64_t k = t.first; k < end && !t.skips && t.takes; k++)
+        *next++ = offsets_of(k, t.indices[k], &t, true);
+    for (int64_t k = t.first; k < end && !t.skips && !t.takes; k++)
+        *next++ = offsets_of(k, t.indices[k], &t, false);
+    for (int64_t k = t.first; k < end && t.skips; k++) {
         const bool is_fill = t.indices[k] == RESTRIDE_FILL_INDEX;
         const int64_t index = is_fill ? 0 : t.indices[k] + (t.indices[k] < 0 ? t.size : 0);
-        const int64_t turn_at = k * t.turn_stride, index_at = index * t.index_stride;
-        table[count] = t.takes ? (struct rsd_offset){index_at, turn_at}
-                               : (struct rsd_offset){turn_at, index_at};
-        count += is_fill == fills && index >= t.low && index < t.high;
+        *next = offsets_of(k, index, &t, t.takes);
+        next += is_fill == fills && index >= t.low && index < t.high;
     }
-    turns->first = k;
-    return count;
+    return (int)(next - table);
 }
 
 static void run_slices(struct rsd_job job, const struct rsd_offset *table, int count,
@@ -91,7 +102,7 @@ static void run_band(struct rsd_hand *hand, const struct rsd_slab *slab, const i
             step->schedule, NULL, rsd_locate(hand, &step->dst, RSD_DST, slab, band),
             rsd_locate(hand, &step->src, RSD_SRC, slab, band), hand->assembly->may_map};
         for (struct turns left = *turns; left.first < left.end;) {
-            const int count = list_turns(table, TABLE, &left, fills);
+            const int count = list_turns(table, &left, fills);
             if (slab->kernel.run && !fills && part.count == 1)
                 stream_slices(hand, slab, job, table, count);
             else
@@ -110,7 +121,8 @@ void rsd_run_indexed(struct rsd_hand *hand, const struct rsd_slab *slab, struct 
                           .size = size,
                           .turn_stride = rsd_byte_stride(whole, request->dim),
                           .index_stride = size > 0 ? rsd_byte_stride(other, request->dim) : 0,
-                          .takes = request->operation == RSD_TAKE};
+                          .takes = request->operation == RSD_TAKE,
+                          .skips = request->has_fill_index};
     struct rsd_part of_slice = RSD_WHOLE;
     int64_t first = 0, end = slab->band_count * count, band[RESTRIDE_MAX_RANK];
 
@@ -123,6 +135,7 @@ void rsd_run_indexed(struct rsd_hand *hand, const struct rsd_slab *slab, struct 
         first = rsd_share(slab->band_count, part.index, part.count) * count;
         end = rsd_share(slab->band_count, part.index + 1, part.count) * count;
     } else { /* one thread has all turns of an index, so the last wins */
+        turns.skips = true;
         turns.low = rsd_share(size, part.index, part.count);
         turns.high = rsd_share(size, part.index + 1, part.count);
     }

@@ -46,7 +46,7 @@ static void add_streamer(struct rsd_slab *slab, struct rsd_builder *builder,
                          const struct rsd_piece *piece, struct rsd_cut cut)
 {
     const struct rsd_request *const request = builder->request;
-    const struct rsd_streamer *const streamer = rsd_streamer_of(rsd_options_isa(request->options));
+    const struct rsd_streamer *const streamer = builder->streamer;
     struct rsd_nest nest;
 
     rsd_nest_of_band(&nest, builder, piece, cut);

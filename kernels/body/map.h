@@ -23,7 +23,8 @@ INLINE int64_t map_lanes(char *to, const char *from, int64_t count, const struct
     const vec indices = vec_repeat_lane(lane_load((const char *)map->indices, RSD_LANE));
     const vec constants = vec_repeat_lane(lane_load((const char *)map->constants, RSD_LANE));
     const int64_t pixels = map->pixels, src_size = map->src_size, dst_size = map->dst_size;
-    const int64_t read = pixels * src_size, written = pixels * dst_size;
+    const int64_t read = loads_whole ? RSD_LANE : pixels * src_size;
+    const int64_t written = stores_whole ? RSD_LANE : pixels * dst_size;
     const int64_t smaller = src_size < dst_size ? src_size : dst_size;
     /* The last lane of the smaller side reaches furthest. */
     const int64_t spare = (count - (lanes - 1) * pixels) * smaller - RSD_LANE;

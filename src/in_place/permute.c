@@ -105,12 +105,12 @@ __attribute__((noinline)) static void measure_scratch(struct rsd_permutation *pe
 bool rsd_plan_permutation(struct rsd_permutation *permutation, const struct rsd_nest *nest,
                           const restride_options *options)
 {
-    const int64_t cached = rsd_options_target(options).tuning->thread_share / 2;
+    const int64_t cached = rsd_options_target(options).tuning->thread_share * 3 / 4;
 
     permutation->nest = nest;
     if (!rsd_is_dense(nest, nest->count, RSD_SRC) || !rsd_is_dense(nest, nest->count, RSD_DST) ||
         !rsd_choose_split(&permutation->split, nest, cached,
-                          rsd_max(rsd_nest_units(nest) / MEMORY_SHARE, 2 * cached)))
+                          rsd_max(rsd_nest_units(nest) / MEMORY_SHARE, cached)))
         return false;
     measure_scratch(permutation, options);
     return true;

@@ -40,15 +40,15 @@ static int64_t middle_of(const struct rsd_tile_axis *axis, int64_t extent)
     return extent - axis->count / 2 * 2 * axis->step;
 }
 
-/* Into tiles of about `most` indices, with little left for the middle. Returns the longest. */
-static int64_t cut_axis(struct rsd_tile_axis *axis, int64_t extent, int64_t most)
+/* Returns the longest tile. */
+static int64_t cut_axis(struct rsd_tile_axis *axis, int64_t extent, int64_t most, int64_t stride)
 {
-    if (most >= extent) {
-        axis->step = extent;
-        axis->count = 1;
-        return extent;
-    }
-    axis->step = rsd_max(extent / 2 / rsd_divide_up(extent / 2, most), 1);
+    const int64_t bits = stride | RSD_LINE, in_lines = RSD_LINE / (bits & -bits);
+
+    /* Rows of an odd number of lines suit the kernels, and use all sets of the caches. */
+    axis->step = most >= extent        ? extent
+                 : most < 2 * in_lines ? most
+                                       : ((most / in_lines - 1) | 1) * in_lines;
     axis->count = extent / (2 * axis->step) * 2 + (extent % (2 * axis->step) != 0);
     return rsd_max(axis->step, middle_of(axis, extent));
 }
@@ -90,7 +90,7 @@ bool rsd_plan_tiles(struct rsd_tiles *tiles, const struct rsd_nest *nest,
         if (k < inner && inner > 1)
             most = extent;
 
-        const int64_t longest = cut_axis(axis, extent, rsd_max(most, 1));
+        const int64_t longest = cut_axis(axis, extent, rsd_max(most, 1), nest->axes[k].dst);
         tiles->axes[axis->partner] = (struct rsd_tile_axis){k, axis->step, axis->count};
         tiles->bytes *= axis->partner == k ? longest : longest * longest;
         tiles->count *= axis->partner == k ? axis->count : axis->count * axis->count;

@@ -4,6 +4,7 @@ TESTS += $(api_scripts)
 
 if HAVE_CMOCKA
 api_tests = \
+    tests/api/assembling \
     tests/api/block_cache \
     tests/api/copy_rules \
     tests/api/edge_cases \
@@ -26,6 +27,7 @@ tests_api_libhelpers_la_SOURCES = \
     tests/api/workload.c tests/api/workload.h
 API_TEST_LIBS = tests/api/libhelpers.la $(TEST_LIBS)
 
+tests_api_assembling_LDADD = $(API_TEST_LIBS)
 tests_api_block_cache_LDADD = $(API_TEST_LIBS)
 tests_api_copy_rules_LDADD = $(API_TEST_LIBS)
 tests_api_edge_cases_LDADD = $(API_TEST_LIBS)

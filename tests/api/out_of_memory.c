@@ -1,6 +1,7 @@
 /* Whichever allocation fails: an error, no output changed, and nothing leaked. The linker's --wrap
  * sends the library's calls of malloc() and mmap() here. */
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -199,6 +200,69 @@ TEST(temporaries_and_plans)
     fail_each_with_either_allocator(overlap_by_plan);
 }
 
+/* Its source is its destination, so it takes a temporary too. */
+static restride_status roll(const restride_options *options, bool planned)
+{
+    enum { N = 100 };
+    int32_t row[N];
+    const restride_tensor tensor = make_tensor(row, 4, 0, 1, DIMS(N), DIMS(1));
+    restride_plan *plan = NULL;
+
+    for (int i = 0; i < N; i++)
+        row[i] = i;
+    restride_status status =
+        planned
+            ? restride_plan_pad(&plan, &tensor, &tensor, DIMS(1), RESTRIDE_PAD_WRAP, NULL, options)
+            : restride_pad(&tensor, &tensor, DIMS(1), RESTRIDE_PAD_WRAP, NULL, options);
+    if (plan)
+        status = restride_plan_run(plan, row, row);
+    restride_plan_destroy(plan);
+    for (int i = 0; i < N; i++)
+        assert_int_equal(row[(i + (status == RESTRIDE_OK)) % N], i);
+    return status;
+}
+
+struct errand {
+    const restride_options *options;
+    bool planned;
+    restride_status status;
+};
+
+static void *run_errand(void *context)
+{
+    struct errand *const errand = context;
+
+    errand->status = roll(errand->options, errand->planned);
+    return NULL;
+}
+
+/* What a thread remembers is freed when it ends. */
+static restride_status roll_on_a_thread(const restride_options *options, bool planned)
+{
+    struct errand errand = {options, planned, RESTRIDE_OK};
+    pthread_t thread;
+
+    assert_int_equal(pthread_create(&thread, NULL, run_errand, &errand), 0);
+    assert_int_equal(pthread_join(thread, NULL), 0);
+    return errand.status;
+}
+
+static restride_status roll_at_once(const restride_options *options)
+{
+    return roll_on_a_thread(options, false);
+}
+
+static restride_status roll_by_plan(const restride_options *options)
+{
+    return roll_on_a_thread(options, true);
+}
+
+TEST(jobs_of_several_transfers)
+{
+    fail_each_with_either_allocator(roll_at_once);
+    fail_each_with_either_allocator(roll_by_plan);
+}
+
 static restride_status create_options(const restride_options *unused)
 {
     restride_options *options = NULL;
@@ -283,13 +347,17 @@ TEST(views_parts_and_arenas_need_no_heap)
     const restride_tensor src = over_counting(0, 2, DIMS(32, 32), DIMS(1, 32));
     const restride_tensor dst = make_tensor(arena, 8, 0, 2, DIMS(32, 32), DIMS(32, 1));
     restride_options *const options = eager_options(1);
-    restride_plan *plan;
+    restride_plan *plan, *rolling;
     restride_tensor out;
 
     assert_ok(restride_options_set_allocator(options, give_context, NULL, arena));
     assert_ok(restride_plan_copy(&plan, &dst, &src, options));
+    assert_ok(
+        restride_plan_pad(&rolling, &dst, &src, DIMS(1, 1), RESTRIDE_PAD_WRAP, NULL, options));
 
     heap.requests = 0;
+    assert_ok(restride_plan_run_part(rolling, arena, src.data, 0, 1));
+    assert_int_equal(arena[1][2], 32);
     for (int part = 0; part < 2; part++)
         assert_ok(restride_plan_run_part(plan, arena, src.data, part, 2));
     assert_true(same_elements(&dst, &src));
@@ -299,6 +367,7 @@ TEST(views_parts_and_arenas_need_no_heap)
     restride_release(&out);
     assert_int_equal(heap.requests, 0);
 
+    restride_plan_destroy(rolling);
     restride_plan_destroy(plan);
     restride_options_destroy(options);
 }
@@ -336,6 +405,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fresh_results),
         cmocka_unit_test(temporaries_and_plans),
+        cmocka_unit_test(jobs_of_several_transfers),
         cmocka_unit_test(new_options),
         cmocka_unit_test(transforms_types_and_memrefs),
         cmocka_unit_test(views_parts_and_arenas_need_no_heap),

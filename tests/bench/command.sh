@@ -83,6 +83,16 @@ other_suites_run() {
         prints '^fresh_repeated/4K ' '^fresh_first/1M ' '^read_transposed/1M '
 }
 
+assembling_is_checked() {
+    bench --suites assemble --table --benchmark_filter=_200K &&
+        prints '^rows/pad_maps_200K ' '^scattered/put_600B_200K ' '^ragged/pack_tiles_200K '
+}
+
+a_copy_in_place_is_checked() {
+    bench --suites in_place --table --benchmark_filter=square_4096 &&
+        prints '^swap/square_4096 .* peak extra memory [0-9]{1,3} KiB'
+}
+
 conversion_is_checked() {
     bench --suites convert --table --benchmark_filter=normalise &&
         prints two_passes '^convert/normalise_u8( +[0-9.]+){3}'
@@ -137,6 +147,8 @@ check "CSV has every column, and no formula" csv_has_every_column_and_no_formula
 check "the busy suite runs" neighbours_come_and_go
 check "awkward buffers work" awkward_buffers_work
 check "other suites run" other_suites_run
+check "assembling is checked" assembling_is_checked
+check "a copy in place is checked" a_copy_in_place_is_checked
 check "a conversion is checked" conversion_is_checked
 check "rows with types are checked" rows_with_types_are_checked
 check "the search prints rows to time again" the_search_prints_rows_to_time_again

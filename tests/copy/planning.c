@@ -1,7 +1,7 @@
 /* Everything up to the schedule is a pure function, so these tests touch no data. */
 #include <string.h>
 
-#include "src/base/options.h"
+#include "src/assemble/program.h"
 #include "src/plan/overlap.h"
 #include "src/plan/schedule.h"
 #include "tests/support/support.h"
@@ -180,6 +180,35 @@ static void no_ordinary_layout_of_small_cells_is_moved(void **state)
     }
 }
 
+static void assert_planes_take(const char *kernel, enum rsd_operation operation, int64_t rows)
+{
+    const struct rsd_tuning tuning = rsd_tuning_for(&caches, NULL);
+    const restride_options options = {.max_isa = rsd_default_options.max_isa, .tuning = &tuning};
+    const restride_tensor image = LAYOUT(1, DIMS(rows, 1000, 3), DIMS(3000, 3, 1));
+    const restride_tensor plane = LAYOUT(1, DIMS(rows, 1000, 1), DIMS(1000, 1, 1));
+    const restride_tensor planes[] = {plane, plane, plane};
+    const struct rsd_request concat = {RSD_CONCAT, &image, planes, 1, 3, 2, .options = &options};
+    const struct rsd_request split = {RSD_SPLIT, planes, &image, 3, 1, 2, .options = &options};
+    struct rsd_program *program = NULL;
+
+    assert_ok(rsd_create_program(&program, operation == RSD_CONCAT ? &concat : &split, RSD_REUSED));
+    const struct rsd_kernel_names names = rsd_name_program(program);
+    rsd_destroy_program(program);
+    assert_memory_equal(names.text, kernel, strlen(kernel));
+    assert_int_equal(strstr(names.text, "+stream_") != NULL, rows > 5000);
+}
+
+static void planes_in_separate_buffers_take_a_channel_kernel(void **state)
+{
+    (void)state;
+    if (rsd_options_isa(NULL) == RSD_ISA_PORTABLE)
+        skip();
+    for (int64_t rows = 1; rows <= 10000; rows *= 100) {
+        assert_planes_take("join_1b_3", RSD_CONCAT, rows);
+        assert_planes_take("split_1b_3", RSD_SPLIT, rows);
+    }
+}
+
 static void a_span_that_no_machine_has_can_still_be_planned(void **state)
 {
     (void)state;
@@ -200,6 +229,7 @@ int main(void)
         cmocka_unit_test(only_rows_on_many_pages_are_prefetched_in_batches),
         cmocka_unit_test(what_a_broadcast_repeats_is_gathered_once),
         cmocka_unit_test(no_ordinary_layout_of_small_cells_is_moved),
+        cmocka_unit_test(planes_in_separate_buffers_take_a_channel_kernel),
         cmocka_unit_test(a_span_that_no_machine_has_can_still_be_planned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,6 +38,14 @@ static restride_status convert(const restride_options *options)
     return restride_convert(&dst, RESTRIDE_I32, &src, RESTRIDE_F32, transform, options);
 }
 
+/* A new `before` in each call, so that each is planned. */
+static restride_status pad(const restride_options *options)
+{
+    static int64_t calls;
+
+    return restride_pad(&dst, &src, DIMS(1, ++calls), RESTRIDE_PAD_REFLECT, NULL, options);
+}
+
 static void *call_with_little_room(void *argument)
 {
     const struct attempt *const attempt = argument;
@@ -114,8 +122,13 @@ TEST(too_small_a_stack_faults_at_the_guard)
     assert_guard_holds((struct attempt){.call = copy});
     assert_guard_holds((struct attempt){.call = copy, .options = eager});
     assert_guard_holds((struct attempt){.call = convert});
+    assert_guard_holds((struct attempt){.call = pad, .options = eager});
     dst.data = from;
     assert_guard_holds((struct attempt){.call = copy});
+    assert_guard_holds((struct attempt){.call = pad, .options = eager});
+    src = make_tensor(from, sizeof *from, 0, 2, DIMS(89, 97), DIMS(1, 89));
+    dst = make_tensor(from, sizeof *from, 0, 2, DIMS(89, 97), DIMS(97, 1));
+    assert_guard_holds((struct attempt){.call = copy, .options = eager});
 
     /* The most frames: scales that are spelled out, several steps, and perhaps a temporary. */
     assert_ok(restride_transform_create(&transform));

@@ -1,5 +1,6 @@
 #include "src/assemble/sharing.h"
 
+#include "src/assemble/padding.h"
 #include "src/plan/overlap.h"
 
 /* With more destinations than this, only those that follow each other are seen to be apart. */
@@ -94,17 +95,21 @@ static bool lies_at(const restride_tensor *src, const restride_tensor *dst, cons
     return place == rsd_first_element(src);
 }
 
-/* Whether the source's place is a piece of its own, and not one of a run of repeats. */
+/* Whether the source's place is a piece of its own: not cropped, and not one of several repeats. */
 static bool is_padded_whole(const struct rsd_request *request)
 {
-    for (int k = 0; k < request->dsts->rank; k++) {
-        const int64_t size = request->srcs->sizes[k], border = request->dsts->sizes[k] - size;
-        if (request->before[k] < 0 || request->before[k] > border ||
-            (request->mode != RESTRIDE_PAD_CONSTANT && border >= size &&
-             (request->mode != RESTRIDE_PAD_EDGE || size == 1)))
-            return false;
+    struct rsd_segment segments[RSD_MOST_SEGMENTS];
+    bool is_whole = true;
+
+    for (int k = 0; k < request->dsts->rank && is_whole; k++) {
+        const int64_t size = request->srcs->sizes[k], before = request->before[k];
+        const int count =
+            rsd_list_segments(segments, request->dsts->sizes[k], size, before, request->mode);
+        is_whole = false;
+        for (const struct rsd_segment *s = segments; s < segments + count; s++)
+            is_whole |= s->start == before && s->count == size && s->from == 0 && s->repeats == 1;
     }
-    return true;
+    return is_whole;
 }
 
 bool rsd_find_homes(bool *at_home, const struct rsd_request *request)

@@ -188,5 +188,6 @@ restride_status rsd_add_streamed(const struct rsd_group *group, struct rsd_cut c
                                                           sizeof *slab->outlets)))
         return RESTRIDE_ERR_NO_MEMORY;
     builder->program->streamer = builder->streamer;
+    slab->outlet_kernel = builder->streamer->from_stage;
     return joins ? stream_rows(slab, group, cut) : stream_planes(slab, group, cut);
 }

@@ -32,7 +32,8 @@ static int64_t find_cell(uint64_t *dims, const struct rsd_request *request)
 
 static bool is_pixel(const restride_tensor *tensor, int dim, int64_t cell)
 {
-    return cell <= RSD_LANE && tensor->sizes[dim] <= RSD_LANE / cell &&
+    return cell <= RSD_LANE && tensor->sizes[dim] <= RSD_LANE &&
+           tensor->sizes[dim] * cell <= RSD_LANE &&
            (tensor->sizes[dim] == 1 || rsd_abs(rsd_byte_stride(tensor, dim)) == cell);
 }
 

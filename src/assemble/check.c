@@ -46,6 +46,7 @@ static restride_status check_address(const restride_tensor *tensor, enum rsd_sid
     struct rsd_span span;
 
     (void)side;
+    RSD_CHECK(tensor);
     RSD_TRY(rsd_check_layout(&span, tensor, name));
     return rsd_check_address(&span, tensor->data, name);
 }

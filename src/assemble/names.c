@@ -17,6 +17,6 @@ struct rsd_kernel_names rsd_name_program(const struct rsd_program *program)
     if (slab->kernel.run)
         rsd_add_kernel_name(&names, slab->kernel.name);
     if (slab->outlet_count > 0)
-        rsd_add_kernel_name(&names, program->streamer->from_stage.name);
+        rsd_add_kernel_name(&names, slab->outlet_kernel.name);
     return names;
 }

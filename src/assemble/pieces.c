@@ -37,6 +37,7 @@ static restride_status add_list(struct rsd_group *group, struct rsd_piece *piece
 
     for (int i = 0; i < count; i++) {
         const restride_tensor *const part = &rsd_parts(request)[i];
+        RSD_CHECK(part);
         piece->operand = i;
         take_whole(piece, part, part);
         piece->ranges[request->dim].start = start;
@@ -168,7 +169,7 @@ static restride_status add_pieces(struct rsd_group *group, struct rsd_piece *pie
 static restride_status add_slabs(struct rsd_builder *builder)
 {
     const struct rsd_request *const request = builder->request;
-    struct rsd_range ranges[RESTRIDE_MAX_RANK];
+    struct rsd_range ranges[RESTRIDE_MAX_RANK] = {{0}};
     struct rsd_piece piece = {0, 0, ranges};
     struct rsd_group group;
 

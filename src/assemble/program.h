@@ -52,6 +52,7 @@ struct rsd_slab {
     /* After the steps, the streamer takes these runs from the buffer for each outlet. */
     struct rsd_step *outlets;
     int outlet_count;
+    struct rsd_kernel outlet_kernel;
     int64_t outlet_run;
     struct rsd_axis outlet_runs;
 };

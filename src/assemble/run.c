@@ -65,7 +65,7 @@ __attribute__((noinline)) static void stream_bands(struct rsd_hand *hand,
 {
     enum { LEAD = 2 };
     int64_t ahead[RESTRIDE_MAX_RANK], lines[RSD_MOST_BAND_LINES];
-    const struct rsd_kernel streamer = hand->assembly->program->streamer->from_stage;
+    const struct rsd_kernel streamer = slab->outlet_kernel;
     const struct rsd_grid grid = {
         slab->outlet_run, slab->outlet_runs, {1, 0, 0}, {1, 0, 0}, .stream = &hand->stream};
 
@@ -117,6 +117,7 @@ static const char *repeat_value(char *run, const struct rsd_assembly *assembly)
 
 static void run_slabs(struct rsd_hand *hand, struct rsd_part part)
 {
+    static const int64_t no_band[RESTRIDE_MAX_RANK];
     _Alignas(RSD_LINE) char repeated[RSD_REPEATED_BYTES];
 
     hand->value = repeat_value(repeated, hand->assembly);
@@ -125,7 +126,7 @@ static void run_slabs(struct rsd_hand *hand, struct rsd_part part)
         if (slab->turn >= 0 && part.count > 1 && slab->turn % part.count != part.index)
             continue;
         if (slab->kind == RSD_PIECE)
-            run_steps(hand, slab, NULL, share);
+            run_steps(hand, slab, no_band, share);
         else if (slab->kind == RSD_INDEXED)
             rsd_run_indexed(hand, slab, share);
         else

@@ -184,7 +184,7 @@ static void write_tile(const char *saved, const int64_t *tile, const struct job 
 static void rotate_cycle(int64_t first, char *buffer, const struct job *job)
 {
     const struct rsd_tiles *const tiles = job->tiles;
-    int64_t tile[RSD_MAX_AXES], last[RSD_MAX_AXES], number = first;
+    int64_t tile[RSD_MAX_AXES] = {0}, last[RSD_MAX_AXES], number = first;
     int length = 0;
 
     for (int k = 0; k < tiles->nest->count; number /= tiles->axes[k++].count)

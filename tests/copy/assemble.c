@@ -241,7 +241,7 @@ static struct guarded place(restride_tensor *tensor, size_t size)
  * survive. */
 static void check_apart(enum operation operation, int cases, unsigned dst_features)
 {
-    size_t dst_sizes[MOST_TENSORS], src_sizes[MOST_TENSORS];
+    size_t dst_sizes[MOST_TENSORS] = {0}, src_sizes[MOST_TENSORS] = {0};
     struct guarded dst_buffers[MOST_TENSORS], src_buffers[MOST_TENSORS];
 
     seed = test_seed(20 + (uint64_t)operation + 16 * (uint64_t)dst_features);
@@ -329,7 +329,7 @@ static void all_tensors_in_one_buffer(void **state)
 {
     enum { SLACK = 64, SIZE = 3 * LARGEST_BUFFER / 16 };
     static unsigned char before[SIZE], after[SIZE];
-    size_t dst_sizes[MOST_TENSORS], src_sizes[MOST_TENSORS];
+    size_t dst_sizes[MOST_TENSORS] = {0}, src_sizes[MOST_TENSORS] = {0};
     struct guarded buffer = guarded_map(SIZE, true);
 
     (void)state;

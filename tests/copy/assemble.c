@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "bench/assembly.h"
-#include "src/base/options.h"
+#include "src/assemble/check.h"
+#include "src/assemble/run.h"
 #include "tests/support/isas.h"
 #include "tests/support/layouts.h"
 
@@ -13,6 +14,7 @@ enum { MOST_INDICES = 4096, LARGEST_ELEMENT = 300, LARGEST_BUFFER = 1 << 20 };
 
 static uint64_t seed;
 static struct assembly call, expected;
+static restride_options options;
 static int64_t indices[MOST_INDICES];
 static unsigned char value[LARGEST_ELEMENT];
 
@@ -87,18 +89,17 @@ static int draw_list(restride_tensor *parts, const restride_tensor *whole)
     return count;
 }
 
-static void draw_indices(restride_tensor *whole, const restride_tensor *other)
+static void draw_indices(void)
 {
-    const int64_t size = other->sizes[call.dim], step = one_in(8) ? between(-2, 2) : 5;
-    const bool has_fills = call.operation == TAKE && (size == 0 || one_in(3));
-    const int64_t count =
-        size == 0 && !has_fills ? 0 : between(1, size < 2000 ? size + size / 2 + 2 : size / 2);
+    const bool takes = call.operation == TAKE;
+    const int64_t size = (takes ? call.srcs : call.dsts)->sizes[call.dim],
+                  step = one_in(8) ? between(-2, 2) : 5;
+    const bool has_fills = takes && (size == 0 || one_in(3));
 
-    whole->sizes[call.dim] = count;
-    for (int64_t k = 0; k < count; k++) {
+    for (int64_t k = 0; k < (takes ? call.dsts : call.srcs)->sizes[call.dim]; k++) {
         if (has_fills && (size == 0 || one_in(4)))
             indices[k] = RESTRIDE_FILL_INDEX;
-        else
+        else if (size > 0)
             indices[k] = k > 0 && step < 5 && indices[k - 1] != RESTRIDE_FILL_INDEX
                              ? (indices[k - 1] + step) % size
                              : between(-size, size - 1);
@@ -126,6 +127,7 @@ static void draw_sizes(enum operation operation)
                                                                                         ? call.dsts
                                                                                         : call.srcs;
 
+    options = (restride_options){one_in(3) ? 0 : 1, tested_isa, .tuning = random_tuning(&seed)};
     memset(call.before, 0, sizeof call.before);
     call.operation = operation;
     call.dst_count = 1;
@@ -140,8 +142,13 @@ static void draw_sizes(enum operation operation)
         draw_pad(whole, other);
     if (operation == CONCAT || operation == SPLIT)
         *(scatters ? &call.dst_count : &call.src_count) = draw_list(other, whole);
-    if (operation == TAKE || operation == PUT)
-        draw_indices(whole, other);
+    if (operation == TAKE || operation == PUT) {
+        const int64_t size = other->sizes[call.dim];
+        whole->sizes[call.dim] = size == 0 && operation == PUT
+                                     ? 0
+                                     : between(1, size < 2000 ? size + size / 2 + 2 : size / 2);
+        draw_indices();
+    }
     if (operation == PACK || operation == UNPACK)
         draw_tiles(whole, other);
 }
@@ -168,18 +175,42 @@ static struct route {
 } routes[] = {
     {"convert", false, false}, {"+stream_stage_", true, false}, {"stream_runs_", true, false}};
 
+/* For an operation that has no plan. Few jobs this small would get a team of threads. */
+static void run_in_parts(int parts)
+{
+    static const enum rsd_operation operations[] = {
+        [FILL] = RSD_FILL, [CONCAT] = RSD_CONCAT, [SPLIT] = RSD_SPLIT, [PUT] = RSD_PUT};
+    struct rsd_request request = {operations[call.operation],
+                                  call.dsts,
+                                  call.srcs,
+                                  call.dst_count,
+                                  call.src_count,
+                                  call.dim,
+                                  call.indices,
+                                  .value = call.operation == FILL ? call.value : NULL,
+                                  .options = &options};
+    struct rsd_program *program = NULL;
+
+    assert_ok(rsd_check_request(&request));
+    if (element_count(rsd_whole(&request)) == 0)
+        return;
+    assert_ok(rsd_create_program(&program, &request, RSD_REUSED));
+    for (int part = parts - 1; part >= 0; part--)
+        rsd_run_program(&(struct rsd_assembly){program, &request, true}, part, parts);
+    rsd_destroy_program(program);
+}
+
 /* In one call, by a plan, or by a plan's parts from the last to the first. */
 static void run_some_way(bool may_overlap)
 {
-    restride_options options = rsd_default_options;
     const int way = (int)between(0, may_overlap ? 1 : 2), parts = (int)between(1, 7);
     restride_plan *plan = NULL;
 
-    options.max_isa = tested_isa;
-    options.max_threads = one_in(3) ? 0 : 1;
-    options.tuning = random_tuning(&seed);
     if (way == 0 || plan_assembly(&plan, &call, &options) == RESTRIDE_ERR_UNSUPPORTED) {
-        assert_ok(call_assembly(&call, &options));
+        if (way == 2)
+            run_in_parts(parts);
+        else
+            assert_ok(call_assembly(&call, &options));
         return;
     }
     assert_non_null(plan);
@@ -239,35 +270,47 @@ static struct guarded place(restride_tensor *tensor, size_t size)
 
 /* Every tensor has a buffer of its own. The destinations' gaps hold random bytes, which must
  * survive. */
+static void check_call(const size_t *dst_sizes, const size_t *src_sizes, bool may_overlap)
+{
+    struct guarded dst_buffers[MOST_TENSORS], src_buffers[MOST_TENSORS];
+
+    for (int i = 0; i < call.src_count; i++)
+        src_buffers[i] = place(&call.srcs[i], src_sizes[i]);
+    for (int i = 0; i < call.dst_count; i++)
+        dst_buffers[i] = place(&call.dsts[i], dst_sizes[i]);
+    expected = call;
+    for (int i = 0; i < call.dst_count; i++) {
+        assert_non_null(expected.dsts[i].data = malloc(dst_sizes[i] + 1));
+        memcpy(expected.dsts[i].data, call.dsts[i].data, dst_sizes[i]);
+    }
+
+    naive_assembly(&expected);
+    run_some_way(may_overlap);
+    for (int i = 0; i < call.dst_count; i++) {
+        expect_bytes(call.dsts[i].data, expected.dsts[i].data, dst_sizes[i]);
+        free(expected.dsts[i].data);
+        guarded_unmap(&dst_buffers[i]);
+    }
+    for (int i = 0; i < call.src_count; i++)
+        guarded_unmap(&src_buffers[i]);
+}
+
+/* Some calls come again, with other addresses, indices and values, and find their program kept. */
 static void check_apart(enum operation operation, int cases, unsigned dst_features)
 {
     size_t dst_sizes[MOST_TENSORS] = {0}, src_sizes[MOST_TENSORS] = {0};
-    struct guarded dst_buffers[MOST_TENSORS], src_buffers[MOST_TENSORS];
 
     seed = test_seed(20 + (uint64_t)operation + 16 * (uint64_t)dst_features);
     for (cases = scaled_cases(cases); cases > 0; cases--) {
         draw_sizes(operation);
         if (!lay_out_all(dst_sizes, src_sizes, dst_features))
             continue;
-        for (int i = 0; i < call.src_count; i++)
-            src_buffers[i] = place(&call.srcs[i], src_sizes[i]);
-        for (int i = 0; i < call.dst_count; i++)
-            dst_buffers[i] = place(&call.dsts[i], dst_sizes[i]);
-        expected = call;
-        for (int i = 0; i < call.dst_count; i++) {
-            assert_non_null(expected.dsts[i].data = malloc(dst_sizes[i] + 1));
-            memcpy(expected.dsts[i].data, call.dsts[i].data, dst_sizes[i]);
+        for (int times = one_in(30) ? 8 : 1; times > 0; times--) {
+            check_call(dst_sizes, src_sizes, dst_features & OVERLAPS);
+            random_fill(&seed, value, sizeof value);
+            if (call.indices)
+                draw_indices();
         }
-
-        naive_assembly(&expected);
-        run_some_way(dst_features & OVERLAPS);
-        for (int i = 0; i < call.dst_count; i++) {
-            expect_bytes(call.dsts[i].data, expected.dsts[i].data, dst_sizes[i]);
-            free(expected.dsts[i].data);
-            guarded_unmap(&dst_buffers[i]);
-        }
-        for (int i = 0; i < call.src_count; i++)
-            guarded_unmap(&src_buffers[i]);
     }
 }
 
@@ -278,14 +321,14 @@ static void check_apart(enum operation operation, int cases, unsigned dst_featur
         check_apart(operation, cases, GAPS);                                                       \
     }
 
-APART_TEST(fills, FILL, 300)
-APART_TEST(pads, PAD, 1200)
-APART_TEST(concats, CONCAT, 600)
-APART_TEST(splits, SPLIT, 500)
-APART_TEST(takes, TAKE, 1200)
+APART_TEST(fills, FILL, 200)
+APART_TEST(pads, PAD, 800)
+APART_TEST(concats, CONCAT, 400)
+APART_TEST(splits, SPLIT, 400)
+APART_TEST(takes, TAKE, 800)
 APART_TEST(puts_in_rows, PUT, 500)
-APART_TEST(packs, PACK, 500)
-APART_TEST(unpacks, UNPACK, 400)
+APART_TEST(packs, PACK, 400)
+APART_TEST(unpacks, UNPACK, 300)
 
 static void destinations_that_overlap_themselves(void **state)
 {

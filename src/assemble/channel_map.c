@@ -109,6 +109,7 @@ bool rsd_find_channel_map(struct rsd_channel_map *map, restride_tensor *dst, res
 
     const int dst_size = (int)(request->dsts->sizes[dim] * cell),
               src_size = (int)(request->srcs->sizes[dim] * cell);
+    RSD_CHECK(dst_size > 0);
     while (!set->map_bytes)
         set = set->base;
     *map = (struct rsd_channel_map){

@@ -126,6 +126,7 @@ static restride_status add_tiled(struct rsd_group *group, struct rsd_piece piece
     struct rsd_range *const tiles = &piece.ranges[request->tiled[i]],
                             *const inner = &piece.ranges[plain->rank + i];
     const struct rsd_range all_tiles = *tiles, tile = *inner;
+    RSD_CHECK(tile.count > 0);
     const int64_t full = plain->sizes[request->tiled[i]] / tile.count;
     const int64_t ragged = plain->sizes[request->tiled[i]] % tile.count;
 

@@ -133,6 +133,9 @@ static void crowded_destination_rows_go_through_the_stage(void **state)
 static void only_rows_on_many_pages_are_prefetched_in_batches(void **state)
 {
     (void)state;
+    if (rsd_options_isa(NULL) ==
+        RSD_ISA_PORTABLE) /* with no streamer, it follows the destination */
+        skip();
     plan_square_transpose(3000);
     assert_true(schedule.regions->sweep->batch.panels > 1);
     plan(LAYOUT(4, DIMS(64, 200000), DIMS(1, 64)));

@@ -39,7 +39,8 @@ struct guarded guarded_map(size_t size, bool flush_with_end)
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_true(buffer.mapping != MAP_FAILED);
     buffer.bytes = (unsigned char *)buffer.mapping + page;
-    assert_int_equal(mprotect(buffer.bytes, usable, PROT_READ | PROT_WRITE), 0);
+    if (usable > 0) /* QEMU refuses an empty range */
+        assert_int_equal(mprotect(buffer.bytes, usable, PROT_READ | PROT_WRITE), 0);
     if (flush_with_end)
         buffer.bytes += usable - size;
     return buffer;

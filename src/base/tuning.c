@@ -24,7 +24,8 @@ static const struct {
     const char *values;
 } measured[] = {
     /* Zen 3 servers */
-    {"AuthenticAMD", 25, 0x00, 0x0f, "memcpy_from=1024G,fronts=4,most_fronts=16,read_run=64"},
+    {"AuthenticAMD", 25, 0x00, 0x0f,
+     "memcpy_from=1024G,fronts=4,most_fronts=16,read_ahead=4K,read_run=1K"},
     /* Zen 4 and Zen 5 servers */
     {"AuthenticAMD", 25, 0x10, 0x1f, "read_run=64"},
     {"AuthenticAMD", 26, 0x00, 0x1f, "read_run=64"},

@@ -6,7 +6,7 @@
 
 enum {
     BAND_FRONTS = 8, /* as many as a set of L1 holds */
-    SHORTEST_SOURCE_RUN = 1024,
+    SHORTEST_SOURCE_RUN = 256,
     /* In a longer destination row, a few cells that go another way are lost in the noise. */
     LONG_ROW = 2048,
     SHORT_AXIS = 16
@@ -107,7 +107,7 @@ static void choose_panels(struct draft *d)
 
     start_with_band(d->fill_panel, d);
     rsd_grow_box(d->fill_panel, &d->fill, RSD_SRC, 2L * RSD_LINE, max_volume);
-    rsd_spread_panel(d->fill_panel, &d->fill, 4L * RSD_LINE, d->planner);
+    rsd_spread_panel(d->fill_panel, &d->fill, 2 * tuning->far_panel, 4L * RSD_LINE, d->planner);
 
     start_with_band(d->drain_panel, d);
     rsd_grow_box(d->drain_panel, &d->drain, RSD_SRC, RSD_LANE, max_volume);

@@ -157,10 +157,11 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
         if (!in_source_order) {
             rsd_grow_box(panel, &nest, RSD_DST, tuning->far_panel, max_volume);
         } else if (max_bytes >= tuning->far_panel) {
-            const int64_t lacking = rsd_spread_panel(panel, &nest, tuning->front_gap, planner);
+            const int64_t lacking =
+                rsd_spread_panel(panel, &nest, tuning->far_panel, tuning->front_gap, planner);
             if (lacking > 1 && split_for_fronts(&nest, remainder, lacking, tuning)) {
                 start_panel(panel, &nest, max_volume, tuning);
-                rsd_spread_panel(panel, &nest, tuning->front_gap, planner);
+                rsd_spread_panel(panel, &nest, tuning->far_panel, tuning->front_gap, planner);
             }
         }
 
@@ -185,6 +186,26 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
     return cost;
 }
 
+/* Whether each front has pages of its own, in other cache sets than the next one's. */
+static bool has_spread_fronts(const int64_t *panel, const struct rsd_nest *nest)
+{
+    const uint64_t within = rsd_footprint_of(panel, nest, RSD_SRC).axes;
+
+    for (int k = 1; k < nest->count; k++) {
+        const int64_t pitch = rsd_abs(nest->axes[k].src);
+        if (panel[k] > 1 && !(within & rsd_bit(k)) &&
+            (pitch < RSD_SMALLEST_PAGE || pitch % RSD_CROWDED_PITCH == 0))
+            return false;
+    }
+    return !rsd_stores_are_crowded(nest);
+}
+
+static bool prefetches_long_runs(const struct rsd_sweep *sweep, const struct rsd_tuning *tuning)
+{
+    return sweep->batch.panels > 1 &&
+           2 * sweep->batch.panels * rsd_abs(sweep->panels.loops->stride.src) > tuning->read_run;
+}
+
 void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
                   const struct rsd_nest *nest, struct rsd_planner *planner)
 {
@@ -198,8 +219,14 @@ void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
         return;
     }
     start_panel(panel, nest, INT64_MAX, planner->tuning);
-    if (rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts) {
+
+    /* Batches stand in for the hardware prefetcher, where that cannot follow all the fronts. */
+    const bool is_followed =
+        rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts;
+    if (is_followed || (planner->tuning->read_run > RSD_LINE && has_spread_fronts(panel, nest))) {
         cost = plan_panels(region, remainder, nest, planner);
+        if (!is_followed && !prefetches_long_runs(region->sweep, planner->tuning))
+            cost = INT64_MAX;
         if (cost <= 3 * depot_cost)
             return;
         rsd_rewind(planner->arena, &before);

@@ -2,18 +2,16 @@
 
 #include "src/base/arithmetic.h"
 
-int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t gap,
+int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t size, int64_t gap,
                          const struct rsd_planner *planner)
 {
     const struct rsd_tuning *const tuning = planner->tuning;
     const bool converts = nest->axes[0].src != nest->axes[0].dst || planner->transfer->conversion;
     /* A conversion pays for each run, so it takes fewer and longer ones. */
     const int64_t wanted_fronts = converts ? rsd_max(tuning->fronts / 2, 1) : tuning->fronts;
-    const int64_t longest =
-        converts && wanted_fronts > 1 ? 2 * tuning->far_panel : tuning->far_panel;
+    const int64_t longest = converts && wanted_fronts > 1 ? 2 * size : size;
     /* Reads stand idle for most of the time that a much wider result takes to write. */
-    const int64_t bytes =
-        rsd_min(longest, 2 * tuning->far_panel * nest->axes[0].src / nest->axes[0].dst);
+    const int64_t bytes = rsd_min(longest, 2 * size * nest->axes[0].src / nest->axes[0].dst);
     struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
     const int64_t read = rsd_max(footprint.count * footprint.span,
                                  rsd_volume(panel, nest->count) * nest->axes[0].src);

@@ -7,9 +7,9 @@
 
 #include "src/plan/sweep.h"
 
-/* Adds fronts that are `gap` bytes or more apart, and then lengthens them to fill a panel. Returns
- * how many more times as many it would have liked. */
-int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t gap,
+/* Adds fronts that are `gap` bytes or more apart, and then lengthens them to fill `size` bytes.
+ * Returns how many more times as many it would have liked. */
+int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t size, int64_t gap,
                          const struct rsd_planner *planner);
 
 /*

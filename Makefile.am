@@ -46,6 +46,7 @@ include src/memory/local.mk
 include src/plan/local.mk
 include src/run/local.mk
 include src/in_place/local.mk
+include src/packed/local.mk
 include src/assemble/local.mk
 include src/convert/local.mk
 include src/mlir/local.mk

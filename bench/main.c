@@ -10,9 +10,9 @@
 #include "bench/suites/suite.h"
 #include "bench/tune/tune.h"
 
-static const struct suite *const suites[] = {&copy_suite,     &fresh_suite,   &read_suite,
-                                             &scale_suite,    &convert_suite, &assemble_suite,
-                                             &in_place_suite, &busy_suite};
+static const struct suite *const suites[] = {&copy_suite,     &fresh_suite,    &read_suite,
+                                             &scale_suite,    &convert_suite,  &quantise_suite,
+                                             &assemble_suite, &in_place_suite, &busy_suite};
 
 static struct workloads suite_rows[COUNT_OF(suites)];
 static struct contest *contests;
@@ -22,8 +22,8 @@ static void check_settings(void)
 {
     restride_options *options;
 
-    list_check(settings.suites, "copy,fresh,read,scale,convert,assemble,in_place,busy,search",
-               "suite");
+    list_check(settings.suites,
+               "copy,fresh,read,scale,convert,quantise,assemble,in_place,busy,search", "suite");
     if (strstr(settings.suites, "search") && strchr(settings.suites, ','))
         die("the suite search runs by itself");
     if (settings.tune_seconds > 0 &&

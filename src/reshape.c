@@ -19,6 +19,8 @@ restride_status restride_allocate(restride_tensor *out, size_t elem_size, int ra
     RSD_TRY(rsd_draft_dense(&draft, &span, elem_size, rank, sizes));
     if (span.count > 0)
         RSD_TRY(rsd_allocate(&block, span.high, &rsd_options(options)->allocator));
+    if (rsd_is_packed(&draft) && span.count % 2 != 0)
+        ((char *)block.data)[span.high - 1] = 0;
     rsd_publish_dense(out, &draft, block.data, block.allocation);
     return RESTRIDE_OK;
 }
@@ -81,8 +83,9 @@ static restride_status view_or_copy(restride_tensor *out, restride_tensor *draft
     if ((unsigned)mode > RESTRIDE_COPY_UNLESS_DENSE)
         return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "%d is not a copy mode", (int)mode);
 
-    if (span->count == 0 ||
-        (must_be_dense && rsd_strides_are_dense(src->rank, src->sizes, src->strides))) {
+    const bool starts_in_mid_byte = rsd_is_packed(src) && src->offset % 2 != 0;
+    if (span->count == 0 || (must_be_dense && !starts_in_mid_byte &&
+                             rsd_strides_are_dense(src->rank, src->sizes, src->strides))) {
         publish_dense_view(out, draft, src, span, must_be_dense);
         return RESTRIDE_OK;
     }

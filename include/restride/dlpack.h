@@ -23,14 +23,15 @@ extern "C" {
  * Describes the memory of `src`, which must outlive the result. All lanes of a vector type make one
  * element. NULL strides mean row-major, and `byte_offset` is folded into `data`.
  *
- * Memory that the CPU cannot read, and elements that are not whole bytes, are refused with
- * RESTRIDE_ERR_UNSUPPORTED.
+ * Memory that the CPU cannot read, and elements that are neither whole bytes nor 4 bits, are
+ * refused with RESTRIDE_ERR_UNSUPPORTED.
  */
 static inline restride_status restride_from_dlpack(restride_tensor *out, const DLTensor *src);
 
 /*
  * Hands `tensor` to a managed tensor, whose deleter must be called once, from any thread. `dtype`
- * must be as large as an element.
+ * must be as large as an element. DLPack cannot say that 4-bit elements start in mid-byte, so such
+ * a tensor is refused with RESTRIDE_ERR_UNSUPPORTED.
  *
  * An owner's allocation moves to the result, and `tensor` then borrows from it. A borrower's memory
  * must outlive the result.
@@ -94,12 +95,12 @@ static inline restride_status restride_dlpack_elem_size(size_t *out, DLDataType 
         return RESTRIDE_DLPACK_FAIL(RESTRIDE_ERR_UNSUPPORTED,
                                     "DLPack does not say how %d padded lanes of %d bits are stored",
                                     dtype.lanes, dtype.bits);
-    if (!padded && bits % 8 != 0)
+    if (!padded && bits % 8 != 0 && !(dtype.bits == 4 && dtype.lanes == 1))
         return RESTRIDE_DLPACK_FAIL(RESTRIDE_ERR_UNSUPPORTED,
                                     "DLPack elements of %u bits are packed; they must be whole "
-                                    "bytes",
+                                    "bytes, or halves",
                                     bits);
-    *out = (bits + 7) / 8;
+    *out = !padded && bits == 4 ? RESTRIDE_HALF_BYTE : (bits + 7) / 8;
     return RESTRIDE_OK;
 }
 
@@ -208,10 +209,18 @@ static inline restride_status restride_dlpack_make_export(struct restride_dlpack
         status = restride_dlpack_elem_size(&elem_size, dtype, flags);
     if (status != RESTRIDE_OK)
         return status;
+
+    const int is_packed = tensor->elem_size == RESTRIDE_HALF_BYTE;
+    if (is_packed != (elem_size == RESTRIDE_HALF_BYTE))
+        return RESTRIDE_DLPACK_FAIL(RESTRIDE_ERR_SHAPE, "only the %s has packed 4-bit elements",
+                                    is_packed ? "tensor" : "DLPack type");
     if (elem_size != tensor->elem_size)
         return RESTRIDE_DLPACK_FAIL(RESTRIDE_ERR_SHAPE,
                                     "the DLPack type has %zu bytes, but an element has %zu",
                                     elem_size, tensor->elem_size);
+    if (is_packed && tensor->offset % 2 != 0 && !restride_dlpack_is_empty(tensor))
+        return RESTRIDE_DLPACK_FAIL(RESTRIDE_ERR_UNSUPPORTED,
+                                    "DLPack cannot describe a tensor that starts in mid-byte");
 
     struct restride_dlpack_export *const kept =
         (struct restride_dlpack_export *)calloc(1, sizeof *kept);
@@ -224,7 +233,8 @@ static inline restride_status restride_dlpack_make_export(struct restride_dlpack
     /* Some consumers ignore byte_offset. */
     DLTensor *const described = &kept->plain.dl_tensor;
     if (!restride_dlpack_is_empty(tensor))
-        described->data = (char *)tensor->data + tensor->offset * (int64_t)elem_size;
+        described->data = (char *)tensor->data +
+                          (is_packed ? tensor->offset / 2 : tensor->offset * (int64_t)elem_size);
     described->device.device_type = kDLCPU;
     described->ndim = tensor->rank;
     described->dtype = dtype;
@@ -256,11 +266,14 @@ static inline restride_status restride_to_dlpack(DLManagedTensor **out, restride
 
 static inline DLDataType restride_type_to_dlpack(restride_type type)
 {
-    /* In the order of restride_type. */
-    static const DLDataType dtypes[] = {{kDLUInt, 8, 1},   {kDLInt, 8, 1},     {kDLUInt, 16, 1},
-                                        {kDLInt, 16, 1},   {kDLInt, 32, 1},    {kDLInt, 64, 1},
-                                        {kDLFloat, 16, 1}, {kDLBfloat, 16, 1}, {kDLFloat, 32, 1},
-                                        {kDLFloat, 64, 1}};
+    enum { BOOL_CODE = 6, E4M3FN_CODE = 10, E5M2_CODE = 12, E8M0_CODE = 14, E2M1_CODE = 17 };
+    /* In the order of restride_type. Older headers lack the codes above. */
+    static const DLDataType dtypes[] = {
+        {kDLUInt, 8, 1},   {kDLInt, 8, 1},      {kDLUInt, 16, 1},  {kDLInt, 16, 1},
+        {kDLInt, 32, 1},   {kDLInt, 64, 1},     {kDLFloat, 16, 1}, {kDLBfloat, 16, 1},
+        {kDLFloat, 32, 1}, {kDLFloat, 64, 1},   {BOOL_CODE, 8, 1}, {kDLUInt, 32, 1},
+        {kDLUInt, 64, 1},  {E4M3FN_CODE, 8, 1}, {E5M2_CODE, 8, 1}, {E8M0_CODE, 8, 1},
+        {kDLUInt, 4, 1},   {kDLInt, 4, 1},      {E2M1_CODE, 4, 1}};
     static const DLDataType none = {kDLOpaqueHandle, 0, 0};
 
     return (size_t)type < sizeof dtypes / sizeof dtypes[0] ? dtypes[type] : none;
@@ -269,7 +282,7 @@ static inline DLDataType restride_type_to_dlpack(restride_type type)
 static inline restride_status restride_type_from_dlpack(restride_type *out, DLDataType dtype)
 {
     RESTRIDE_DLPACK_REQUIRE(out);
-    for (int type = RESTRIDE_U8; type <= RESTRIDE_F64; type++) {
+    for (int type = RESTRIDE_U8; type <= RESTRIDE_F4_E2M1; type++) {
         const DLDataType known = restride_type_to_dlpack((restride_type)type);
         if (dtype.code == known.code && dtype.bits == known.bits && dtype.lanes == known.lanes) {
             *out = (restride_type)type;

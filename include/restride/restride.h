@@ -22,6 +22,11 @@
 
 #define RESTRIDE_MAX_RANK 64
 
+/* The elem_size of packed 4-bit elements. Sizes, strides and offset count elements, and the even
+ * element of a byte is its low half. The other half of a byte that is written keeps its value, even
+ * while another thread writes that. */
+#define RESTRIDE_HALF_BYTE ((size_t)-1)
+
 #if defined(__GNUC__)
 #define RESTRIDE_API __attribute__((visibility("default")))
 #define RESTRIDE_PRINTF __attribute__((__cold__, __format__(__printf__, 1, 2)))
@@ -56,7 +61,7 @@ typedef struct restride_tensor {
     void *data;
     restride_allocation *allocation;    /* set by the library alone; NULL = borrowed */
     int64_t offset;                     /* in elements */
-    size_t elem_size;                   /* in bytes, any positive number */
+    size_t elem_size;                   /* any positive number of bytes, or RESTRIDE_HALF_BYTE */
     int rank;                           /* entries past it are never read */
     int64_t sizes[RESTRIDE_MAX_RANK];   /* outermost first */
     int64_t strides[RESTRIDE_MAX_RANK]; /* in elements: any sign, any order */
@@ -97,7 +102,7 @@ RESTRIDE_API RESTRIDE_NOT_READ(2) restride_status
                   const int64_t *sizes);
 
 /* A fresh tensor: dense, row-major, 64-byte aligned, offset 0, its elements uninitialised. An empty
- * one has no allocation, and NULL `data`. */
+ * one has no allocation, and NULL `data`. A spare half of the last byte is 0. */
 RESTRIDE_API restride_status restride_allocate(restride_tensor *out, size_t elem_size, int rank,
                                                const int64_t *sizes,
                                                const restride_options *options);
@@ -177,7 +182,8 @@ RESTRIDE_API restride_status restride_classify(restride_class *out, const restri
  * ---- Assembling ----
  *
  * These take any strides and element size, and follow the rules of restride_copy() on threads,
- * overlap and gaps. `value` points to one element; NULL stands for all zero bytes.
+ * overlap and gaps. `value` points to one element; NULL stands for all zero bytes. Packed 4-bit
+ * elements are refused with RESTRIDE_ERR_UNSUPPORTED.
  */
 
 /* Sets every element to `value`. */
@@ -246,7 +252,16 @@ typedef enum {
     RESTRIDE_F16 = 6,
     RESTRIDE_BF16 = 7,
     RESTRIDE_F32 = 8,
-    RESTRIDE_F64 = 9
+    RESTRIDE_F64 = 9,
+    RESTRIDE_BOOL = 10, /* any byte but 0 is true, and any value but 0 becomes 1 */
+    RESTRIDE_U32 = 11,
+    RESTRIDE_U64 = 12,
+    RESTRIDE_F8_E4M3FN = 13,
+    RESTRIDE_F8_E5M2 = 14,
+    RESTRIDE_F8_E8M0 = 15, /* it is only read */
+    RESTRIDE_U4 = 16,      /* this one and those below have elem_size RESTRIDE_HALF_BYTE */
+    RESTRIDE_I4 = 17,
+    RESTRIDE_F4_E2M1 = 18
 } restride_type;
 
 typedef enum {
@@ -280,6 +295,19 @@ RESTRIDE_API restride_status restride_transform_set_scales(restride_transform *t
 RESTRIDE_API restride_status restride_transform_set_function(restride_transform *transform,
                                                              restride_function function);
 
+enum {
+    RESTRIDE_TRUNCATE = 1,    /* float to integer rounds toward zero */
+    RESTRIDE_WRAP = 2,        /* integer to integer keeps the low bits */
+    RESTRIDE_SATURATE_F8 = 4, /* overflow gives the largest fp8, and not NaN or infinity */
+    RESTRIDE_DIVIDE = 8,      /* x / scale + bias */
+    RESTRIDE_SWAP_SRC = 16,   /* that side has the other byte order */
+    RESTRIDE_SWAP_DST = 32
+};
+
+/* Replaces any earlier flags. One that does not bear on a conversion's types changes nothing. */
+RESTRIDE_API restride_status restride_transform_set_flags(restride_transform *transform,
+                                                          unsigned flags);
+
 /*
  * dst[i] = (dst_type)transform(src[i]), in one pass, under the rules of restride_copy(). A NULL
  * transform only converts. It needs no temporary when both sides are the same elements.
@@ -294,6 +322,28 @@ RESTRIDE_API restride_status restride_convert(const restride_tensor *dst, restri
                                               const restride_tensor *src, restride_type src_type,
                                               const restride_transform *transform,
                                               const restride_options *options);
+
+/*
+ * ONNX's QuantizeLinear and DequantizeLinear, bit for bit, under the rules of restride_convert():
+ *
+ *     quantize:    dst[i] = saturate(round_even(src[i] / scale) + zero_point)
+ *     dequantize:  dst[i] = (src[i] - zero_point) * scale
+ *
+ * The quantised type is an integer of up to 16 bits, e4m3fn, e5m2 or e2m1, or i32 to dequantise.
+ * `scale_type` is f32, f16, bf16 or e8m0. `zero_points` has the quantised type and the sizes of
+ * `scales`, or is NULL for none, as it must be for fp8. Neither may share bytes with `dst`.
+ *
+ * `blocks` has a length for each dimension, and index i takes scale i / length there, so `scales`
+ * has each size divided by its length, rounded up. With NULL `blocks`, `scales` is broadcast.
+ */
+RESTRIDE_API restride_status restride_quantize(
+    const restride_tensor *dst, restride_type dst_type, const restride_tensor *src,
+    restride_type src_type, const restride_tensor *scales, restride_type scale_type,
+    const restride_tensor *zero_points, const int64_t *blocks, const restride_options *options);
+RESTRIDE_API restride_status restride_dequantize(
+    const restride_tensor *dst, restride_type dst_type, const restride_tensor *src,
+    restride_type src_type, const restride_tensor *scales, restride_type scale_type,
+    const restride_tensor *zero_points, const int64_t *blocks, const restride_options *options);
 
 /* ---- Plans: decide once, run many times ---- */
 

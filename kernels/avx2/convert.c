@@ -62,6 +62,13 @@ INLINE vec vec_narrow(const vec *v, int from_size, int size, bool is_signed)
     return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
+INLINE vec vec_low_words(vec first, vec second)
+{
+    const f32v words = _mm256_shuffle_ps((f32v)first, (f32v)second, _MM_SHUFFLE(2, 0, 2, 0));
+
+    return _mm256_permute4x64_epi64((vec)words, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
 INLINE f32v vec_load_f16(const char *from)
 {
     return _mm256_cvtph_ps(_mm_loadu_si128((const void *)from));
@@ -70,6 +77,11 @@ INLINE f32v vec_load_f16(const char *from)
 INLINE void vec_store_f16(char *to, f32v x)
 {
     _mm_storeu_si128((void *)to, _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
+}
+
+INLINE f32v vec_f16_to_f32(vec x, int half)
+{
+    return _mm256_cvtph_ps((__m128i)vec_lane(x, half));
 }
 
 INLINE f64v vec_f32_to_f64(f32v x, int half)
@@ -85,7 +97,7 @@ INLINE f32v vec_f64_to_f32(f64v first, f64v second)
 /* AVX2 converts no i64. */
 INLINE f64v vec_i64_to_f64(i64v x)
 {
-    return i64_to_f64_by_halves(x);
+    return to_f64_by_halves((u64v)x, true);
 }
 
 INLINE i64v vec_f64_to_i64(f64v x)
@@ -125,7 +137,23 @@ INLINE bool vec_any_misfit(const vec *rounded, int count)
     return _mm256_movemask_ps((f32v)((i32v)least == INT32_MIN));
 }
 
+INLINE vec vec_truncate(vec x, int size)
+{
+    return size == 4 ? (vec)_mm256_round_ps((f32v)x, _MM_FROUND_TRUNC)
+                     : (vec)_mm256_round_pd((f64v)x, _MM_FROUND_TRUNC);
+}
+
 INLINE bool vec_any_nan(f32v a, f32v b)
 {
     return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_UNORD_Q));
+}
+
+INLINE bool vec_any_set(vec mask)
+{
+    return _mm256_movemask_epi8(mask);
+}
+
+INLINE vec vec_order_for_zips(vec v)
+{
+    return _mm256_permute4x64_epi64(v, _MM_SHUFFLE(3, 1, 2, 0));
 }

@@ -57,6 +57,13 @@ INLINE vec vec_narrow(const vec *v, int from_size, int size, bool is_signed)
         _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), bytes);
 }
 
+INLINE vec vec_low_words(vec first, vec second)
+{
+    return _mm512_permutex2var_epi32(
+        first, _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30),
+        second);
+}
+
 INLINE f32v vec_load_f16(const char *from)
 {
     return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)from));
@@ -65,6 +72,11 @@ INLINE f32v vec_load_f16(const char *from)
 INLINE void vec_store_f16(char *to, f32v x)
 {
     _mm256_storeu_si256((void *)to, _mm512_maskz_cvtps_ph(0xffff, x, _MM_FROUND_TO_NEAREST_INT));
+}
+
+INLINE f32v vec_f16_to_f32(vec x, int half)
+{
+    return _mm512_cvtph_ps(half ? _mm512_extracti64x4_epi64(x, 1) : _mm512_castsi512_si256(x));
 }
 
 INLINE f64v vec_f32_to_f64(f32v x, int half)
@@ -111,7 +123,23 @@ INLINE bool vec_any_misfit(const vec *rounded, int count)
     return _mm512_cmpeq_epi32_mask(least, _mm512_set1_epi32(INT32_MIN));
 }
 
+INLINE vec vec_truncate(vec x, int size)
+{
+    return size == 4 ? (vec)_mm512_roundscale_ps((f32v)x, _MM_FROUND_TRUNC)
+                     : (vec)_mm512_roundscale_pd((f64v)x, _MM_FROUND_TRUNC);
+}
+
 INLINE bool vec_any_nan(f32v a, f32v b)
 {
     return _mm512_cmpunord_ps_mask(a, b);
+}
+
+INLINE bool vec_any_set(vec mask)
+{
+    return _mm512_movepi8_mask(mask);
+}
+
+INLINE vec vec_order_for_zips(vec v)
+{
+    return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), v);
 }

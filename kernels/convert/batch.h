@@ -109,15 +109,11 @@ __attribute__((noinline)) static void run_in_two(char *out, const char *in, int6
                                                  rsd_converter *kernel, struct batch batch)
 {
     const int64_t rest = count & (batch.length - 1), whole = count - rest;
-    struct rsd_factors later;
+    struct rsd_factors later = *factors;
 
+    later.start = later.cycle ? (later.start + whole) % later.cycle : later.start + whole;
     kernel(out, in, whole, factors);
-    if (factors->cycle) {
-        later = *factors;
-        later.start = (later.start + whole) % later.cycle;
-        factors = &later;
-    }
-    kernel(out + whole * batch.out_size, in + whole * batch.in_size, rest, factors);
+    kernel(out + whole * batch.out_size, in + whole * batch.in_size, rest, &later);
 }
 
 /* Takes the runs that a kernel's loop cannot, and returns false for the others. In place, batches

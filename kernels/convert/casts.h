@@ -1,345 +1,235 @@
 /*
- * One body for every kernel that casts or scales. It loads a batch as the `carrier`, a type that
- * loses nothing that counts, scales it there, and brings it down to the destination's type with one
+ * The bodies of the kernels that cast or scale. Each loads a batch as the `carrier`, a type that
+ * loses nothing that counts, computes there, and brings it down to the destination's type with one
  * rounding. The types are constants, so a kernel keeps only its own instructions.
  */
 #ifndef RSD_KERNELS_CONVERT_CASTS_H
 #define RSD_KERNELS_CONVERT_CASTS_H
 
-#include "kernels/convert/batch.h"
+#include "kernels/convert/lookup.h"
 
-/* ---- What an instruction set's convert.c supplies. Sizes are those of one element. ---- */
+/* What a kernel does. */
+struct job {
+    enum rsd_formula formula;
+    restride_type to, from;
+};
 
-/* Vector `index` of a batch of integers of `size` bytes, from narrower ones in memory. A batch has
- * at least BATCH_BYTES once it is widened. */
-INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is_signed, int size);
-
-/* Integers of 1 or 2 bytes become signed or unsigned, with saturation. */
-INLINE vec vec_change_sign(vec v, int size, bool to_signed);
-
-/* One vector from from_size / size vectors of signed integers, with saturation: from 2 bytes to 1,
- * from 4 to 2 or 1, and from 8 to 4 with a sign. */
-INLINE vec vec_narrow(const vec *v, int from_size, int size, bool is_signed);
-
-/* A NaN becomes quiet, and keeps its sign and the top of its payload. */
-INLINE f32v vec_load_f16(const char *from);
-INLINE void vec_store_f16(char *to, f32v x);
-INLINE f64v vec_f32_to_f64(f32v x, int half);
-INLINE f32v vec_f64_to_f32(f64v first, f64v second);
-
-INLINE f64v vec_i64_to_f64(i64v x);
-INLINE i64v vec_f64_to_i64(f64v x); /* saturated, and 0 for a NaN */
-
-/* These round to the nearest too. A misfit, which is a NaN or out of range, may give INT32_MIN
- * instead of the right answer. vec_any_misfit() tells from the results whether that may be so. */
-INLINE i32v vec_f32_to_i32(f32v x);
-INLINE i32v vec_f64_to_i32(f64v first, f64v second);
-INLINE bool vec_any_misfit(const vec *rounded, int count);
-
-INLINE bool vec_any_nan(f32v a, f32v b);
-
-/* ---- Loading vector `index` of a batch ---- */
-
-INLINE int size_of(restride_type type)
+INLINE restride_type signed_type(int size)
 {
-    return rsd_types[type].size;
+    return size == 1   ? RESTRIDE_I8
+           : size == 2 ? RESTRIDE_I16
+           : size == 4 ? RESTRIDE_I32
+                       : RESTRIDE_I64;
 }
 
-/* `type` is no narrower than `from`, so only a change of sign can saturate. */
-INLINE vec load_integers(restride_type type, const char *in, restride_type from, int index)
+/* Whether it looks at the source's bits alone, and not at their value. */
+INLINE bool takes_bits(struct job job)
 {
-    const int size = size_of(type);
-    const bool had_sign = rsd_types[from].is_signed, has_sign = rsd_types[type].is_signed;
-    const vec v = size == size_of(from)
-                      ? vec_load(in + index * VEC_BYTES)
-                      : vec_load_widened(in, index, size_of(from), had_sign, size);
-
-    if (had_sign == has_sign || (has_sign && size > size_of(from)))
-        return v;
-    return vec_change_sign(v, size, has_sign);
+    return job.formula == RSD_WRAPPED || job.to == RESTRIDE_BOOL;
 }
 
-INLINE f32v load_f32(const char *in, restride_type from, int index)
+INLINE restride_type carrier_of(struct job job)
 {
-    if (from == RESTRIDE_F32)
-        return (f32v)vec_load(in + index * VEC_BYTES);
-    if (from == RESTRIDE_F16)
-        return vec_load_f16(in + index * VEC_BYTES / 2);
-    if (from == RESTRIDE_BF16)
-        return (f32v)((u32v)vec_load_widened(in, index, 2, false, 4) << 16);
-    return CONVERT(f32v, (i32v)load_integers(RESTRIDE_I32, in, from, index));
-}
+    const restride_type to = job.to, from = job.from;
 
-/* Rounds to odd: clears the low `bits` bits, and sets the next if any was set. That keeps which
- * side of a tie the value is on, for any later rounding that drops two more bits. */
-INLINE u64v round_to_odd(u64v x, int bits)
-{
-    const uint64_t low = (UINT64_C(1) << bits) - 1;
-    return (x | ((x & low) + low)) & ~low;
-}
-
-/* Leaves at most the 53 bits of an f64. */
-INLINE i64v round_large_to_odd(i64v x)
-{
-    const i64v fits = (i64v)(((u64v)x + (UINT64_C(1) << 53)) >> 54 == 0);
-    return choose_i64(fits, x, (i64v)round_to_odd((u64v)x, 64 - 53));
-}
-
-INLINE f64v load_f64(const char *in, restride_type from, int index, bool rounds_again)
-{
-    if (from == RESTRIDE_F64)
-        return (f64v)vec_load(in + index * VEC_BYTES);
-    if (rsd_types[from].is_float)
-        return vec_f32_to_f64(load_f32(in, from, index / 2), index % 2);
-
-    const i64v x = (i64v)load_integers(RESTRIDE_I64, in, from, index);
-    if (from == RESTRIDE_I64)
-        return vec_i64_to_f64(rounds_again ? round_large_to_odd(x) : x);
-    return (f64v)(x + (i64v)splat_f64(WHOLE_F64)) - WHOLE_F64;
-}
-
-/* ---- Storing a batch of `count` vectors ---- */
-
-INLINE void store_vectors(char *out, const vec *v, int count)
-{
-    UNROLLED
-    for (int k = 0; k < count; k++)
-        vec_store(out + k * VEC_BYTES, v[k]);
-}
-
-INLINE void store_integers(char *out, restride_type to, vec *v, int size, int count)
-{
-    if (size == sizeof(int64_t) && to != RESTRIDE_I64) {
-        size /= 2, count /= 2;
-        UNROLLED
-        for (int k = 0; k < count; k++)
-            v[k] = vec_narrow(v + 2 * k, sizeof(int64_t), size, true);
-    }
-    if (size > size_of(to)) {
-        const int ratio = size / size_of(to);
-        count /= ratio;
-        UNROLLED
-        for (int k = 0; k < count; k++)
-            v[k] = vec_narrow(v + k * ratio, size, size_of(to), rsd_types[to].is_signed);
-    }
-    store_vectors(out, v, count);
-}
-
-/* `x` need only have the sign of what was rounded, or be a NaN where that was. */
-INLINE i32v mend_misfits(i32v rounded, f32v x)
-{
-    return (rounded ^ ((rounded < 0) & (x > 0))) & ~is_nan(x);
-}
-
-/* From f32 or f64 to `count` vectors of i32. Clamping first would cost as much as all the rest, and
- * data seldom needs it. */
-INLINE void round_to_i32(vec *rounded, const vec *v, restride_type carrier, int count)
-{
-    const bool is_wide = carrier == RESTRIDE_F64;
-
-    UNROLLED
-    for (int k = 0; k < count; k++)
-        rounded[k] = (vec)(is_wide ? vec_f64_to_i32((f64v)v[2 * k], (f64v)v[2 * k + 1])
-                                   : vec_f32_to_i32((f32v)v[k]));
-    if (__builtin_expect(vec_any_misfit(rounded, count), 0)) {
-        UNROLLED
-        for (int k = 0; k < count; k++)
-            rounded[k] = (vec)mend_misfits(
-                (i32v)rounded[k],
-                is_wide ? vec_f64_to_f32((f64v)v[2 * k], (f64v)v[2 * k + 1]) : (f32v)v[k]);
-    }
-}
-
-INLINE void store_rounded(char *out, restride_type to, vec *v, restride_type carrier, int count)
-{
-    if (to == RESTRIDE_I64) {
-        UNROLLED
-        for (int k = 0; k < count; k++)
-            vec_store(out + k * VEC_BYTES, (vec)vec_f64_to_i64((f64v)v[k]));
-    } else {
-        vec rounded[BATCH_VECTORS];
-        count = count * size_of(RESTRIDE_I32) / size_of(carrier);
-        round_to_i32(rounded, v, carrier, count);
-        store_integers(out, to, rounded, size_of(RESTRIDE_I32), count);
-    }
-}
-
-INLINE vec round_to_bf16(f32v x)
-{
-    const u32v bits = (u32v)x;
-    return (vec)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-}
-
-/* Rounding would turn some NaNs into infinities or zeros. */
-INLINE f32v shorten_nan(f32v x)
-{
-    return choose(is_nan(x), (f32v)(((u32v)x | 0x400000) & 0xffff0000), x);
-}
-
-INLINE void store_bf16(char *out, f32v first, f32v second)
-{
-    if (__builtin_expect(vec_any_nan(first, second), 0)) {
-        first = shorten_nan(first);
-        second = shorten_nan(second);
-    }
-    const vec rounded[] = {round_to_bf16(first), round_to_bf16(second)};
-    vec_store(out, vec_narrow(rounded, 4, 2, false));
-}
-
-INLINE void store_floats(char *out, restride_type to, vec *v, restride_type carrier, int count)
-{
-    if (carrier == RESTRIDE_F64 && to != RESTRIDE_F64) {
-        /* 16 significant bits: enough for f16, and exact as an f32 down to half the least bf16. */
-        const int dropped = to == RESTRIDE_F32 ? 0 : 53 - 16;
-        count /= 2;
-        UNROLLED
-        for (int k = 0; k < count; k++)
-            v[k] = (vec)vec_f64_to_f32((f64v)round_to_odd((u64v)v[2 * k], dropped),
-                                       (f64v)round_to_odd((u64v)v[2 * k + 1], dropped));
-    }
-    if (to == RESTRIDE_F16) {
-        UNROLLED
-        for (int k = 0; k < count; k++)
-            vec_store_f16(out + k * VEC_BYTES / 2, (f32v)v[k]);
-    } else if (to == RESTRIDE_BF16) {
-        UNROLLED
-        for (int k = 0; k < count; k += 2)
-            store_bf16(out + k * VEC_BYTES / 2, (f32v)v[k], (f32v)v[k + 1]);
-    } else {
-        store_vectors(out, v, count);
-    }
-}
-
-/* ---- A run ---- */
-
-INLINE restride_type cast_carrier(restride_type to, restride_type from)
-{
-    if (!rsd_types[to].is_float && !rsd_types[from].is_float) /* narrowing takes signed ones */
-        return size_of(to) >= size_of(from) ? to : from == RESTRIDE_U16 ? RESTRIDE_I16 : from;
-    if (size_of(to) == sizeof(double))
+    if (job.formula == RSD_QUANTISED || job.formula == RSD_DEQUANTISED)
+        return RESTRIDE_F32;
+    if (job.formula == RSD_SCALED || job.formula == RSD_DIVIDED)
+        return rsd_working_type(to, from);
+    if (takes_bits(job) || (!rsd_is_float(to) && !rsd_is_float(from))) /* only signed ones narrow */
+        return rsd_types[to].bits >= rsd_types[from].bits && !takes_bits(job)
+                   ? to
+                   : signed_type(rsd_size_of(from));
+    if (rsd_types[to].bits == 64 || to == RESTRIDE_U32)
         return RESTRIDE_F64;
-    return rsd_types[from].fits_f32 || (from == RESTRIDE_I32 && to == RESTRIDE_F32) ? RESTRIDE_F32
-                                                                                    : RESTRIDE_F64;
+    return rsd_fits_f32(from) || (from == RESTRIDE_I32 && to == RESTRIDE_F32) ? RESTRIDE_F32
+                                                                              : RESTRIDE_F64;
 }
 
-/* At least BATCH_BYTES of the carrier, a vector of f32, and what fills a vector that is packed. */
-INLINE struct batch batch_of(restride_type to, restride_type from, restride_type carrier)
+/* At least BATCH_BYTES of the carrier, a vector of f32, what fills a vector that is packed, and a
+ * vector of the f16 that a small float passes through. */
+INLINE struct batch batch_of(struct job job)
 {
-    const bool is_packed = size_of(to) < size_of(RESTRIDE_F32) && to != RESTRIDE_F16;
-    const int least = BATCH_BYTES / size_of(carrier);
-    const int whole = is_packed ? VEC_BYTES / size_of(to) : FLOATS_PER_VECTOR;
+    const int out_size = rsd_size_of(job.to);
+    const int least = BATCH_BYTES / rsd_size_of(carrier_of(job));
+    const int whole = out_size < 4 && job.to != RESTRIDE_F16 ? VEC_BYTES / out_size
+                      : is_small_float(job.from)             ? VEC_BYTES / 2
+                                                             : FLOATS_PER_VECTOR;
 
-    return (struct batch){least > whole ? least : whole, rsd_types[to].size, rsd_types[from].size};
+    return (struct batch){least > whole ? least : whole, (int16_t)out_size,
+                          (int16_t)rsd_size_of(job.from)};
 }
 
-enum factor_kind { ONE_SCALE, ONE_SCALE_AND_BIAS, TABLES };
-
-/* The product is rounded before the sum, since not every instruction set can fuse them. */
-INLINE vec apply_factors(vec x, vec scale, vec bias, restride_type carrier, enum factor_kind kind)
+INLINE int vectors_of(struct job job)
 {
-    if (carrier == RESTRIDE_F32) {
-        const f32v product = (f32v)x * (f32v)scale;
-        return (vec)(kind == ONE_SCALE ? product : product + (f32v)bias);
-    }
-    const f64v product = (f64v)x * (f64v)scale;
-    return (vec)(kind == ONE_SCALE ? product : product + (f64v)bias);
+    return batch_of(job).length * rsd_size_of(carrier_of(job)) / VEC_BYTES;
 }
 
-INLINE vec repeat_factor(const void *factor, restride_type carrier)
+/* ---- Without factors ---- */
+
+/* The low `bits` bits of each integer. */
+INLINE vec low_bits(vec v, int size, int bits)
 {
-    return carrier == RESTRIDE_F32 ? (vec)splat(*(const float *)factor)
-                                   : (vec)splat_f64(*(const double *)factor);
+    const uint64_t mask = UINT64_MAX >> (64 - bits);
+
+    return size == 2   ? (vec)((u16v)v & (uint16_t)mask)
+           : size == 4 ? (vec)((u32v)v & (uint32_t)mask)
+                       : (vec)((u64v)v & mask);
 }
 
-INLINE vec load_carried(const char *in, int index, restride_type from, restride_type carrier,
-                        bool rounds_again)
+INLINE vec load_for_cast(const char *in, int index, struct job job)
 {
-    if (carrier == RESTRIDE_F32)
-        return (vec)load_f32(in, from, index);
-    if (carrier == RESTRIDE_F64)
-        return (vec)load_f64(in, from, index, rounds_again);
-    return load_integers(carrier, in, from, index);
+    const restride_type carrier = carrier_of(job);
+    const int size = rsd_size_of(carrier);
+    const vec v =
+        load_carried(in, index, takes_bits(job) ? carrier : job.from, carrier, job.to != carrier);
+
+    if (job.formula == RSD_WRAPPED)
+        return low_bits(v, size, rsd_types[job.to].bits);
+    if (job.to == RESTRIDE_BOOL)
+        return to_truths(rsd_is_float(job.from) ? low_bits(v, size, 8 * size - 1) : v, size);
+    return job.formula == RSD_TRUNCATED ? vec_truncate(v, size) : v;
 }
 
-INLINE void store_carried(char *out, restride_type to, vec *v, restride_type carrier, int count)
+INLINE void cast_batches(char *out, const char *in, int64_t count, bool saturates, struct job job)
 {
-    if (!rsd_types[carrier].is_float)
-        store_integers(out, to, v, size_of(carrier), count);
-    else if (!rsd_types[to].is_float)
-        store_rounded(out, to, v, carrier, count);
-    else
-        store_floats(out, to, v, carrier, count);
-}
-
-INLINE void cast(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
-                 rsd_converter *self, restride_type to, restride_type from)
-{
-    const restride_type carrier = cast_carrier(to, from);
-    const struct batch batch = batch_of(to, from, carrier);
-    const int vectors = batch.length * size_of(carrier) / VEC_BYTES;
+    const struct batch batch = batch_of(job);
+    const int vectors = vectors_of(job);
+    const struct narrowing narrowing = {rsd_types[job.from].digits <= rsd_types[job.to].digits,
+                                        saturates};
     struct cursor at = first_batch(out, in, count, batch);
 
-    if (run_if_ragged(out, in, count, factors, self, batch))
-        return;
     do {
         vec v[BATCH_VECTORS];
         UNROLLED
         for (int k = 0; k < vectors; k++)
-            v[k] = load_carried(at.in, k, from, carrier, to != carrier);
-        store_carried(at.out, to, v, carrier, vectors);
+            v[k] = load_for_cast(at.in, k, job);
+        store_carried(at.out, job.to, v, carrier_of(job), vectors, narrowing);
     } while (next_batch(&at, batch));
 }
 
-INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_factors factors,
-                          restride_type to, restride_type from, enum factor_kind kind)
+/* ---- With factors ---- */
+
+enum factor_kind { ONE_SCALE, ONE_SCALE_AND_BIAS, TABLES, BLOCKS };
+
+/* ONNX divides in the operands' own precision. */
+INLINE f32v round_quotient(f32v x, restride_type precision)
 {
-    const restride_type carrier = rsd_working_type(to, from);
-    const struct batch batch = batch_of(to, from, carrier);
-    const int vectors = batch.length * size_of(carrier) / VEC_BYTES;
-    vec scale = repeat_factor(factors.scales, carrier);
-    vec bias = repeat_factor(factors.biases, carrier);
+    char halves[VEC_BYTES / 2];
+
+    if (precision == RESTRIDE_BF16)
+        return (f32v)(round_to_bf16(shorten_nan(x)) & 0xffff0000);
+    if (precision == RESTRIDE_F32)
+        return x;
+    vec_store_f16(halves, x);
+    return vec_load_f16(halves);
+}
+
+/* A sum with this one rounds to an integer. It is off only for what saturates anyway. */
+#define WHOLE_F32 0x1.8p23F
+
+/* Each operation is rounded, since not every instruction set can fuse them. */
+INLINE f32v compute_f32(f32v x, f32v scale, f32v bias, struct job job, enum factor_kind kind)
+{
+    if (job.formula == RSD_DEQUANTISED)
+        return (rsd_is_fp8(job.from) ? x : x - bias) * scale;
+    if (job.formula == RSD_QUANTISED) {
+        x = round_quotient(x / scale, job.from);
+        return rsd_is_float(job.to) ? x + bias : (x + WHOLE_F32) + (bias - WHOLE_F32);
+    }
+    x = job.formula == RSD_DIVIDED ? x / scale : x * scale;
+    return kind == ONE_SCALE ? x : x + bias;
+}
+
+INLINE vec compute(vec x, vec scale, vec bias, struct job job, enum factor_kind kind)
+{
+    if (carrier_of(job) == RESTRIDE_F32)
+        return (vec)compute_f32((f32v)x, (f32v)scale, (f32v)bias, job, kind);
+    return (vec)((job.formula == RSD_DIVIDED ? (f64v)x / (f64v)scale : (f64v)x * (f64v)scale) +
+                 (f64v)bias);
+}
+
+/* The factors of vector `index` of the batch that begins at `place`. */
+INLINE vec load_factors(const void *factors, int64_t place, int index, int shift, int size,
+                        enum factor_kind kind)
+{
+    if (kind == TABLES)
+        return vec_load((const char *)factors + place * size + index * VEC_BYTES);
+    if (kind == BLOCKS)
+        return (vec)splat(
+            ((const float *)
+                 factors)[(place + (index * FLOATS_PER_VECTOR & -RSD_LEAST_BLOCK)) >> shift]);
+    return size == sizeof(float) ? (vec)splat(*(const float *)factors)
+                                 : (vec)splat_f64(*(const double *)factors);
+}
+
+INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_factors factors,
+                          struct job job, enum factor_kind kind)
+{
+    const restride_type carrier = carrier_of(job);
+    const struct batch batch = batch_of(job);
+    const int vectors = vectors_of(job), size = rsd_size_of(carrier);
+    vec scale = load_factors(factors.scales, 0, 0, 0, size, ONE_SCALE);
+    vec bias = load_factors(factors.biases, 0, 0, 0, size, ONE_SCALE);
     struct cursor at = first_batch(out, in, count, batch);
-    int64_t entry = factors.start, distance = 0;
+    int64_t place = factors.start, distance = 0;
 
     do {
         vec v[BATCH_VECTORS];
-        entry += distance;
-        entry -= entry >= factors.cycle ? factors.cycle : 0;
+        place += distance;
+        place -= kind == TABLES && place >= factors.cycle ? factors.cycle : 0;
         UNROLLED
         for (int k = 0; k < vectors; k++) {
-            if (kind == TABLES) {
-                const int64_t offset = entry * size_of(carrier) + k * VEC_BYTES;
-                scale = vec_load((const char *)factors.scales + offset);
-                bias = vec_load((const char *)factors.biases + offset);
+            if (kind == TABLES || kind == BLOCKS) {
+                scale = load_factors(factors.scales, place, k, factors.shift, size, kind);
+                bias = load_factors(factors.biases, place, k, factors.shift, size, kind);
             }
-            v[k] = apply_factors(load_carried(at.in, k, from, carrier, false), scale, bias, carrier,
-                                 kind);
+            v[k] =
+                compute(load_carried(at.in, k, job.from, carrier, false), scale, bias, job, kind);
         }
-        store_carried(at.out, to, v, carrier, vectors);
+        store_carried(at.out, job.to, v, carrier, vectors, (struct narrowing){0});
     } while ((distance = next_batch(&at, batch)));
 }
 
 /* An integer has no sign of zero for the sum to change. Only a loop that packs f32 is busy enough
  * to gain from leaving it out. */
-INLINE bool skips_bias(const struct rsd_factors *factors, restride_type to, restride_type from)
+INLINE bool skips_bias(const struct rsd_factors *factors, struct job job)
 {
-    return !rsd_types[to].is_float && rsd_working_type(to, from) == RESTRIDE_F32 &&
+    return !rsd_is_float(job.to) && carrier_of(job) == RESTRIDE_F32 &&
            *(const float *)factors->biases == 0;
 }
 
-INLINE void scale(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
-                  rsd_converter *self, restride_type to, restride_type from)
-{
-    const struct batch batch = batch_of(to, from, rsd_working_type(to, from));
+/* ---- A kernel ---- */
 
-    if (run_if_ragged(out, in, count, factors, self, batch))
+INLINE void cast(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
+                 rsd_converter *self, struct job job)
+{
+    static const float one = 1;
+    static const struct rsd_factors unscaled = {&one, .shift = RSD_ONE_BLOCK};
+
+    if (job.from == RESTRIDE_F8_E4M3FN && job.to == RESTRIDE_BF16 &&
+        run_by_lookup(out, in, count, &unscaled, self, job.from))
+        return;
+    if (!run_if_ragged(out, in, count, factors, self, batch_of(job)))
+        cast_batches(out, in, count, rsd_is_fp8(job.to) && factors->saturates, job);
+}
+
+INLINE void scale(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
+                  rsd_converter *self, struct job job)
+{
+    if (job.to == RESTRIDE_BF16 && (rsd_is_fp8(job.from) || rsd_types[job.from].bits == 4) &&
+        run_by_lookup(out, in, count, factors, self, job.from))
+        return;
+    if (run_if_ragged(out, in, count, factors, self, batch_of(job)))
         return;
     if (factors->cycle)
-        scale_batches(out, in, count, *factors, to, from, TABLES);
-    else if (skips_bias(factors, to, from))
-        scale_batches(out, in, count, *factors, to, from, ONE_SCALE);
+        scale_batches(out, in, count, *factors, job, TABLES);
+    else if (job.formula == RSD_QUANTISED || job.formula == RSD_DEQUANTISED)
+        scale_batches(out, in, count, *factors, job, BLOCKS);
+    else if (skips_bias(factors, job))
+        scale_batches(out, in, count, *factors, job, ONE_SCALE);
     else
-        scale_batches(out, in, count, *factors, to, from, ONE_SCALE_AND_BIAS);
+        scale_batches(out, in, count, *factors, job, ONE_SCALE_AND_BIAS);
 }
 
 #endif

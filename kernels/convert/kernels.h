@@ -7,32 +7,55 @@
 
 enum {
     RSD_FUNCTION_COUNT = RESTRIDE_COS + 1,
-    RSD_LONGEST_BATCH = 64 /* the elements that any kernel converts at once */
+    RSD_LONGEST_BATCH = 64, /* the elements that any kernel converts at once */
+    RSD_ONE_BLOCK = 62,     /* a shift that no run outlasts */
+    RSD_LEAST_BLOCK = 16    /* the f32 in the widest vector */
+};
+
+/* What a kernel does between its two types. */
+enum rsd_formula {
+    RSD_CAST,
+    RSD_WRAPPED,     /* keeps the low bits */
+    RSD_TRUNCATED,   /* rounds toward zero */
+    RSD_SCALED,      /* x * scale + bias */
+    RSD_DIVIDED,     /* x / scale + bias */
+    RSD_QUANTISED,   /* x / scale as the source's type, rounded for an integer, + bias */
+    RSD_DEQUANTISED, /* (x - bias) * scale; fp8 has no bias */
+    RSD_FORMULA_COUNT
 };
 
 /*
- * Scales and biases, in the working type. With cycle 0 the first of each serves all elements.
- * Otherwise element j takes entry (start + j) mod cycle, where start < cycle and
- * cycle >= RSD_LONGEST_BATCH. A kernel reads a batch's entries side by side, so the tables must go
- * on past the cycle's end, as far as any batch of the run reaches.
+ * Scales and biases: f32 for the last two formulas, and otherwise in the working type.
+ *
+ * With a cycle, element j takes entry (start + j) mod cycle, where start < cycle and
+ * cycle >= RSD_LONGEST_BATCH. With none, the first entry serves all elements, but for the last two
+ * formulas it is entry (start + j) >> shift. Where that changes within a run, the run's start and
+ * length are multiples of RSD_LEAST_BLOCK, and so is 1 << shift.
+ *
+ * The tables must go on as far as any batch of the run reaches, also past the cycle's end.
  */
 struct rsd_factors {
     const void *scales, *biases;
     int64_t start, cycle;
+    int shift;
+    bool saturates; /* for a cast to fp8 */
 };
 
 /* Converts `count` consecutive elements at any alignment, and touches no others. `out` may be `in`
- * if the element sizes are equal. Only scaling kernels read `factors`. */
+ * if the element sizes are equal. */
 typedef void rsd_converter(char *out, const char *in, int64_t count,
                            const struct rsd_factors *factors);
 
 struct rsd_converters {
-    /* [to][from], for every two types that differ. */
-    rsd_converter *cast[RSD_TYPE_COUNT][RSD_TYPE_COUNT];
-    /* [to][from]: x * scale + bias. Any other pair scales into its working type, and is cast. */
-    rsd_converter *scale[RSD_TYPE_COUNT][RSD_TYPE_COUNT];
-    /* For f32, f64 and i64. */
-    rsd_converter *relu[RSD_TYPE_COUNT];
+    /* [formula][to][from], or NULL. kernels/convert/table.h says which there are. */
+    rsd_converter *of[RSD_FORMULA_COUNT][RSD_TYPE_COUNT][RSD_TYPE_COUNT];
+    rsd_converter *relu[RSD_TYPE_COUNT];       /* for f32, f64 and i64 */
+    rsd_converter *swap[sizeof(uint64_t) + 1]; /* reverses the bytes of elements of this size */
+
+    /* Between pairs of 4-bit elements and the low halves of two bytes. They count pairs. */
+    rsd_converter *unpack_pairs, *pack_pairs;
+    /* The high half of each byte of `first` changes places with the low half in `second`. */
+    void (*cross_halves)(char *first, char *second, int64_t count);
 };
 
 /* Every function but relu. No set's descriptor points to these, so that a static program that only

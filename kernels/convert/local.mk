@@ -1,10 +1,16 @@
 libinternal_la_SOURCES += \
     kernels/convert/batch.h \
+    kernels/convert/bits.h \
     kernels/convert/casts.h \
     kernels/convert/float_modes.h \
     kernels/convert/kernels.h \
+    kernels/convert/loads.h \
+    kernels/convert/lookup.h \
     kernels/convert/numbers.h \
+    kernels/convert/primitives.h \
     kernels/convert/sleef.h \
+    kernels/convert/small_floats.h \
+    kernels/convert/stores.h \
     kernels/convert/table.h \
     kernels/convert/types.h
 

@@ -15,6 +15,7 @@ enum { FLOATS_PER_VECTOR = VEC_BYTES / sizeof(float) };
 
 typedef int8_t i8v __attribute__((vector_size(VEC_BYTES)));
 typedef int16_t i16v __attribute__((vector_size(VEC_BYTES)));
+typedef uint16_t u16v __attribute__((vector_size(VEC_BYTES)));
 typedef int32_t i32v __attribute__((vector_size(VEC_BYTES)));
 typedef uint32_t u32v __attribute__((vector_size(VEC_BYTES)));
 typedef int64_t i64v __attribute__((vector_size(VEC_BYTES)));
@@ -99,11 +100,12 @@ INLINE f64v relu_wide(f64v x)
 #define HIGH_HALF_F64 (WHOLE_F64 * 0x1p32)
 
 /* Each half goes through the low bits of a double. Only the last sum rounds. */
-INLINE f64v i64_to_f64_by_halves(i64v x)
+INLINE f64v to_f64_by_halves(u64v x, bool is_signed)
 {
-    const double high_zero = HIGH_HALF_F64 + 0x1p63; /* the offset makes the high half unsigned */
-    const f64v high = (f64v)((u64v)x >> 32 ^ (u64v)splat_f64(high_zero));
-    const f64v low = (f64v)(((u64v)x & UINT32_MAX) | (u64v)splat_f64(WHOLE_F64));
+    /* The offset makes the high half unsigned. */
+    const double high_zero = HIGH_HALF_F64 + (is_signed ? 0x1p63 : 0);
+    const f64v high = (f64v)(x >> 32 ^ (u64v)splat_f64(high_zero));
+    const f64v low = (f64v)((x & UINT32_MAX) | (u64v)splat_f64(WHOLE_F64));
 
     return (high - (high_zero + WHOLE_F64)) + low;
 }

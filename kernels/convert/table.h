@@ -1,7 +1,9 @@
 /* Builds an instruction set's kernels from its primitives, and lists them. */
+#include "kernels/convert/bits.h"
 #include "kernels/convert/casts.h"
 
 /* clang-format off */
+/* Between every two types that are their own stand-ins. */
 #define CASTS(each)                                                                                \
     each(u8_to_i8, U8, I8)       each(u8_to_u16, U8, U16)     each(u8_to_i16, U8, I16)             \
     each(u8_to_i32, U8, I32)     each(u8_to_i64, U8, I64)     each(u8_to_f16, U8, F16)             \
@@ -34,6 +36,41 @@
     each(f64_to_i16, F64, I16)   each(f64_to_i32, F64, I32)   each(f64_to_i64, F64, I64)           \
     each(f64_to_f16, F64, F16)   each(f64_to_bf16, F64, BF16) each(f64_to_f32, F64, F32)
 
+/* The other types: to and from their stand-ins, where those would round, and for speed. */
+#define MORE_CASTS(each)                                                                           \
+    each(u8_to_bool, U8, BOOL)     each(i8_to_bool, I8, BOOL)     each(u16_to_bool, U16, BOOL)     \
+    each(i16_to_bool, I16, BOOL)   each(i32_to_bool, I32, BOOL)   each(i64_to_bool, I64, BOOL)     \
+    each(f16_to_bool, F16, BOOL)   each(bf16_to_bool, BF16, BOOL) each(f32_to_bool, F32, BOOL)     \
+    each(f64_to_bool, F64, BOOL)   each(bool_to_u8, BOOL, U8)     each(bool_to_f32, BOOL, F32)     \
+    each(u32_to_i32, U32, I32)   each(u32_to_i64, U32, I64)   each(u32_to_f32, U32, F32)           \
+    each(u32_to_f64, U32, F64)   each(u8_to_u32, U8, U32)     each(u16_to_u32, U16, U32)           \
+    each(i32_to_u32, I32, U32)   each(i64_to_u32, I64, U32)   each(f32_to_u32, F32, U32)           \
+    each(f64_to_u32, F64, U32)   each(u64_to_i64, U64, I64)   each(u64_to_bf16, U64, BF16)         \
+    each(u64_to_f32, U64, F32)   each(u64_to_f64, U64, F64)   each(i64_to_u64, I64, U64)           \
+    each(f16_to_u64, F16, U64)   each(bf16_to_u64, BF16, U64) each(f32_to_u64, F32, U64)           \
+    each(f64_to_u64, F64, U64)                                                                     \
+    each(i4_to_i8, I4, I8)   each(i4_to_f32, I4, F32) each(i8_to_i4, I8, I4)                       \
+    each(i8_to_u4, I8, U4)                                                                         \
+    each(e4m3fn_to_f32, F8_E4M3FN, F32)   each(e5m2_to_f32, F8_E5M2, F32)                          \
+    each(e4m3fn_to_bf16, F8_E4M3FN, BF16) each(e5m2_to_bf16, F8_E5M2, BF16)                        \
+    each(e4m3fn_to_f16, F8_E4M3FN, F16)   each(e5m2_to_f16, F8_E5M2, F16)                          \
+    each(f32_to_e4m3fn, F32, F8_E4M3FN)   each(f32_to_e5m2, F32, F8_E5M2)                          \
+    each(f64_to_e4m3fn, F64, F8_E4M3FN)   each(f64_to_e5m2, F64, F8_E5M2)                          \
+    each(e2m1_to_f32, F4_E2M1, F32)       each(e8m0_to_f32, F8_E8M0, F32)                          \
+    each(f32_to_e2m1, F32, F4_E2M1)       each(f64_to_e2m1, F64, F4_E2M1)
+
+/* Between unsigned types, which serve for the signed ones too. */
+#define WRAPPED_CASTS(each)                                                                        \
+    each(u16_to_u8_wrapped, U16, U8)   each(u32_to_u8_wrapped, U32, U8)                            \
+    each(u32_to_u16_wrapped, U32, U16) each(u64_to_u8_wrapped, U64, U8)                            \
+    each(u64_to_u16_wrapped, U64, U16) each(u64_to_u32_wrapped, U64, U32)
+
+/* The first two serve any other pair, before its cast. */
+#define TRUNCATED_CASTS(each)                                                                      \
+    each(f32_to_f32_truncated, F32, F32) each(f64_to_f64_truncated, F64, F64)                      \
+    each(f32_to_u8_truncated, F32, U8)   each(f32_to_i32_truncated, F32, I32)                      \
+    each(f64_to_i32_truncated, F64, I32) each(f64_to_i64_truncated, F64, I64)
+
 /* Into both working types, out of them, and between bytes and floats of 16 bits. */
 #define SCALED_CASTS(each)                                                                         \
     each(u8_to_f32_scaled, U8, F32)     each(i8_to_f32_scaled, I8, F32)                            \
@@ -57,15 +94,59 @@
     each(i8_to_f16_scaled, I8, F16)     each(i8_to_bf16_scaled, I8, BF16)                          \
     each(f16_to_u8_scaled, F16, U8)     each(f16_to_i8_scaled, F16, I8)                            \
     each(bf16_to_u8_scaled, BF16, U8)   each(bf16_to_i8_scaled, BF16, I8)
+
+/* The first two serve any other pair, between casts. */
+#define DIVIDED_CASTS(each)                                                                        \
+    each(f32_to_f32_divided, F32, F32) each(f64_to_f64_divided, F64, F64)                          \
+    each(u8_to_f32_divided, U8, F32)   each(i16_to_f32_divided, I16, F32)
+
+/* i32 serves any other integer, and f32 any other float. */
+#define QUANTISED_CASTS(each)                                                                      \
+    each(f32_to_u4_quantised, F32, U4)     each(f32_to_i4_quantised, F32, I4)                      \
+    each(f32_to_u8_quantised, F32, U8)     each(f32_to_i8_quantised, F32, I8)                      \
+    each(f32_to_i32_quantised, F32, I32)   each(f32_to_f32_quantised, F32, F32)                    \
+    each(f16_to_u8_quantised, F16, U8)     each(f16_to_i8_quantised, F16, I8)                      \
+    each(f16_to_i32_quantised, F16, I32)   each(f16_to_f32_quantised, F16, F32)                    \
+    each(bf16_to_u8_quantised, BF16, U8)   each(bf16_to_i8_quantised, BF16, I8)                    \
+    each(bf16_to_i32_quantised, BF16, I32) each(bf16_to_f32_quantised, BF16, F32)
+
+/* f32 to f32 serves any other pair, between casts. */
+#define DEQUANTISED_CASTS(each)                                                                    \
+    each(u4_to_bf16_dequantised, U4, BF16)                                                         \
+    each(f32_to_f32_dequantised, F32, F32)                                                         \
+    each(u8_to_f32_dequantised, U8, F32)                                                           \
+    each(u8_to_f16_dequantised, U8, F16)                                                           \
+    each(u8_to_bf16_dequantised, U8, BF16)                                                         \
+    each(i8_to_f32_dequantised, I8, F32)                                                           \
+    each(i8_to_f16_dequantised, I8, F16)                                                           \
+    each(i8_to_bf16_dequantised, I8, BF16)                                                         \
+    each(i4_to_f32_dequantised, I4, F32)                                                           \
+    each(i4_to_f16_dequantised, I4, F16)                                                           \
+    each(i4_to_bf16_dequantised, I4, BF16)                                                         \
+    each(e2m1_to_f32_dequantised, F4_E2M1, F32)                                                    \
+    each(e2m1_to_f16_dequantised, F4_E2M1, F16)                                                    \
+    each(e2m1_to_bf16_dequantised, F4_E2M1, BF16)                                                  \
+    each(e4m3fn_to_f32_dequantised, F8_E4M3FN, F32)                                                \
+    each(e4m3fn_to_f16_dequantised, F8_E4M3FN, F16)                                                \
+    each(e4m3fn_to_bf16_dequantised, F8_E4M3FN, BF16)                                              \
+    each(e5m2_to_f32_dequantised, F8_E5M2, F32)                                                    \
+    each(e5m2_to_f16_dequantised, F8_E5M2, F16)                                                    \
+    each(e5m2_to_bf16_dequantised, F8_E5M2, BF16)
 /* clang-format on */
 
-#define TYPED_KERNEL(body, name, from, to)                                                         \
+#define TYPED_KERNEL(body, formula, name, from, to)                                                \
     CONVERTER(name)                                                                                \
     {                                                                                              \
-        body(out, in, count, factors, WITH_SUFFIX(name, SET), RESTRIDE_##to, RESTRIDE_##from);     \
+        body(out, in, count, factors, WITH_SUFFIX(name, SET),                                      \
+             (struct job){formula, RESTRIDE_##to, RESTRIDE_##from});                               \
     }
-#define CAST_KERNEL(name, from, to) TYPED_KERNEL(cast, name, from, to)
-#define SCALING_KERNEL(name, from, to) TYPED_KERNEL(scale, name, from, to)
+#define CAST_KERNEL(...) TYPED_KERNEL(cast, RSD_CAST, __VA_ARGS__)
+#define WRAPPING_KERNEL(...) TYPED_KERNEL(cast, RSD_WRAPPED, __VA_ARGS__)
+#define TRUNCATING_KERNEL(...) TYPED_KERNEL(cast, RSD_TRUNCATED, __VA_ARGS__)
+#define SCALING_KERNEL(...) TYPED_KERNEL(scale, RSD_SCALED, __VA_ARGS__)
+#define DIVIDING_KERNEL(...) TYPED_KERNEL(scale, RSD_DIVIDED, __VA_ARGS__)
+#define QUANTISING_KERNEL(...) TYPED_KERNEL(scale, RSD_QUANTISED, __VA_ARGS__)
+#define DEQUANTISING_KERNEL(...) TYPED_KERNEL(scale, RSD_DEQUANTISED, __VA_ARGS__)
 #define PAIR_ENTRY(name, from, to) [RESTRIDE_##to][RESTRIDE_##from] = WITH_SUFFIX(name, SET),
 
 INLINE i64v relu_whole(i64v x)
@@ -74,15 +155,32 @@ INLINE i64v relu_whole(i64v x)
 }
 
 CASTS(CAST_KERNEL)
+MORE_CASTS(CAST_KERNEL)
+WRAPPED_CASTS(WRAPPING_KERNEL)
+TRUNCATED_CASTS(TRUNCATING_KERNEL)
 SCALED_CASTS(SCALING_KERNEL)
+DIVIDED_CASTS(DIVIDING_KERNEL)
+QUANTISED_CASTS(QUANTISING_KERNEL)
+DEQUANTISED_CASTS(DEQUANTISING_KERNEL)
 MAP_KERNEL(relu_f32, f32v, relu)
 MAP_KERNEL(relu_f64, f64v, relu_wide)
 MAP_KERNEL(relu_i64, i64v, relu_whole)
 
 const struct rsd_converters WITH_SUFFIX(rsd_converters, SET) = {
-    .cast = {CASTS(PAIR_ENTRY)},
-    .scale = {SCALED_CASTS(PAIR_ENTRY)},
+    .of = {[RSD_CAST] = {CASTS(PAIR_ENTRY) MORE_CASTS(PAIR_ENTRY)},
+           [RSD_WRAPPED] = {WRAPPED_CASTS(PAIR_ENTRY)},
+           [RSD_TRUNCATED] = {TRUNCATED_CASTS(PAIR_ENTRY)},
+           [RSD_SCALED] = {SCALED_CASTS(PAIR_ENTRY)},
+           [RSD_DIVIDED] = {DIVIDED_CASTS(PAIR_ENTRY)},
+           [RSD_QUANTISED] = {QUANTISED_CASTS(PAIR_ENTRY)},
+           [RSD_DEQUANTISED] = {DEQUANTISED_CASTS(PAIR_ENTRY)}},
     .relu = {[RESTRIDE_F32] = WITH_SUFFIX(relu_f32, SET),
              [RESTRIDE_F64] = WITH_SUFFIX(relu_f64, SET),
              [RESTRIDE_I64] = WITH_SUFFIX(relu_i64, SET)},
+    .swap = {[2] = WITH_SUFFIX(swap_2b, SET),
+             [4] = WITH_SUFFIX(swap_4b, SET),
+             [8] = WITH_SUFFIX(swap_8b, SET)},
+    .unpack_pairs = WITH_SUFFIX(unpack_pairs, SET),
+    .pack_pairs = WITH_SUFFIX(pack_pairs, SET),
+    .cross_halves = WITH_SUFFIX(cross_halves, SET),
 };

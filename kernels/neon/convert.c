@@ -58,6 +58,11 @@ INLINE vec vec_narrow(const vec *v, int from_size, int size, bool is_signed)
     return pack(pack(v[0], v[1], 2, true), pack(v[2], v[3], 2, true), 1, is_signed);
 }
 
+INLINE vec vec_low_words(vec first, vec second)
+{
+    return (vec)vuzp1q_u32((uint32x4_t)first, (uint32x4_t)second);
+}
+
 INLINE f32v vec_load_f16(const char *from)
 {
     return vcvt_f32_f16(vreinterpret_f16_u8(vld1_u8((const uint8_t *)from)));
@@ -66,6 +71,11 @@ INLINE f32v vec_load_f16(const char *from)
 INLINE void vec_store_f16(char *to, f32v x)
 {
     vst1_u8((uint8_t *)to, vreinterpret_u8_f16(vcvt_f16_f32(x)));
+}
+
+INLINE f32v vec_f16_to_f32(vec x, int half)
+{
+    return half ? vcvt_high_f32_f16((float16x8_t)x) : vcvt_f32_f16(vget_low_f16((float16x8_t)x));
 }
 
 INLINE f64v vec_f32_to_f64(f32v x, int half)
@@ -105,7 +115,22 @@ INLINE bool vec_any_misfit(const vec *rounded, int count)
     return false;
 }
 
+INLINE vec vec_truncate(vec x, int size)
+{
+    return size == 4 ? (vec)vrndq_f32((f32v)x) : (vec)vrndq_f64((f64v)x);
+}
+
 INLINE bool vec_any_nan(f32v a, f32v b)
 {
     return vmaxvq_u32((uint32x4_t)is_nan(vmaxq_f32(a, b)));
+}
+
+INLINE bool vec_any_set(vec mask)
+{
+    return vmaxvq_u32((uint32x4_t)mask);
+}
+
+INLINE vec vec_order_for_zips(vec v)
+{
+    return v;
 }

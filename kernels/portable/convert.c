@@ -5,8 +5,6 @@ enum { BATCH_BYTES = VEC_BYTES };
 
 #include "kernels/convert/table.h"
 
-enum { IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
-
 typedef uint16_t u16_half __attribute__((vector_size(VEC_BYTES / 2)));
 typedef float f32_half __attribute__((vector_size(VEC_BYTES / 2)));
 
@@ -80,8 +78,13 @@ INLINE vec vec_narrow(const vec *v, int from_size, int size, bool is_signed)
     return pack(pack(v[0], v[1], 2, true), pack(v[2], v[3], 2, true), 1, is_signed);
 }
 
+INLINE vec vec_low_words(vec first, vec second)
+{
+    return halves(first, second, 4, false);
+}
+
 /* The exponent biases of f32 and f16 differ by this much, in f32 bits. */
-enum { REBIAS = (127 - 15) << 23 };
+enum { REBIAS = (F32_BIAS - F16_BIAS) << F32_FRACTION_BITS };
 
 INLINE f32v vec_load_f16(const char *from)
 {
@@ -109,6 +112,11 @@ INLINE void vec_store_f16(char *to, f32v x)
     memcpy(to, &packed, sizeof packed);
 }
 
+INLINE f32v vec_f16_to_f32(vec x, int half)
+{
+    return vec_load_f16((const char *)&x + half * VEC_BYTES / 2);
+}
+
 INLINE f64v vec_f32_to_f64(f32v x, int half)
 {
     return CONVERT(f64v, ((f32_half){x[2 * half], x[2 * half + 1]}));
@@ -123,7 +131,7 @@ INLINE f32v vec_f64_to_f32(f64v first, f64v second)
 /* On 32-bit x86 a cast would take the x87 unit, which has a rounding mode of its own. */
 INLINE f64v vec_i64_to_f64(i64v x)
 {
-    return i64_to_f64_by_halves(x);
+    return to_f64_by_halves((u64v)x, true);
 }
 
 /* From 2^52 on, every double is an integer. */
@@ -174,6 +182,19 @@ INLINE bool vec_any_misfit(const vec *rounded, int count)
     for (int k = 0; k < count; k++)
         is_least |= (i32v)rounded[k] == INT32_MIN;
     return any(is_least);
+}
+
+/* The nearest integer, less 1 if that is further from zero. Large numbers are whole already. */
+INLINE vec vec_truncate(vec x, int size)
+{
+    if (size == 4) {
+        const f32v given = magnitude((f32v)x), nearest = (given + 0x1p23F) - 0x1p23F;
+        const f32v whole = choose(nearest > given, nearest - 1, nearest);
+        return (vec)((i32v)choose(given < 0x1p23F, whole, given) | ((i32v)x & INT32_MIN));
+    }
+    const f64v given = magnitude_f64((f64v)x), nearest = (given + 0x1p52) - 0x1p52;
+    const f64v whole = choose_f64((i64v)(nearest > given), nearest - 1, nearest);
+    return (vec)((i64v)choose_f64((i64v)(given < 0x1p52), whole, given) | ((i64v)x & INT64_MIN));
 }
 
 INLINE bool vec_any_nan(f32v a, f32v b)

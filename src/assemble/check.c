@@ -37,6 +37,7 @@ static restride_status check_layout(const restride_tensor *tensor, enum rsd_side
     struct rsd_span span;
 
     RSD_TRY(rsd_check_layout(&span, tensor, name));
+    RSD_TRY(rsd_refuse_packed(tensor, name));
     return side == RSD_DST && span.count > 0 ? rsd_refuse_broadcast(tensor, name) : RESTRIDE_OK;
 }
 

@@ -113,7 +113,7 @@ restride_status rsd_plan_request(restride_plan **out, const struct rsd_request *
         kept->job.kernels = rsd_name_program(kept->program);
     }
     if (status == RESTRIDE_OK)
-        status = rsd_create_job_plan(out, &kept->job, request->options);
+        status = rsd_create_job_plan(out, &kept->job, RESTRIDE_GENERAL, request->options);
     if (status != RESTRIDE_OK)
         destroy(&kept->job);
     return status;

@@ -16,13 +16,13 @@ static const struct rsd_chain *chain_of(const struct rsd_conversion *conversion)
 }
 
 /* The elements begin `skipped` after `at`. */
-static inline void run_first_step(const struct rsd_chain *chain, char *out, const char *in,
-                                  int64_t count, const struct rsd_position *at, int64_t skipped)
+static inline void run_step(const struct rsd_chain *chain, int step, char *out, const char *in,
+                            int64_t count, const struct rsd_position *at, int64_t skipped)
 {
-    if (chain->scaling.factors.cycle)
-        rsd_scale_by_index(&chain->scaling, out, in, count, at, skipped);
+    if (step == chain->placed_step)
+        chain->scaling.scale(&chain->scaling, out, in, count, at, skipped);
     else
-        chain->steps[0](out, in, count, &chain->scaling.factors);
+        chain->steps[step](out, in, count, &chain->scaling.factors);
 }
 
 /* Vectors that straddle lines cost a fifth in L2, so the wider side gets whole lines. */
@@ -35,9 +35,9 @@ __attribute__((noinline)) static void run_head_and_rest(const struct rsd_chain *
                                             : -(uintptr_t)in % RSD_LINE / in_size;
 
     if (head)
-        run_first_step(chain, out, in, (int64_t)head, at, 0);
-    run_first_step(chain, out + head * out_size, in + head * in_size, count - (int64_t)head, at,
-                   (int64_t)head);
+        run_step(chain, 0, out, in, (int64_t)head, at, 0);
+    run_step(chain, 0, out + head * out_size, in + head * in_size, count - (int64_t)head, at,
+             (int64_t)head);
 }
 
 void rsd_apply_no_step(const struct rsd_conversion *conversion, void *out, const void *in,
@@ -51,7 +51,7 @@ void rsd_apply_one_step(const struct rsd_conversion *conversion, void *out, cons
                         int64_t count, const struct rsd_position *at)
 {
     if ((uint64_t)count * (conversion->dst_size + conversion->src_size) < LONG_RUN_BYTES)
-        run_first_step(chain_of(conversion), out, in, count, at, 0);
+        run_step(chain_of(conversion), 0, out, in, count, at, 0);
     else
         run_head_and_rest(chain_of(conversion), out, in, count, at);
 }
@@ -59,18 +59,18 @@ void rsd_apply_one_step(const struct rsd_conversion *conversion, void *out, cons
 void rsd_apply_steps(const struct rsd_conversion *conversion, void *out, const void *in,
                      int64_t count, const struct rsd_position *at)
 {
-    static const struct rsd_factors no_factors;
     const struct rsd_chain *const chain = chain_of(conversion);
     const int64_t room = BUFFER_BYTES >> __builtin_ctz((unsigned)chain->working_size);
     const int last = chain->step_count - 1;
-    _Alignas(RSD_LINE) char buffers[RSD_MOST_STEPS - 1][BUFFER_BYTES];
+    _Alignas(RSD_LINE) char buffers[2][BUFFER_BYTES];
 
     for (int64_t done = 0; done < count; done += room) {
-        const int64_t length = rsd_min(count - done, room);
-        char *const to = (char *)out + (size_t)done * conversion->dst_size;
-        run_first_step(chain, buffers[0], (const char *)in + (size_t)done * conversion->src_size,
-                       length, at, done);
-        for (int k = 1; k <= last; k++)
-            chain->steps[k](k < last ? buffers[k] : to, buffers[k - 1], length, &no_factors);
+        const char *from = (const char *)in + (size_t)done * conversion->src_size;
+        for (int k = 0; k <= last; k++) {
+            char *const to =
+                k < last ? buffers[k % 2] : (char *)out + (size_t)done * conversion->dst_size;
+            run_step(chain, k, to, from, rsd_min(count - done, room), at, done);
+            from = to;
+        }
     }
 }

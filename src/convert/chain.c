@@ -5,6 +5,7 @@
 
 #include "src/base/error.h"
 #include "src/convert/apply.h"
+#include "src/convert/steps.h"
 #include "src/convert/transform.h"
 
 #ifdef HAVE_SLEEF
@@ -15,25 +16,6 @@
 static const struct rsd_sleef_converters *const sleef_converters_of[RSD_ISA_COUNT] = {
     RSD_BUILT_SETS(SLEEF_ENTRY)};
 
-struct builder {
-    struct rsd_chain *chain;
-    const struct rsd_converters *converters;
-    restride_type type; /* that the last step writes */
-    restride_type working;
-};
-
-static void add_step(struct builder *builder, rsd_converter *kernel, restride_type type)
-{
-    builder->chain->steps[builder->chain->step_count++] = kernel;
-    builder->type = type;
-}
-
-static void add_cast(struct builder *builder, restride_type to)
-{
-    if (builder->type != to)
-        add_step(builder, builder->converters->cast[to][builder->type], to);
-}
-
 /* The biases follow the scales. */
 static void point_at_factors(struct rsd_scaling *scaling, const char *scales)
 {
@@ -43,93 +25,160 @@ static void point_at_factors(struct rsd_scaling *scaling, const char *scales)
     scaling->factors.biases = scales + (cycle ? rsd_table_length(cycle) : 1) * scaling->factor_size;
 }
 
-static void add_scaling(struct builder *builder, const restride_transform *transform,
-                        restride_type dst_type)
+/* Describes the last step, which reads `from`. */
+static void describe_scaling(const struct rsd_steps *steps, restride_type from,
+                             restride_type working)
 {
-    struct rsd_chain *const chain = builder->chain;
-    const restride_type from = builder->type;
-    const bool is_wide = builder->working == RESTRIDE_F64;
-    const bool is_only_step =
-        transform->function == RESTRIDE_IDENTITY && builder->converters->scale[dst_type][from];
-    const restride_type to = is_only_step ? dst_type : builder->working;
+    struct rsd_chain *const chain = steps->chain;
 
-    chain->scaling = (struct rsd_scaling){.kernel = builder->converters->scale[to][from],
-                                          .factors.cycle = transform->cycle,
-                                          .extent = transform->extent,
-                                          .out_size = rsd_types[to].size,
-                                          .in_size = rsd_types[from].size,
-                                          .factor_size = rsd_types[builder->working].size};
+    chain->scaling.kernel = chain->steps[chain->step_count - 1];
+    chain->scaling.out_size = rsd_size_of(steps->type);
+    chain->scaling.in_size = rsd_size_of(from);
+    chain->scaling.factor_size = rsd_size_of(working);
+}
+
+static void add_scaling(struct rsd_steps *steps, const restride_transform *transform,
+                        restride_type wanted, restride_type working)
+{
+    struct rsd_chain *const chain = steps->chain;
+    const bool is_wide = working == RESTRIDE_F64;
+    const enum rsd_formula formula = transform->flags & RESTRIDE_DIVIDE ? RSD_DIVIDED : RSD_SCALED;
+
+    describe_scaling(steps, rsd_add_formula(steps, formula, wanted, working), working);
+    chain->placed_step = transform->cycle ? chain->step_count - 1 : -1;
+    chain->scaling.scale = rsd_scale_by_index;
+    chain->scaling.factors.cycle = transform->cycle;
+    chain->scaling.extent = transform->extent;
     chain->uniform = is_wide ? transform->uniform_f64 : transform->uniform_f32;
     point_at_factors(&chain->scaling, !transform->cycle ? (const char *)&chain->uniform
                                       : is_wide         ? (const char *)transform->tables_f64
                                                         : (const char *)transform->tables_f32);
-    add_step(builder, chain->scaling.kernel, to);
 }
 
-static void add_relu(struct builder *builder)
+/* An integer that has not been scaled stays one where a float would round it, or not wrap. */
+static void add_relu(struct rsd_steps *steps, restride_type working, bool wraps)
 {
-    if (builder->type != RESTRIDE_I64) /* which an f64 would round */
-        add_cast(builder, builder->working);
-    add_step(builder, builder->converters->relu[builder->type], builder->type);
+    if (rsd_types[steps->type].kind == RSD_UNSIGNED)
+        return;
+    rsd_add_cast(steps, steps->type == RESTRIDE_I64 || (wraps && !rsd_is_float(steps->type))
+                            ? RESTRIDE_I64
+                            : working);
+    rsd_add_step(steps, steps->converters->relu[steps->type], steps->type);
 }
 
-static restride_status add_function(struct builder *builder, restride_function function,
-                                    const struct rsd_sleef_converters *sleef)
+static restride_status add_function(struct rsd_steps *steps, restride_function function,
+                                    restride_type working, const struct rsd_sleef_converters *sleef)
 {
     if (!sleef)
         return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED,
                         "every function but relu needs SLEEF, and this library was configured "
                         "--without-sleef");
-    add_cast(builder, builder->working);
-    add_step(builder, (builder->type == RESTRIDE_F64 ? sleef->f64 : sleef->f32)[function],
-             builder->type);
+    rsd_add_cast(steps, working);
+    rsd_add_step(steps, (working == RESTRIDE_F64 ? sleef->f64 : sleef->f32)[function], working);
     return RESTRIDE_OK;
 }
 
-static rsd_applier *choose_applier(int step_count)
+/* `flags` are those that bear on the type. */
+static void add_last_cast(struct rsd_steps *steps, restride_type to, unsigned flags)
 {
-    if (step_count == 1)
-        return rsd_apply_one_step;
-    return step_count ? rsd_apply_steps : rsd_apply_no_step;
+    if (rsd_is_float(steps->type) && flags & RESTRIDE_TRUNCATE)
+        rsd_add_formula(steps, RSD_TRUNCATED, to,
+                        steps->type == RESTRIDE_F64 ? RESTRIDE_F64 : RESTRIDE_F32);
+    else if (!rsd_is_float(steps->type) && flags & RESTRIDE_WRAP)
+        rsd_add_wrap(steps, to);
+    rsd_add_cast(steps, to);
 }
 
-static restride_status check_type(restride_type type, const char *name)
+static void finish(struct rsd_chain *chain, restride_type dst_type, restride_type src_type)
 {
-    if ((unsigned)type >= RSD_TYPE_COUNT)
-        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "%s is %d, which is not a restride_type", name,
-                        (int)type);
-    return RESTRIDE_OK;
+    chain->conversion =
+        (struct rsd_conversion){.dst_size = (size_t)rsd_size_of(dst_type),
+                                .src_size = (size_t)rsd_size_of(src_type),
+                                .dim = -1,
+                                .apply = chain->step_count == 1  ? rsd_apply_one_step
+                                         : chain->step_count > 1 ? rsd_apply_steps
+                                                                 : rsd_apply_no_step};
+}
+
+static unsigned flags_that_bear(const restride_transform *transform, restride_type dst_type,
+                                restride_type src_type)
+{
+    const unsigned both_swaps = RESTRIDE_SWAP_SRC | RESTRIDE_SWAP_DST;
+    unsigned flags = transform->flags;
+
+    if (rsd_is_float(dst_type) || dst_type == RESTRIDE_BOOL)
+        flags &= ~(unsigned)(RESTRIDE_TRUNCATE | RESTRIDE_WRAP);
+    if ((flags & both_swaps) == both_swaps && dst_type == src_type && !transform->is_scaled &&
+        transform->function == RESTRIDE_IDENTITY)
+        flags &= ~both_swaps;
+    return flags;
 }
 
 restride_status rsd_build_chain(struct rsd_chain *out, restride_type dst_type,
                                 restride_type src_type, const restride_transform *transform,
                                 enum rsd_isa isa)
 {
-    RSD_TRY(check_type(dst_type, "dst_type"));
-    RSD_TRY(check_type(src_type, "src_type"));
     if (!transform)
         transform = &rsd_identity_transform;
 
-    struct builder builder = {out, rsd_sets[isa]->converters, src_type,
-                              rsd_working_type(dst_type, src_type)};
+    const restride_type working = rsd_working_type(dst_type, src_type);
+    const unsigned flags = flags_that_bear(transform, dst_type, src_type);
+    const bool scales_last =
+        transform->function == RESTRIDE_IDENTITY && !(flags & RESTRIDE_TRUNCATE);
+    struct rsd_steps steps = rsd_start_steps(out, src_type, isa);
 
-    out->step_count = 0;
-    out->working_size = rsd_types[builder.working].size;
-    out->scaling.factors.cycle = 0;
+    out->scaling.factors.saturates = flags & RESTRIDE_SATURATE_F8;
+    if (flags & RESTRIDE_SWAP_SRC)
+        rsd_add_swap(&steps);
+    if (src_type == RESTRIDE_BOOL && (dst_type == RESTRIDE_BOOL || flags & RESTRIDE_WRAP))
+        rsd_add_cast(&steps, RESTRIDE_U8);
     if (transform->is_scaled)
-        add_scaling(&builder, transform, dst_type);
+        add_scaling(&steps, transform, scales_last ? dst_type : working, working);
     if (transform->function == RESTRIDE_RELU)
-        add_relu(&builder);
+        add_relu(&steps, working, flags & RESTRIDE_WRAP);
     else if (transform->function != RESTRIDE_IDENTITY)
-        RSD_TRY(add_function(&builder, transform->function, sleef_converters_of[isa]));
-    add_cast(&builder, dst_type);
+        RSD_TRY(add_function(&steps, transform->function, working, sleef_converters_of[isa]));
+    add_last_cast(&steps, dst_type, flags);
+    if (flags & RESTRIDE_SWAP_DST)
+        rsd_add_swap(&steps);
 
-    out->conversion = (struct rsd_conversion){.dst_size = rsd_types[dst_type].size,
-                                              .src_size = rsd_types[src_type].size,
-                                              .dim = transform->dim,
-                                              .extent = transform->extent,
-                                              .apply = choose_applier(out->step_count)};
+    finish(out, dst_type, src_type);
+    out->conversion.dim = transform->dim;
+    out->conversion.extent = transform->extent;
     return RESTRIDE_OK;
+}
+
+/* A kernel from f16 or bf16 rounds the quotient to that type, so the scales must have it too. */
+static restride_type add_quantising(struct rsd_steps *steps, restride_type dst_type,
+                                    restride_type scale_type)
+{
+    rsd_converter *const(*const kernels)[RSD_TYPE_COUNT] = steps->converters->of[RSD_QUANTISED];
+    const restride_type stand_in = rsd_types[dst_type].stand_in;
+    const restride_type from =
+        steps->type == scale_type && rsd_types[scale_type].bits == 16 ? scale_type : RESTRIDE_F32;
+    const restride_type to = kernels[dst_type][from]   ? dst_type
+                             : kernels[stand_in][from] ? stand_in
+                                                       : RESTRIDE_I32;
+
+    rsd_add_cast(steps, from);
+    rsd_add_step(steps, kernels[to][from], to);
+    return from;
+}
+
+void rsd_build_quantising_chain(struct rsd_chain *out, enum rsd_formula formula,
+                                restride_type dst_type, restride_type src_type,
+                                restride_type scale_type, enum rsd_isa isa)
+{
+    struct rsd_steps steps = rsd_start_steps(out, src_type, isa);
+    const restride_type from = formula == RSD_QUANTISED
+                                   ? add_quantising(&steps, dst_type, scale_type)
+                                   : rsd_add_formula(&steps, formula, dst_type, RESTRIDE_F32);
+
+    describe_scaling(&steps, from, RESTRIDE_F32);
+    out->placed_step = out->step_count - 1;
+    out->scaling.factors.saturates = formula == RSD_QUANTISED;
+    rsd_add_cast(&steps, dst_type);
+    finish(out, dst_type, src_type);
 }
 
 restride_status rsd_create_chain(struct rsd_chain **out, restride_type dst_type,
@@ -149,7 +198,7 @@ restride_status rsd_create_chain(struct rsd_chain **out, restride_type dst_type,
     }
     if (entries)
         point_at_factors(&chain->scaling, memcpy(chain + 1, chain->scaling.factors.scales,
-                                                 entries * (size_t)chain->working_size));
+                                                 entries * (size_t)chain->scaling.factor_size));
     *out = chain;
     return RESTRIDE_OK;
 }

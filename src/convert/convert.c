@@ -4,6 +4,7 @@
 #include "src/base/error.h"
 #include "src/base/options.h"
 #include "src/convert/chain.h"
+#include "src/convert/types.h"
 #include "src/run/copy.h"
 
 restride_status restride_convert(const restride_tensor *dst, restride_type dst_type,
@@ -13,6 +14,7 @@ restride_status restride_convert(const restride_tensor *dst, restride_type dst_t
 {
     struct rsd_chain chain;
 
+    RSD_TRY(rsd_check_types(dst, dst_type, src, src_type));
     RSD_TRY(rsd_build_chain(&chain, dst_type, src_type, transform, rsd_options_isa(options)));
     return rsd_copy(dst, src, &chain.conversion, options);
 }
@@ -24,6 +26,7 @@ restride_status restride_plan_convert(restride_plan **out, const restride_tensor
 {
     struct rsd_chain *chain;
 
+    RSD_TRY(rsd_check_types(dst, dst_type, src, src_type));
     RSD_TRY(rsd_create_chain(&chain, dst_type, src_type, transform, rsd_options_isa(options)));
     const restride_status status = rsd_create_plan(out, dst, src, &chain->conversion, options);
     if (status != RESTRIDE_OK)

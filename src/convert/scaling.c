@@ -122,7 +122,7 @@ __attribute__((noinline)) static void scale_by_spelling(const struct rsd_scaling
         else
             spell_out(&spelled, scaling, sizeof(float), entries, at);
         scaling->kernel(out + done * scaling->out_size, in + done * scaling->in_size, length,
-                        &(struct rsd_factors){spelled.scales, spelled.biases, 0, cycle});
+                        &(struct rsd_factors){spelled.scales, spelled.biases, .cycle = cycle});
     }
 }
 
@@ -136,7 +136,7 @@ void rsd_scale_by_index(const struct rsd_scaling *scaling, char *out, const char
     else if (at.repeat == 1 && at.step == 1)
         scaling->kernel(out, in, count,
                         &(struct rsd_factors){scaling->factors.scales, scaling->factors.biases,
-                                              at.index, scaling->factors.cycle});
+                                              .start = at.index, .cycle = scaling->factors.cycle});
     else if (at.repeat >= LONG_REPEAT)
         scale_index_by_index(scaling, out, in, count, position, skipped);
     else

@@ -25,15 +25,21 @@ union rsd_scale_and_bias {
     double f64[2];
 };
 
+struct rsd_scaling;
+
+/* Runs the kernel with the factors of each element. They begin `skipped` after `position`. */
+typedef void rsd_scaler(const struct rsd_scaling *scaling, char *out, const char *in, int64_t count,
+                        const struct rsd_position *position, int64_t skipped);
+
 struct rsd_scaling {
     rsd_converter *kernel;
+    rsd_scaler *scale;
     struct rsd_factors factors; /* from index 0; their cycle is a multiple of `extent` */
     int64_t extent;             /* how many indices there are */
+    const struct rsd_blocks *blocks;
     int64_t out_size, in_size, factor_size;
 };
 
-/* The run begins `skipped` elements after `position`. */
-void rsd_scale_by_index(const struct rsd_scaling *scaling, char *out, const char *in, int64_t count,
-                        const struct rsd_position *position, int64_t skipped);
+rsd_scaler rsd_scale_by_index;
 
 #endif

@@ -31,6 +31,7 @@ static void replace_scales(restride_transform *transform, restride_transform rep
 {
     free(transform->tables_f64);
     replacement.function = transform->function;
+    replacement.flags = transform->flags;
     *transform = replacement;
 }
 
@@ -120,5 +121,16 @@ restride_status restride_transform_set_function(restride_transform *transform,
     if ((unsigned)function >= RSD_FUNCTION_COUNT)
         return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "%d is not a restride_function", (int)function);
     transform->function = function;
+    return RESTRIDE_OK;
+}
+
+restride_status restride_transform_set_flags(restride_transform *transform, unsigned flags)
+{
+    const unsigned unknown = flags & ~(2U * RESTRIDE_SWAP_DST - 1);
+
+    RSD_REQUIRE(transform);
+    if (unknown)
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "the flags have unknown bits %#x", unknown);
+    transform->flags = flags;
     return RESTRIDE_OK;
 }

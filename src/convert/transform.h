@@ -6,6 +6,7 @@
 
 struct restride_transform {
     restride_function function;
+    unsigned flags;
     bool is_scaled;
     int dim;        /* that the scales follow, or -1 */
     int64_t extent; /* the size that `dim` must have */

@@ -4,6 +4,7 @@
 
 #include "kernels/convert/float_modes.h"
 #include "src/base/arithmetic.h"
+#include "src/plan/elements.h"
 #include "src/run/copy.h"
 
 /* A longer cell is worth a memmove() of its own. */
@@ -38,13 +39,9 @@ static void convert(char *out, const char *in, int64_t first, int64_t count,
                     const struct rsd_shift *shift)
 {
     const struct rsd_conversion *const conversion = shift->conversion;
-    struct rsd_position at = *shift->start;
+    const struct rsd_position at = rsd_position_of(conversion, shift->start, first);
     const uint64_t theirs = rsd_use_default_float_modes();
 
-    if (conversion->dim >= 0) { /* it starts at the end that it steps away from */
-        at.phase = first % at.repeat;
-        at.index += at.step * (first / at.repeat % conversion->extent);
-    }
     conversion->apply(conversion, out, in, count, &at);
     rsd_restore_float_modes(theirs);
 }

@@ -16,9 +16,9 @@ restride_status rsd_check_layout(struct rsd_span *span, const restride_tensor *t
     if (tensor->elem_size == 0)
         return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "%s has element size 0", name);
 
-    const int64_t elem_size = (int64_t)tensor->elem_size;
+    const int64_t elem_size = rsd_stride_unit(tensor);
     int64_t count = 1, low = tensor->offset, high = tensor->offset, bytes;
-    bool empty = false, fits = tensor->elem_size <= INT64_MAX;
+    bool empty = false, fits = elem_size > 0;
 
     for (int k = 0; k < tensor->rank; k++) {
         const int64_t size = tensor->sizes[k];
@@ -40,7 +40,16 @@ restride_status rsd_check_layout(struct rsd_span *span, const restride_tensor *t
           rsd_add(&bytes, high, -low)))
         return RSD_FAIL(RESTRIDE_ERR_OVERFLOW, "the bytes of %s (%s) overflow 64 bits", name,
                         rsd_shape_text(tensor->rank, tensor->sizes).text);
-    *span = (struct rsd_span){count, low, high};
+    *span = rsd_is_packed(tensor) ? (struct rsd_span){count, low >> 1, ((high - 1) >> 1) + 1}
+                                  : (struct rsd_span){count, low, high};
+    return RESTRIDE_OK;
+}
+
+restride_status rsd_refuse_packed(const restride_tensor *tensor, const char *name)
+{
+    if (rsd_is_packed(tensor))
+        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED,
+                        "%s has packed 4-bit elements, which this function does not take", name);
     return RESTRIDE_OK;
 }
 

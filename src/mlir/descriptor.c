@@ -14,6 +14,8 @@ static restride_status borrow(restride_tensor *out, const restride_tensor *src)
 {
     int order[RESTRIDE_MAX_RANK];
 
+    if (src && src->elem_size == RESTRIDE_HALF_BYTE)
+        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "a memref cannot hold packed 4-bit elements");
     for (int k = 0; k < RESTRIDE_MAX_RANK; k++)
         order[k] = k;
     return restride_permute(out, src, order);

@@ -13,6 +13,9 @@ struct rsd_position {
     int step;
 };
 
+/* As a `dim`: an index counts all elements, in the order of the nest. */
+enum { RSD_EVERY_DIM = RESTRIDE_MAX_RANK };
+
 struct rsd_conversion {
     size_t dst_size, src_size; /* of one element: at most 16 */
     int dim;                   /* the dimension that positions follow, or -1 */

@@ -11,7 +11,7 @@ restride_status rsd_in_whole_elements(restride_tensor *out, const restride_tenso
     const int last = tensor->rank - 1;
 
     rsd_borrow(out, tensor);
-    if (tensor->elem_size == size)
+    if (tensor->elem_size == size || rsd_is_packed(tensor))
         return RESTRIDE_OK;
     if (tensor->elem_size != 1 || last < 0)
         return RSD_FAIL(RESTRIDE_ERR_SHAPE, "%s has element size %zu, but its type has size %zu",
@@ -29,6 +29,23 @@ restride_status rsd_in_whole_elements(restride_tensor *out, const restride_tenso
     return RESTRIDE_OK;
 }
 
+int rsd_order_dims(int *dims, const restride_tensor *dst, bool in_index_order)
+{
+    int count = 0;
+
+    for (int k = dst->rank - 1; k >= 0; k--) {
+        if (dst->sizes[k] == 1)
+            continue;
+        int at = count++;
+        for (; at > 0 && !in_index_order &&
+               rsd_abs(dst->strides[dims[at - 1]]) > rsd_abs(dst->strides[k]);
+             at--)
+            dims[at] = dims[at - 1];
+        dims[at] = k;
+    }
+    return count;
+}
+
 restride_status rsd_find_start(struct rsd_transfer *transfer, const restride_tensor *dst)
 {
     const int dim = transfer->conversion->dim;
@@ -36,7 +53,7 @@ restride_status rsd_find_start(struct rsd_transfer *transfer, const restride_ten
     struct rsd_position *const start = &transfer->start;
 
     *start = (struct rsd_position){.repeat = 1, .step = 1};
-    if (dim < 0)
+    if (dim < 0 || dim == RSD_EVERY_DIM)
         return RESTRIDE_OK;
     if (dim >= dst->rank)
         return RSD_FAIL(RESTRIDE_ERR_ARGUMENT,

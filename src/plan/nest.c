@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "src/base/arithmetic.h"
+#include "src/layout/tensor.h"
 
 void rsd_nest_of(struct rsd_nest *nest, struct rsd_axis element, const restride_tensor *dst,
                  const restride_tensor *src)
 {
-    const int64_t src_size = (int64_t)src->elem_size, dst_size = (int64_t)dst->elem_size;
+    const int64_t src_size = rsd_stride_unit(src), dst_size = rsd_stride_unit(dst);
     int count = 1;
 
     nest->origin = (struct rsd_offset){0, 0};

@@ -118,12 +118,20 @@ __attribute__((noinline)) static bool sides_may_meet(const struct rsd_nest *nest
     return may_meet(&terms, dst_low, src_high);
 }
 
-static void add_tensor(struct terms *terms, const restride_tensor *tensor)
+/* What the terms leave of the span is one element, or the bytes that odd strides of halves cross.
+ */
+static void add_tensor(struct terms *terms, const restride_tensor *tensor, struct rsd_span span)
 {
-    terms->slack += tensor->elem_size - 1;
-    for (int k = 0; k < tensor->rank; k++)
-        if (tensor->sizes[k] > 1)
-            add_term(terms, tensor->sizes[k], tensor->strides[k] * (int64_t)tensor->elem_size);
+    terms->slack += (uint64_t)(span.high - span.low - 1);
+    for (int k = 0; k < tensor->rank; k++) {
+        if (tensor->sizes[k] == 1 || (rsd_is_packed(tensor) && tensor->strides[k] % 2 != 0))
+            continue;
+        const int64_t stride = rsd_is_packed(tensor)
+                                   ? tensor->strides[k] / 2
+                                   : tensor->strides[k] * (int64_t)tensor->elem_size;
+        add_term(terms, tensor->sizes[k], stride);
+        terms->slack -= (uint64_t)((tensor->sizes[k] - 1) * rsd_abs(stride));
+    }
 }
 
 bool rsd_may_overlap(const restride_tensor *a, struct rsd_span a_span, const restride_tensor *b,
@@ -138,8 +146,8 @@ bool rsd_may_overlap(const restride_tensor *a, struct rsd_span a_span, const res
         return false;
     terms.count = 0;
     terms.slack = 0;
-    add_tensor(&terms, a);
-    add_tensor(&terms, b);
+    add_tensor(&terms, a, a_span);
+    add_tensor(&terms, b, b_span);
     return may_meet(&terms, a_low, b_high);
 }
 

@@ -35,12 +35,14 @@ static restride_status normalise(struct rsd_transfer *transfer, struct rsd_axis 
     transfer->copy_class = RESTRIDE_CONTIGUOUS;
     transfer->ordered = false;
     transfer->offsets = (struct rsd_offset){0, 0};
+    transfer->is_packed[RSD_SRC] = transfer->src.count > 0 && rsd_is_packed(src);
+    transfer->is_packed[RSD_DST] = transfer->src.count > 0 && rsd_is_packed(dst);
     if (transfer->src.count == 0)
         return RESTRIDE_OK;
     RSD_TRY(rsd_refuse_broadcast(dst, "the destination"));
 
-    transfer->offsets = (struct rsd_offset){src->offset * (int64_t)src->elem_size,
-                                            dst->offset * (int64_t)dst->elem_size};
+    transfer->offsets =
+        (struct rsd_offset){src->offset * rsd_stride_unit(src), dst->offset * rsd_stride_unit(dst)};
     rsd_nest_of(nest, element, dst, src);
     rsd_nest_sort(nest);
     rsd_nest_merge(nest);
@@ -78,10 +80,14 @@ restride_status rsd_describe(struct rsd_transfer *transfer, const restride_tenso
     transfer->conversion = conversion;
     if (conversion)
         return describe_conversion(transfer, dst, src);
+    if (rsd_is_packed(dst) != rsd_is_packed(src))
+        return RSD_FAIL(RESTRIDE_ERR_SHAPE,
+                        "cannot copy between 4-bit elements and ones of %zu bytes",
+                        (rsd_is_packed(dst) ? src : dst)->elem_size);
     if (dst->elem_size != src->elem_size)
         return RSD_FAIL(RESTRIDE_ERR_SHAPE, "cannot copy elements of %zu bytes to elements of %zu",
                         src->elem_size, dst->elem_size);
-    return normalise(transfer, (struct rsd_axis){(int64_t)src->elem_size, 1, 1}, dst, src);
+    return normalise(transfer, (struct rsd_axis){rsd_stride_unit(src), 1, 1}, dst, src);
 }
 
 static struct rsd_span span_of(const struct rsd_nest *nest, enum rsd_side side)
@@ -110,6 +116,7 @@ void rsd_describe_nest(struct rsd_transfer *transfer, const struct rsd_nest *loo
     transfer->src = span_of(&given, RSD_SRC);
     transfer->offsets = (struct rsd_offset){0, 0};
     transfer->copy_class = RESTRIDE_GENERAL;
+    transfer->is_packed[RSD_SRC] = transfer->is_packed[RSD_DST] = false;
     transfer->conversion = NULL;
     rsd_nest_assign(nest, &given);
     rsd_nest_sort(nest);
@@ -135,6 +142,7 @@ int64_t rsd_split_transfer(struct rsd_transfer *read, struct rsd_transfer *write
     *read = *whole;
     read->conversion = NULL;
     read->ordered = false;
+    read->is_packed[RSD_DST] = whole->is_packed[RSD_SRC];
     read->nest.axes[0] = (struct rsd_axis){rsd_cell_bytes(&whole->nest, RSD_SRC), 1, 1};
     rsd_nest_make_dense(&read->nest, RSD_DST, 1);
     rsd_nest_merge(&read->nest);

@@ -13,10 +13,18 @@ struct rsd_transfer {
     /* The destination may overlap itself, so `nest` is in index order. Otherwise it is sorted, and
      * ascends in the destination. */
     bool ordered;
+    /* For each side. A packed one counts halves of bytes in `offsets` and `nest`, so such a
+     * transfer is for src/packed, and not for the planner. Empty tensors are never packed. */
+    bool is_packed[2];
     const struct rsd_conversion *conversion; /* NULL for a copy */
     struct rsd_position start;               /* of the nest's first element, for the conversion */
     struct rsd_nest nest;                    /* unset if the tensors are empty */
 };
+
+static inline bool rsd_has_packed_side(const struct rsd_transfer *transfer)
+{
+    return transfer->is_packed[RSD_SRC] || transfer->is_packed[RSD_DST];
+}
 
 /* Checks everything but the `data` pointers. */
 restride_status rsd_describe(struct rsd_transfer *transfer, const restride_tensor *dst,

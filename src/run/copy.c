@@ -3,6 +3,7 @@
 
 #include "src/base/arithmetic.h"
 #include "src/base/error.h"
+#include "src/packed/packed.h"
 #include "src/run/execute.h"
 #include "src/run/recent.h"
 
@@ -13,6 +14,9 @@ __attribute__((noinline)) static restride_status copy_with_checks(const struct r
     struct rsd_transfer transfer;
 
     RSD_TRY(rsd_describe(&transfer, call->dst, call->src, call->conversion));
+    if (rsd_has_packed_side(&transfer))
+        return rsd_copy_packed(
+            &(struct rsd_packed_job){&transfer, call->options, call->dst->data, call->src->data});
     if (!ready && transfer.src.count > 0)
         ready = rsd_remember(call, &transfer);
     return rsd_execute(&(struct rsd_errand){&transfer, ready ? &ready->schedule : NULL,
@@ -40,8 +44,8 @@ static void spell_side(restride_tensor *tensor, const struct rsd_nest *nest, enu
     tensor->elem_size = 1;
     tensor->rank = nest->count;
     for (int k = 0; k < nest->count; k++) {
-        tensor->sizes[k] = nest->axes[k].extent;
-        tensor->strides[k] = rsd_stride(&nest->axes[k], side);
+        tensor->sizes[nest->count - 1 - k] = nest->axes[k].extent;
+        tensor->strides[nest->count - 1 - k] = rsd_stride(&nest->axes[k], side);
     }
 }
 

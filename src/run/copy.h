@@ -27,9 +27,10 @@ struct rsd_planned_job {
 
 /* On success the plan owns the job. */
 restride_status rsd_create_job_plan(restride_plan **out, struct rsd_planned_job *job,
-                                    const restride_options *options);
+                                    restride_class copy_class, const restride_options *options);
 
-/* On this thread, between sides that share no byte. Axes may have extent 1. */
+/* On this thread, between sides that share no byte. Axes may have extent 1. A destination
+ * that overlaps itself is written in their order. */
 void rsd_copy_nest(char *dst, const char *src, const struct rsd_nest *nest,
                    const restride_options *options);
 

@@ -157,6 +157,13 @@ void rsd_execute_alone(const struct rsd_errand *errand)
     plan_and_run(&(struct outcome){.overlap = RSD_APART}, &alone);
 }
 
+restride_status rsd_refuse_overlapping_part(void)
+{
+    return RSD_FAIL(RESTRIDE_ERR_OVERLAP,
+                    "the source and the destination may share memory, and a part of a plan cannot "
+                    "take a temporary: use restride_plan_run()");
+}
+
 restride_status rsd_execute_part(const struct rsd_errand *errand, int part, int parts)
 {
     const bool verbose = rsd_machine()->verbose && part == 0;
@@ -166,9 +173,7 @@ restride_status rsd_execute_part(const struct rsd_errand *errand, int part, int 
 
     RSD_TRY(check_addresses(&outcome.overlap, errand));
     if (outcome.overlap == RSD_TANGLED)
-        return RSD_FAIL(RESTRIDE_ERR_OVERLAP,
-                        "the source and the destination may share memory, and a part of a plan "
-                        "cannot take a temporary: use restride_plan_run()");
+        return rsd_refuse_overlapping_part();
     if (!is_trivial(errand, outcome.overlap)) {
         const struct rsd_job job = job_of(errand, errand->schedule, false);
         rsd_run_part(&job, part, parts);

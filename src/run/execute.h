@@ -21,4 +21,6 @@ void rsd_execute_alone(const struct rsd_errand *errand);
 /* On the calling thread, without the heap. The errand has a schedule. */
 restride_status rsd_execute_part(const struct rsd_errand *errand, int part, int parts);
 
+restride_status rsd_refuse_overlapping_part(void);
+
 #endif

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "src/base/error.h"
+#include "src/packed/packed.h"
 #include "src/run/copy.h"
 #include "src/run/execute.h"
 #include "src/run/ready.h"
@@ -38,6 +39,8 @@ restride_status rsd_create_plan(restride_plan **out, const restride_tensor *dst,
     RSD_REQUIRE(out);
     RSD_TRY(rsd_describe(&transfer, dst, src, conversion));
     options = rsd_options(options);
+    if (rsd_has_packed_side(&transfer))
+        return rsd_plan_packed(out, &transfer, conversion, options);
 
     /* A schedule points into its arena and cannot move, so a first run finds that arena's size. */
     const size_t size = arena_needed(&transfer, options);
@@ -58,7 +61,7 @@ restride_status rsd_create_plan(restride_plan **out, const restride_tensor *dst,
 }
 
 restride_status rsd_create_job_plan(restride_plan **out, struct rsd_planned_job *job,
-                                    const restride_options *options)
+                                    restride_class copy_class, const restride_options *options)
 {
     restride_plan *const plan = calloc(1, sizeof *plan);
 
@@ -67,7 +70,7 @@ restride_status rsd_create_job_plan(restride_plan **out, struct rsd_planned_job 
     plan->job = job;
     plan->ready.schedule.isa = rsd_options_isa(options);
     plan->ready.schedule.parts = job->parts;
-    plan->transfer.copy_class = RESTRIDE_GENERAL;
+    plan->transfer.copy_class = copy_class;
     plan->kernels = job->kernels;
     if (job->wants_workspace)
         rsd_reserve_workspaces(job->parts);

@@ -263,6 +263,46 @@ TEST(jobs_of_several_transfers)
     fail_each_with_either_allocator(roll_by_plan);
 }
 
+/* At offset 0 the pairs stay together, and at 1 they part. */
+static restride_status negate_halves(const restride_options *options, int64_t offset)
+{
+    uint8_t bytes[] = {0x21, 0x43, 0x65};
+    const uint8_t results[][3] = {{0x21, 0x43, 0x65}, {0xef, 0xcd, 0x65}, {0xe1, 0xcd, 0x6b}};
+    const restride_tensor halves =
+        make_tensor(bytes, RESTRIDE_HALF_BYTE, offset, 1, DIMS(4), DIMS(1));
+    restride_transform *transform = NULL;
+    restride_plan *plan = NULL;
+    restride_status status = restride_transform_create(&transform);
+
+    if (status == RESTRIDE_OK)
+        status = restride_transform_set_scale(transform, -1, 0);
+    if (status == RESTRIDE_OK)
+        status = restride_plan_convert(&plan, &halves, RESTRIDE_I4, &halves, RESTRIDE_I4, transform,
+                                       options);
+    if (status == RESTRIDE_OK)
+        status = restride_plan_run(plan, bytes, bytes);
+    restride_plan_destroy(plan);
+    restride_transform_destroy(transform);
+    assert_memory_equal(bytes, results[status == RESTRIDE_OK ? 1 + offset : 0], sizeof bytes);
+    return status;
+}
+
+static restride_status negate_pairs(const restride_options *options)
+{
+    return negate_halves(options, 0);
+}
+
+static restride_status negate_from_mid_byte(const restride_options *options)
+{
+    return negate_halves(options, 1);
+}
+
+TEST(packed_tensors)
+{
+    fail_each_with_either_allocator(negate_pairs);
+    fail_each_with_either_allocator(negate_from_mid_byte);
+}
+
 static restride_status create_options(const restride_options *unused)
 {
     restride_options *options = NULL;
@@ -406,6 +446,7 @@ int main(void)
         cmocka_unit_test(fresh_results),
         cmocka_unit_test(temporaries_and_plans),
         cmocka_unit_test(jobs_of_several_transfers),
+        cmocka_unit_test(packed_tensors),
         cmocka_unit_test(new_options),
         cmocka_unit_test(transforms_types_and_memrefs),
         cmocka_unit_test(views_parts_and_arenas_need_no_heap),

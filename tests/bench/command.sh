@@ -93,6 +93,10 @@ a_copy_in_place_is_checked() {
         prints '^swap/square_4096 .* peak extra memory [0-9]{1,3} KiB'
 }
 
+quantising_is_checked() {
+    bench --suites quantise --table --benchmark_filter=i4_bf16 && prints '^groups/i4_bf16 '
+}
+
 conversion_is_checked() {
     bench --suites convert --table --benchmark_filter=normalise &&
         prints two_passes '^convert/normalise_u8( +[0-9.]+){3}'
@@ -149,6 +153,7 @@ check "awkward buffers work" awkward_buffers_work
 check "other suites run" other_suites_run
 check "assembling is checked" assembling_is_checked
 check "a copy in place is checked" a_copy_in_place_is_checked
+check "quantising is checked" quantising_is_checked
 check "a conversion is checked" conversion_is_checked
 check "rows with types are checked" rows_with_types_are_checked
 check "the search prints rows to time again" the_search_prints_rows_to_time_again

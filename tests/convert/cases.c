@@ -186,8 +186,8 @@ static void bad_conversions_are_refused(void **state)
 
     assert_refused(NULL, RESTRIDE_F32, &src, RESTRIDE_U8, NULL, RESTRIDE_ERR_ARGUMENT);
     assert_refused(&dst, RESTRIDE_F32, NULL, RESTRIDE_U8, NULL, RESTRIDE_ERR_ARGUMENT);
-    assert_refused(&dst, 10, &src, RESTRIDE_U8, NULL, RESTRIDE_ERR_ARGUMENT);
-    assert_non_null(strstr(restride_last_error(), "dst_type is 10"));
+    assert_refused(&dst, 99, &src, RESTRIDE_U8, NULL, RESTRIDE_ERR_ARGUMENT);
+    assert_non_null(strstr(restride_last_error(), "dst_type is 99"));
     assert_refused(&dst, RESTRIDE_F32, &src, -1, NULL, RESTRIDE_ERR_ARGUMENT);
     assert_refused(&dst, RESTRIDE_F64, &src, RESTRIDE_U8, NULL, RESTRIDE_ERR_SHAPE);
     assert_refused(&dst, RESTRIDE_F32, &src, RESTRIDE_U16, NULL, RESTRIDE_ERR_SHAPE);

@@ -70,13 +70,27 @@ TEST(borrows_only_what_the_cpu_can_read)
     assert_int_equal(out.rank, 77);
 }
 
-TEST(elements_must_be_whole_bytes)
+TEST(elements_must_be_whole_bytes_or_halves)
 {
     restride_tensor out;
     DLTensor tensor = matrix();
 
-    tensor.dtype = (DLDataType){kDLInt, 4, 1};
+    tensor.dtype = (DLDataType){kDLInt, 2, 2};
     assert_refused(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_UNSUPPORTED, "4 bits");
+    tensor.dtype = (DLDataType){kDLInt, 4, 1};
+    assert_ok(restride_from_dlpack(&out, &tensor));
+    assert_int_equal(out.elem_size, RESTRIDE_HALF_BYTE);
+
+    DLManagedTensor *managed = NULL;
+    assert_refused(restride_to_dlpack(&managed, &out, i32), RESTRIDE_ERR_SHAPE, "4-bit");
+    out.offset = 3;
+    assert_refused(restride_to_dlpack(&managed, &out, tensor.dtype), RESTRIDE_ERR_UNSUPPORTED,
+                   "mid-byte");
+    out.offset = 6;
+    assert_ok(restride_to_dlpack(&managed, &out, tensor.dtype));
+    assert_ptr_equal(managed->dl_tensor.data, (char *)numbers + 3);
+    managed->deleter(managed);
+
     tensor.dtype.lanes = 0;
     assert_refused(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_ARGUMENT, "0 lanes");
     tensor.dtype.lanes = 2;
@@ -169,11 +183,17 @@ TEST(meaningless_strides_are_exported_as_dense_ones)
 TEST(types_map_both_ways)
 {
     static const DLDataType dtypes[] = {
-        [RESTRIDE_U8] = {1, 8, 1},   [RESTRIDE_I8] = {0, 8, 1},    [RESTRIDE_U16] = {1, 16, 1},
-        [RESTRIDE_I16] = {0, 16, 1}, [RESTRIDE_I32] = {0, 32, 1},  [RESTRIDE_I64] = {0, 64, 1},
-        [RESTRIDE_F16] = {2, 16, 1}, [RESTRIDE_BF16] = {4, 16, 1}, [RESTRIDE_F32] = {2, 32, 1},
-        [RESTRIDE_F64] = {2, 64, 1}};
-    const DLDataType u32 = {kDLUInt, 32, 1}, vector = {kDLFloat, 32, 4};
+        [RESTRIDE_U8] = {1, 8, 1},       [RESTRIDE_I8] = {0, 8, 1},
+        [RESTRIDE_U16] = {1, 16, 1},     [RESTRIDE_I16] = {0, 16, 1},
+        [RESTRIDE_I32] = {0, 32, 1},     [RESTRIDE_I64] = {0, 64, 1},
+        [RESTRIDE_F16] = {2, 16, 1},     [RESTRIDE_BF16] = {4, 16, 1},
+        [RESTRIDE_F32] = {2, 32, 1},     [RESTRIDE_F64] = {2, 64, 1},
+        [RESTRIDE_BOOL] = {6, 8, 1},     [RESTRIDE_U32] = {1, 32, 1},
+        [RESTRIDE_U64] = {1, 64, 1},     [RESTRIDE_F8_E4M3FN] = {10, 8, 1},
+        [RESTRIDE_F8_E5M2] = {12, 8, 1}, [RESTRIDE_F8_E8M0] = {14, 8, 1},
+        [RESTRIDE_U4] = {1, 4, 1},       [RESTRIDE_I4] = {0, 4, 1},
+        [RESTRIDE_F4_E2M1] = {17, 4, 1}};
+    const DLDataType u128 = {kDLUInt, 128, 1}, vector = {kDLFloat, 32, 4};
     restride_type type = RESTRIDE_F64;
 
     for (size_t k = 0; k < COUNT_OF(dtypes); k++) {
@@ -183,7 +203,7 @@ TEST(types_map_both_ways)
         assert_int_equal(type, k);
     }
     assert_int_equal(restride_type_to_dlpack((restride_type)COUNT_OF(dtypes)).bits, 0);
-    assert_refused(restride_type_from_dlpack(&type, u32), RESTRIDE_ERR_UNSUPPORTED, "32 bits");
+    assert_refused(restride_type_from_dlpack(&type, u128), RESTRIDE_ERR_UNSUPPORTED, "128 bits");
     assert_refused(restride_type_from_dlpack(&type, vector), RESTRIDE_ERR_UNSUPPORTED, "4 lanes");
 }
 
@@ -254,7 +274,7 @@ TEST(versioned_tensors)
     managed->version.minor = 99;
     assert_ok(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_WRITE));
 
-    managed->dl_tensor.dtype = (DLDataType){kDLUInt, 4, 1};
+    managed->dl_tensor.dtype = (DLDataType){kDLUInt, 2, 1};
     assert_refused(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ),
                    RESTRIDE_ERR_UNSUPPORTED, "packed");
     managed->flags = 1 << 2; /* padded */
@@ -282,7 +302,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(borrows_any_layout),
         cmocka_unit_test(borrows_only_what_the_cpu_can_read),
-        cmocka_unit_test(elements_must_be_whole_bytes),
+        cmocka_unit_test(elements_must_be_whole_bytes_or_halves),
         cmocka_unit_test(fp4_and_fp6_must_have_their_own_bit_counts),
         cmocka_unit_test(refuses_malformed_tensors),
         cmocka_unit_test(empty_tensors_need_no_data),

@@ -1,13 +1,15 @@
 EXTRA_DIST += \
     tests/convert/.clang-format \
     tests/convert/numpy_round_trip.py \
-    tests/convert/numpy_round_trip.sh
+    tests/convert/numpy_round_trip.sh \
+    tests/convert/oracles.py \
+    tests/convert/oracles.sh
 
 check_PROGRAMS += examples/image_pipeline
 TESTS += examples/image_pipeline
 examples_image_pipeline_LDADD = librestride.la
 
-TESTS += tests/convert/numpy_round_trip.sh
+TESTS += tests/convert/numpy_round_trip.sh tests/convert/oracles.sh
 AM_TESTS_ENVIRONMENT += export NUMPY_PYTHON='$(NUMPY_PYTHON)';
 
 if HAVE_DLPACK
@@ -21,7 +23,9 @@ endif
 
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/convert/libreference.la
-tests_convert_libreference_la_SOURCES = tests/convert/reference.c tests/convert/reference.h
+tests_convert_libreference_la_SOURCES = \
+    tests/convert/operands.c tests/convert/operands.h \
+    tests/convert/reference.c tests/convert/reference.h
 CONVERT_TEST_LIBS = tests/convert/libreference.la $(TEST_LIBS) -lm
 
 convert_tests = \
@@ -29,14 +33,20 @@ convert_tests = \
     tests/convert/dlpack \
     tests/convert/layouts \
     tests/convert/numerics \
-    tests/convert/runs
+    tests/convert/packed \
+    tests/convert/quantise \
+    tests/convert/runs \
+    tests/convert/types
 check_PROGRAMS += $(convert_tests)
 TESTS += $(convert_tests)
 
 tests_convert_cases_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_layouts_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_numerics_LDADD = $(CONVERT_TEST_LIBS)
+tests_convert_packed_LDADD = $(CONVERT_TEST_LIBS)
+tests_convert_quantise_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_runs_LDADD = $(CONVERT_TEST_LIBS)
+tests_convert_types_LDADD = $(CONVERT_TEST_LIBS)
 tests_convert_dlpack_CPPFLAGS = $(AM_CPPFLAGS) $(DLPACK_CFLAGS)
 tests_convert_dlpack_LDADD = $(API_TEST_LIBS)
 endif

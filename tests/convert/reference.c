@@ -3,11 +3,38 @@
 #include <string.h>
 
 const struct type_facts types[TYPE_COUNT] = {
-    [RESTRIDE_U8] = {"u8", 1, 0, false},   [RESTRIDE_I8] = {"i8", 1, 0, true},
-    [RESTRIDE_U16] = {"u16", 2, 0, false}, [RESTRIDE_I16] = {"i16", 2, 0, true},
-    [RESTRIDE_I32] = {"i32", 4, 0, true},  [RESTRIDE_I64] = {"i64", 8, 0, true},
-    [RESTRIDE_F16] = {"f16", 2, 10, true}, [RESTRIDE_BF16] = {"bf16", 2, 7, true},
-    [RESTRIDE_F32] = {"f32", 4, 23, true}, [RESTRIDE_F64] = {"f64", 8, 52, true}};
+    [RESTRIDE_U8] = {"u8", 1, 8, 0, false},
+    [RESTRIDE_I8] = {"i8", 1, 8, 0, true},
+    [RESTRIDE_U16] = {"u16", 2, 16, 0, false},
+    [RESTRIDE_I16] = {"i16", 2, 16, 0, true},
+    [RESTRIDE_I32] = {"i32", 4, 32, 0, true},
+    [RESTRIDE_I64] = {"i64", 8, 64, 0, true},
+    [RESTRIDE_F16] = {"f16", 2, 16, 10, true},
+    [RESTRIDE_BF16] = {"bf16", 2, 16, 7, true},
+    [RESTRIDE_F32] = {"f32", 4, 32, 23, true},
+    [RESTRIDE_F64] = {"f64", 8, 64, 52, true},
+    [RESTRIDE_BOOL] = {"bool", 1, 8, 0, false},
+    [RESTRIDE_U32] = {"u32", 4, 32, 0, false},
+    [RESTRIDE_U64] = {"u64", 8, 64, 0, false},
+    [RESTRIDE_F8_E4M3FN] = {"e4m3fn", 1, 8, 3, true},
+    [RESTRIDE_F8_E5M2] = {"e5m2", 1, 8, 2, true},
+    [RESTRIDE_F8_E8M0] = {"e8m0", 1, 8, 0, false},
+    [RESTRIDE_U4] = {"u4", RESTRIDE_HALF_BYTE, 4, 0, false},
+    [RESTRIDE_I4] = {"i4", RESTRIDE_HALF_BYTE, 4, 0, true},
+    [RESTRIDE_F4_E2M1] = {"e2m1", RESTRIDE_HALF_BYTE, 4, 1, true},
+};
+
+size_t bytes_of(restride_type type, int64_t count)
+{
+    return (size_t)(count * types[type].bits + 7) / 8;
+}
+
+restride_type random_type(uint64_t *seed, bool is_source)
+{
+    const restride_type type = (restride_type)random_between(seed, 0, TYPE_COUNT - 1);
+
+    return type == RESTRIDE_F8_E8M0 && !is_source ? RESTRIDE_F32 : type;
+}
 
 union element {
     uint8_t u8;
@@ -23,6 +50,8 @@ uint64_t get_element(const void *elements, restride_type type, int64_t index)
     const size_t size = types[type].size;
     union element element;
 
+    if (size == RESTRIDE_HALF_BYTE)
+        return ((const uint8_t *)elements)[index / 2] >> index % 2 * 4 & 15;
     memcpy(&element, (const char *)elements + (size_t)index * size, size);
     return size == 1 ? element.u8 : size == 2 ? element.u16 : size == 4 ? element.u32 : element.u64;
 }
@@ -32,6 +61,11 @@ void set_element(void *elements, restride_type type, int64_t index, uint64_t bit
     const size_t size = types[type].size;
     union element element = {.u64 = bits};
 
+    if (size == RESTRIDE_HALF_BYTE) {
+        uint8_t *const byte = (uint8_t *)elements + index / 2;
+        *byte = (uint8_t)(index % 2 ? (*byte & 0x0fU) | bits << 4 : (*byte & 0xf0U) | (bits & 15));
+        return;
+    }
     if (size == 1)
         element.u8 = (uint8_t)bits;
     else if (size == 2)
@@ -56,7 +90,7 @@ static uint64_t ones(int count)
 
 static int width_of(restride_type type)
 {
-    return 8 * (int)types[type].size;
+    return types[type].bits;
 }
 
 static int exponent_bits(restride_type type)
@@ -75,12 +109,18 @@ static struct number decode(restride_type type, uint64_t bits)
     const int width = width_of(type), fraction_bits = types[type].fraction_bits;
     const bool negative = types[type].is_signed && bits >> (width - 1);
 
+    if (type == RESTRIDE_BOOL)
+        return (struct number){FINITE, false, bits != 0, 0};
+    if (type == RESTRIDE_F8_E8M0)
+        return (struct number){bits == 0xff ? NOT_A_NUMBER : FINITE, false, bits != 0xff,
+                               (int)bits - 127};
     if (!fraction_bits)
         return (struct number){FINITE, negative, (negative ? -bits : bits) & ones(width), 0};
 
     const uint64_t fraction = bits & ones(fraction_bits);
     const uint64_t field = bits >> fraction_bits & ones(exponent_bits(type));
-    if (field == ones(exponent_bits(type)))
+    if (field == ones(exponent_bits(type)) && type != RESTRIDE_F4_E2M1 &&
+        (type != RESTRIDE_F8_E4M3FN || fraction == 7))
         return (struct number){fraction ? NOT_A_NUMBER : INFINITE, negative,
                                fraction << (64 - fraction_bits), 0};
     if (field == 0)
@@ -120,36 +160,68 @@ static struct expectation encode_integer(restride_type type, struct number numbe
     return result;
 }
 
-static struct expectation encode_float(restride_type type, struct number number)
+static struct expectation encode_float(restride_type type, struct number number, bool saturates)
 {
     const int fraction_bits = types[type].fraction_bits, least = least_exponent(type);
     const uint64_t infinity = ones(exponent_bits(type)) << fraction_bits;
+    const bool has_infinity = type != RESTRIDE_F8_E4M3FN && type != RESTRIDE_F4_E2M1;
+    const uint64_t overflow =
+        (has_infinity ? infinity : ones(width_of(type) - 1)) - (saturates && width_of(type) == 8);
     struct expectation result = {0, false};
 
-    if (number.kind == NOT_A_NUMBER) {
-        result.bits = infinity | (number.digits | UINT64_C(1) << 63) >> (64 - fraction_bits);
+    if (number.kind == NOT_A_NUMBER && type == RESTRIDE_F4_E2M1) {
+        number.negative = !number.negative;
+    } else if (number.kind == NOT_A_NUMBER) {
+        result.bits = has_infinity
+                          ? infinity | (number.digits | UINT64_C(1) << 63) >> (64 - fraction_bits)
+                          : 0x7f;
     } else if (number.kind == INFINITE) {
-        result.bits = infinity;
+        result.bits = overflow;
     } else if (number.digits) {
         const int top = number.exponent + 63 - __builtin_clzll(number.digits);
         const int unit = top - fraction_bits > least ? top - fraction_bits : least;
         result = count_units(number, unit);
         /* The leading digit carries into the exponent field. */
         result.bits += (uint64_t)(unit - least) << fraction_bits;
-        if (result.bits > infinity)
-            result.bits = infinity;
+        if (result.bits > overflow)
+            result.bits = overflow;
     }
     result.bits |= (uint64_t)number.negative << (width_of(type) - 1);
     return result;
 }
 
-struct expectation expect_cast(restride_type to, restride_type from, uint64_t bits)
+struct expectation expect_flagged(restride_type to, restride_type from, uint64_t bits,
+                                  unsigned flags)
 {
+    const bool is_from_float = types[from].fraction_bits || from == RESTRIDE_F8_E8M0;
+    struct number number = decode(from, bits);
+
+    if (to == RESTRIDE_BOOL)
+        return (struct expectation){number.kind != FINITE || number.digits != 0, false};
     if (to == from)
         return (struct expectation){bits, false};
     if (to == RESTRIDE_F32 && from == RESTRIDE_BF16) /* a signalling NaN stays one */
         return (struct expectation){bits << 16, false};
-    return (types[to].fraction_bits ? encode_float : encode_integer)(to, decode(from, bits));
+    if (to == RESTRIDE_F8_E8M0) /* only for inputs: the power of 2 at or below a positive number */
+        return (struct expectation){
+            number.digits ? (uint64_t)(127 + number.exponent + 63 - __builtin_clzll(number.digits))
+                          : 0,
+            false};
+    if (types[to].fraction_bits)
+        return encode_float(to, number, flags & RESTRIDE_SATURATE_F8);
+    if (!is_from_float && flags & RESTRIDE_WRAP)
+        return (struct expectation){
+            (number.negative ? -number.digits : number.digits) & ones(width_of(to)), false};
+    if (number.kind == FINITE && number.exponent < 0 && flags & RESTRIDE_TRUNCATE) {
+        number.digits = number.exponent > -64 ? number.digits >> -number.exponent : 0;
+        number.exponent = 0;
+    }
+    return encode_integer(to, number);
+}
+
+struct expectation expect_cast(restride_type to, restride_type from, uint64_t bits)
+{
+    return expect_flagged(to, from, bits, 0);
 }
 
 uint64_t from_double(restride_type type, double value)
@@ -171,9 +243,9 @@ void fill_with_numbers(uint64_t *seed, void *elements, restride_type type, int64
                     from_double(type, (double)random_between(seed, low, 120000) / 1000));
 }
 
-static bool is_wide(restride_type type)
+bool is_wide(restride_type type)
 {
-    return type == RESTRIDE_I32 || type == RESTRIDE_I64 || type == RESTRIDE_F64;
+    return types[type].bits >= 32 && type != RESTRIDE_F32;
 }
 
 struct expectation expect_scaled(restride_type to, restride_type from, uint64_t bits, double scale,

@@ -5,15 +5,21 @@
 #include "src/base/options.h"
 #include "tests/support/isas.h"
 
-enum { TYPE_COUNT = 10 };
+enum { TYPE_COUNT = 19 };
 
 struct type_facts {
     const char *name;
-    size_t size;
-    int fraction_bits; /* 0 for an integer */
+    size_t size; /* as an elem_size */
+    int bits;
+    int fraction_bits; /* 0 for an integer, and for e8m0 */
     bool is_signed;
 };
 extern const struct type_facts types[TYPE_COUNT];
+
+size_t bytes_of(restride_type type, int64_t count);
+restride_type random_type(uint64_t *seed, bool is_source);
+/* Whether it makes a transform compute in f64. */
+bool is_wide(restride_type type);
 
 /* An element travels as its bits, zero-extended. */
 uint64_t get_element(const void *elements, restride_type type, int64_t index);
@@ -29,6 +35,9 @@ struct expectation {
     bool tie; /* the last rounding was of a value halfway between two others */
 };
 struct expectation expect_cast(restride_type to, restride_type from, uint64_t bits);
+/* It heeds those flags that change a cast's value. */
+struct expectation expect_flagged(restride_type to, restride_type from, uint64_t bits,
+                                  unsigned flags);
 
 /* x * scale + bias in the documented precision, and then relu if asked for. */
 struct expectation expect_scaled(restride_type to, restride_type from, uint64_t bits, double scale,
@@ -40,6 +49,8 @@ bool cpu_misrounds_f16(void);
 bool matches(struct expectation expected, uint64_t actual, restride_type type);
 
 #define TESTED_OPTIONS (&(restride_options){.max_isa = tested_isa})
+#define FOR_EVERY_TYPE(type) for (restride_type type = 0; (type) <= RESTRIDE_F4_E2M1; (type)++)
+/* Those that have a kernel to each other. */
 #define FOR_EACH_TYPE(type) for (restride_type type = RESTRIDE_U8; (type) <= RESTRIDE_F64; (type)++)
 
 /* A test whose state is a new transform. */

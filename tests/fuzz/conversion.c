@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/convert/reference.h"
+#include "tests/convert/operands.h"
 #include "tests/fuzz/input.h"
 #include "tests/support/tunings.h"
 
@@ -48,9 +48,9 @@ static size_t place(restride_tensor *tensor, restride_type type, bool may_repeat
         tensor->offset += choice & 8 ? reach : 0;
         span += reach;
     }
-    tensor->data = calloc((size_t)span, tensor->elem_size);
+    tensor->data = calloc(bytes_of(type, span), 1);
     REQUIRE(tensor->data);
-    return (size_t)span * tensor->elem_size;
+    return bytes_of(type, span);
 }
 
 static restride_transform *next_transform(struct request *request, const int64_t *sizes)
@@ -91,19 +91,20 @@ static void check_elements(const struct request *request, const restride_tensor 
     for (int64_t flat = 0; flat < element_count(src); flat++) {
         const int64_t index =
             request->scaling == BY_INDEX ? flat / repeat % src->sizes[request->dim] : 0;
-        const uint64_t in = get_element(element_at(src, flat), from, 0);
-        const uint64_t out = get_element(element_at(dst, flat), to, 0);
+        const uint64_t in = get_element(src->data, from, offset_of(src, flat));
+        const uint64_t out = get_element(dst->data, to, offset_of(dst, flat));
         if (request->scaling == UNSCALED) {
             REQUIRE(out == expect_cast(to, from, in).bits);
         } else {
             const uint64_t expected = expect_scaled(to, from, in, request->scales[index],
                                                     request->biases[index], request->relu)
                                           .bits;
-            /* Arithmetic may give any NaN. */
+            /* Arithmetic may give a NaN of any bits, and e2m1 makes a zero of it. */
             REQUIRE(out == expected ||
-                    (isnan(to_double(to, out)) && isnan(to_double(to, expected))));
+                    (isnan(to_double(to, out)) && isnan(to_double(to, expected))) ||
+                    (to == RESTRIDE_F4_E2M1 && (out | expected) == 8));
         }
-        set_element(element_at(dst, flat), to, 0, 0);
+        set_element(dst->data, to, offset_of(dst, flat), 0);
     }
 }
 
@@ -119,6 +120,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                       .tuning = settings & 1 ? &tiny_tuning : NULL};
     request.to = (restride_type)(next_byte() % TYPE_COUNT);
     request.from = (restride_type)(next_byte() % TYPE_COUNT);
+    if (request.to == RESTRIDE_F8_E8M0)
+        return -1;
     for (int64_t k = RANK - 1, room = MOST_ELEMENTS; k >= 0; room /= src.sizes[k--])
         src.sizes[k] = 1 + next_byte() % room;
 

@@ -25,7 +25,7 @@ struct attempt {
 };
 
 static float from[SIDE * SIDE], to[SIDE * SIDE];
-static restride_tensor src, dst;
+static restride_tensor src, dst, scales;
 static restride_transform *transform;
 
 static restride_status copy(const restride_options *options)
@@ -36,6 +36,12 @@ static restride_status copy(const restride_options *options)
 static restride_status convert(const restride_options *options)
 {
     return restride_convert(&dst, RESTRIDE_I32, &src, RESTRIDE_F32, transform, options);
+}
+
+static restride_status quantise(const restride_options *options)
+{
+    return restride_quantize(&dst, RESTRIDE_I4, &src, RESTRIDE_F32, &scales, RESTRIDE_F32, NULL,
+                             DIMS(1, 32), options);
 }
 
 /* A new `before` in each call, so that each is planned. */
@@ -128,6 +134,19 @@ TEST(too_small_a_stack_faults_at_the_guard)
     assert_guard_holds((struct attempt){.call = pad, .options = eager});
     src = make_tensor(from, sizeof *from, 0, 2, DIMS(89, 97), DIMS(1, 89));
     dst = make_tensor(from, sizeof *from, 0, 2, DIMS(89, 97), DIMS(97, 1));
+    assert_guard_holds((struct attempt){.call = copy, .options = eager});
+
+    /* Pairs that stay together, and that part; the last goes through a temporary. */
+    scales = make_tensor(&(float){2}, sizeof(float), 0, 2, DIMS(SIDE, SIDE / 32), DIMS(0, 0));
+    src = make_tensor(from, sizeof *from, 0, 2, DIMS(SIDE, SIDE), DIMS(1, SIDE));
+    dst = make_tensor(to, RESTRIDE_HALF_BYTE, 0, 2, src.sizes, DIMS(SIDE, 1));
+    assert_guard_holds((struct attempt){.call = quantise, .options = eager});
+    dst.offset = 1;
+    assert_guard_holds((struct attempt){.call = quantise, .options = eager});
+    dst.data = from;
+    assert_guard_holds((struct attempt){.call = quantise, .options = eager});
+    src = make_tensor(to, RESTRIDE_HALF_BYTE, 0, 2, DIMS(SIDE, SIDE), DIMS(1, SIDE));
+    dst.offset = 0;
     assert_guard_holds((struct attempt){.call = copy, .options = eager});
 
     /* The most frames: scales that are spelled out, several steps, and perhaps a temporary. */

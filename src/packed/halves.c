@@ -1,0 +1,134 @@
+#include "src/packed/halves.h"
+
+#include "src/base/arithmetic.h"
+
+/* Fewer pairs are not worth a kernel. */
+enum { KERNEL_PAIRS = 16 };
+
+static const struct rsd_factors no_factors;
+
+/* Another thread may be writing the other half, here and in set_half(). */
+static inline char get_half(const char *data, int64_t at)
+{
+    return (char)(__atomic_load_n((const uint8_t *)data + (at >> 1), __ATOMIC_RELAXED) >>
+                      (at & 1) * 4 &
+                  0x0f);
+}
+
+/* One exchange would do, but memory checkers could not tell that it initialises the half. */
+static inline void set_half(char *data, int64_t at, char value)
+{
+    uint8_t *const byte = (uint8_t *)data + (at >> 1);
+    const int shift = (int)(at & 1) * 4;
+
+    __atomic_fetch_and(byte, (uint8_t)(0xf0 >> shift), __ATOMIC_RELAXED);
+    __atomic_fetch_or(byte, (uint8_t)((value & 0x0f) << shift), __ATOMIC_RELAXED);
+}
+
+static inline void unpack_pairs(char *out, const char *in, int64_t pairs,
+                                const struct rsd_converters *kernels)
+{
+    if (pairs >= KERNEL_PAIRS) {
+        kernels->unpack_pairs(out, in, pairs, &no_factors);
+        return;
+    }
+    for (int64_t k = 0; k < pairs; k++) {
+        out[2 * k] = (char)(in[k] & 0x0f);
+        out[2 * k + 1] = (char)(in[k] >> 4 & 0x0f);
+    }
+}
+
+static inline void pack_pairs(char *out, const char *in, int64_t pairs,
+                              const struct rsd_converters *kernels)
+{
+    if (pairs >= KERNEL_PAIRS) {
+        kernels->pack_pairs(out, in, pairs, &no_factors);
+        return;
+    }
+    for (int64_t k = 0; k < pairs; k++)
+        out[k] = (char)((in[2 * k] & 0x0f) | (in[2 * k + 1] & 0x0f) << 4);
+}
+
+static inline void unpack_run(char *out, const char *data, int64_t at, int64_t count,
+                              const struct rsd_converters *kernels)
+{
+    const int64_t head = at & 1;
+
+    if (head)
+        out[0] = get_half(data, at);
+    unpack_pairs(out + head, data + ((at + head) >> 1), (count - head) / 2, kernels);
+    if ((at + count) & 1)
+        out[count - 1] = get_half(data, at + count - 1);
+}
+
+static inline void pack_run(char *data, int64_t at, const char *in, int64_t count,
+                            const struct rsd_converters *kernels)
+{
+    const int64_t head = at & 1;
+
+    if (head)
+        set_half(data, at, in[0]);
+    pack_pairs(data + ((at + head) >> 1), in + head, (count - head) / 2, kernels);
+    if ((at + count) & 1)
+        set_half(data, at + count - 1, in[count - 1]);
+}
+
+/* The cells of `runs` are contiguous on both sides. */
+__attribute__((always_inline)) static inline void move_runs(char *dst, const char *src,
+                                                            const struct rsd_nest *runs, bool packs,
+                                                            const struct rsd_converters *kernels)
+{
+    const int64_t cell = runs->axes[0].extent;
+    const struct rsd_axis rows = runs->count > 1 ? runs->axes[1] : (struct rsd_axis){1, 0, 0};
+    const int64_t planes = rsd_nest_units(runs) / (cell * rows.extent);
+
+    for (int64_t plane = 0; plane < planes; plane++) {
+        const struct rsd_offset at = rsd_offset_of(runs->axes + 2, runs->count - 2, plane);
+        for (int64_t row = 0; row < rows.extent; row++) {
+            const int64_t to = runs->origin.dst + at.dst + row * rows.dst;
+            const int64_t from = runs->origin.src + at.src + row * rows.src;
+            if (packs)
+                pack_run(dst, to, src + from, cell, kernels);
+            else
+                unpack_run(dst + to, src, from, cell, kernels);
+        }
+    }
+}
+
+void rsd_unpack_box(char *buffer, const char *data, struct rsd_nest *box,
+                    const struct rsd_converters *kernels)
+{
+    uint8_t order[RSD_MAX_AXES];
+    struct rsd_nest runs;
+    int64_t size = 1;
+
+    rsd_nest_order(order, box, RSD_SRC);
+    runs.count = 0;
+    runs.origin = (struct rsd_offset){box->origin.src, 0};
+    box->origin.src = 0;
+    for (int i = 0; i < box->count; i++) {
+        struct rsd_axis *const axis = &box->axes[order[i]];
+        if (axis->src == 0)
+            continue;
+        if (i == 0 || axis->extent > 1)
+            runs.axes[runs.count++] = (struct rsd_axis){axis->extent, rsd_abs(axis->src), size};
+        if (axis->src < 0) {
+            runs.origin.src += (axis->extent - 1) * axis->src;
+            box->origin.src += (axis->extent - 1) * size;
+        }
+        axis->src = axis->src < 0 ? -size : size;
+        size *= axis->extent;
+    }
+    rsd_nest_merge(&runs);
+    move_runs(buffer, data, &runs, false, kernels);
+}
+
+void rsd_pack_box(char *data, const char *buffer, const struct rsd_nest *box,
+                  const struct rsd_converters *kernels)
+{
+    struct rsd_nest runs;
+
+    rsd_nest_assign(&runs, box);
+    rsd_nest_merge(&runs);
+    move_runs(data, buffer, &runs, true, kernels);
+}

@@ -1,0 +1,177 @@
+"""Compares the library with NumPy, ml_dtypes and ONNX's node tests: oracles.py LIBRARY CASE."""
+
+import ctypes
+import sys
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+# In the order of restride_type.
+TYPES = [
+    np.dtype(name)
+    for name in (
+        *("u1", "i1", "u2", "i2", "i4", "i8", "f2", ml_dtypes.bfloat16, "f4", "f8", "?", "u4", "u8"),
+        *(ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2, ml_dtypes.float8_e8m0fnu),
+        *(ml_dtypes.uint4, ml_dtypes.int4, ml_dtypes.float4_e2m1fn),
+    )
+]
+E4M3FN, E5M2, E8M0, U4, I4, E2M1 = TYPES[13:]
+WRITTEN = [dtype for dtype in TYPES if dtype != E8M0]
+TRUNCATE, WRAP, SATURATE_F8 = 1, 2, 4
+HALF_BYTE = ctypes.c_size_t(-1)
+
+library = ctypes.CDLL(sys.argv[1])
+library.restride_last_error.restype = ctypes.c_char_p
+
+
+def call(name, *arguments):
+    if getattr(library, f"restride_{name}")(*arguments):
+        raise ValueError(library.restride_last_error().decode())
+
+
+def int64s(values):
+    return (ctypes.c_int64 * len(values))(*values)
+
+
+class Tensor:
+    """A dense copy of an array. ml_dtypes gives a 4-bit element a byte, so those are packed."""
+
+    def __init__(self, array):
+        self.dtype, self.shape, self.size = array.dtype, array.shape, array.size
+        self.type = TYPES.index(array.dtype)
+        self.is_packed = array.dtype in (U4, I4, E2M1)
+        self.bytes = array.flatten().view("u1")
+        if self.is_packed:
+            codes = np.append(self.bytes & 15, np.zeros(array.size % 2, "u1"))
+            self.bytes = codes[::2] | codes[1::2] << 4
+        self._as_parameter_ = (ctypes.c_int64 * 256)()  # room for a restride_tensor
+        size = HALF_BYTE if self.is_packed else ctypes.c_size_t(array.itemsize)
+        call("wrap", self, self.bytes.ctypes, size, array.ndim, int64s(array.shape))
+
+    def array(self):
+        data = self.bytes
+        if self.is_packed:
+            data = np.stack([data & 15, data >> 4], axis=1).flatten()[: self.size]
+        return data.view(self.dtype).reshape(self.shape)
+
+
+def convert(array, dtype, flags):
+    src, dst, transform = Tensor(array), Tensor(np.ones(array.shape, dtype)), ctypes.c_void_p()
+    call("transform_create", ctypes.byref(transform))
+    call("transform_set_flags", transform, flags)
+    call("convert", dst, dst.type, src, src.type, transform, None)
+    library.restride_transform_destroy(transform)
+    return dst.array()
+
+
+def is_integer(dtype):
+    return dtype.kind in "iu" or dtype in (U4, I4)
+
+
+def assert_same(ours, theirs, what):
+    """Bit for bit, except that any NaN stands for any other."""
+    assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape), what
+    bits = f"u{ours.itemsize}"
+    mask = 15 if ours.dtype in (U4, I4, E2M1) else np.iinfo(bits).max
+    differs = (ours.view(bits) ^ theirs.view(bits)) & mask != 0
+    differs &= ~(np.isnan(ours.astype("f8")) & np.isnan(theirs.astype("f8")))
+    assert not differs.any(), f"{what}: {ours[differs][:4]}, not {theirs[differs][:4]}"
+
+
+def every_value(dtype):
+    count = 2 if dtype.kind == "b" else 16 if dtype in (U4, I4, E2M1) else 1 << 8 * dtype.itemsize
+    return np.arange(count).astype(f"u{dtype.itemsize}").view(dtype)
+
+
+def check_astype(values, dtype):
+    """NumPy leaves a float undefined that no integer holds. ml_dtypes lacks some pairs, so both
+    sides go through a type that holds the source exactly."""
+    exact = values.astype("i8" if is_integer(values.dtype) else "f4")
+    if is_integer(dtype) and not is_integer(values.dtype):
+        limits, whole = ml_dtypes.iinfo(dtype), np.trunc(exact.astype("f8"))
+        defined = (whole >= limits.min) & (whole < limits.max + 1.0)
+        values, exact = values[defined], whole[defined]
+    assert_same(
+        convert(values, dtype, TRUNCATE | WRAP), exact.astype(dtype), f"{values.dtype} to {dtype}"
+    )
+
+
+def small_types():
+    for source in TYPES:
+        for dtype in WRITTEN if source.itemsize <= 2 else []:
+            check_astype(every_value(source), dtype)
+
+
+def boundaries():
+    """Each value of a type, and each point halfway to the next, with the f32 on either side."""
+    for dtype in WRITTEN:
+        steps = every_value(dtype if dtype.itemsize <= 2 else TYPES[7]).astype("f8")
+        steps = np.unique(steps[np.isfinite(steps)])
+        steps = np.concatenate([2 * steps[:1] - steps[1], steps, 2 * steps[-1:] - steps[-2]])
+        points = np.concatenate([steps, (steps[1:] + steps[:-1]) / 2, [np.inf, -np.inf, np.nan]])
+        points = points.astype("f4")
+        values = np.concatenate([points, *(np.nextafter(points, end) for end in (-np.inf, np.inf))])
+        check_astype(values, dtype)
+        if is_integer(dtype) and dtype.itemsize <= 4:
+            limits = ml_dtypes.iinfo(dtype)
+            nearest = np.clip(np.rint(np.nan_to_num(values.astype("f8"))), limits.min, limits.max)
+            assert_same(convert(values, dtype, 0), nearest.astype(dtype), f"nearest {dtype}")
+        if dtype in (E4M3FN, E5M2):
+            saturated = numpy_helper.saturate_cast(values, dtype)
+            assert_same(convert(values, dtype, SATURATE_F8), saturated, f"saturated {dtype}")
+
+
+def cast(attributes, dtype, x):
+    flags = TRUNCATE | WRAP | SATURATE_F8 * attributes.get("saturate", 1)
+    if is_integer(dtype) and not is_integer(x.dtype):  # ONNX's cases wrap floats out of range
+        x = convert(x, np.dtype("i8"), flags)
+    return convert(x, dtype, flags)
+
+
+def linear(name, attributes, dtype, x, scale, zero_point=None):
+    axis, block, blocks = attributes.get("axis", 1), attributes.get("block_size", 0), None
+    shape = [1] * x.ndim
+    if block:
+        shape[axis] = block
+        blocks, shape = int64s(shape), scale.shape
+    elif scale.size > 1:
+        shape[axis] = scale.size
+    if zero_point is not None and zero_point.dtype in (E4M3FN, E5M2):
+        assert not zero_point.astype("f4").any()
+        zero_point = None
+    src, dst = Tensor(x), Tensor(np.ones(x.shape, dtype))
+    scales = Tensor(scale.reshape(shape))
+    zero_points = None if zero_point is None else Tensor(zero_point.reshape(shape))
+    call(name, dst, dst.type, src, src.type, scales, scales.type, zero_points, blocks, None)
+    return dst.array()
+
+
+def onnx_nodes():
+    counts = dict.fromkeys(["Cast", "QuantizeLinear", "DequantizeLinear", "with other types"], 0)
+    for folder in sorted((Path(onnx.__file__).parent / "backend/test/data/node").iterdir()):
+        if not folder.name.startswith(("test_cast_", "test_quantizelinear", "test_dequantizelinear")):
+            continue
+        (node,) = onnx.load(folder / "model.onnx").graph.node
+        attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
+        *inputs, expected = (
+            numpy_helper.to_array(onnx.load_tensor(path))
+            for path in sorted(folder.glob("test_data_set_0/*.pb"))
+        )
+        if expected.dtype not in WRITTEN or any(x.dtype not in TYPES for x in inputs):
+            counts["with other types"] += 1
+            continue
+        name = node.op_type.removesuffix("Linear").lower()
+        arguments = (attributes, expected.dtype, *inputs)
+        assert_same(
+            cast(*arguments) if name == "cast" else linear(name, *arguments), expected, folder.name
+        )
+        counts[node.op_type] += 1
+    print("ONNX's cases:", ", ".join(f"{count} {name}" for name, count in counts.items()))
+    assert all(counts.values())
+
+
+with np.errstate(all="ignore"):
+    {case.__name__: case for case in (small_types, boundaries, onnx_nodes)}[sys.argv[2]]()

@@ -75,7 +75,12 @@ INLINE void vec_store_f16(char *to, f32v x)
 
 INLINE f32v vec_f16_to_f32(vec x, int half)
 {
-    return half ? vcvt_high_f32_f16((float16x8_t)x) : vcvt_f32_f16(vget_low_f16((float16x8_t)x));
+    f32v wide =
+        half ? vcvt_high_f32_f16((float16x8_t)x) : vcvt_f32_f16(vget_low_f16((float16x8_t)x));
+
+    /* Otherwise GCC drops a round trip to f16, which must quiet a NaN. */
+    __asm__("" : "+w"(wide));
+    return wide;
 }
 
 INLINE f64v vec_f32_to_f64(f32v x, int half)

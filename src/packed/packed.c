@@ -176,9 +176,10 @@ restride_status rsd_plan_packed(restride_plan **out, const struct rsd_transfer *
     struct kept *const kept = malloc(sizeof *kept);
     if (!kept)
         return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory for a plan");
-    *kept = (struct kept){.job = {run_kept, destroy_kept, count_parts(transfer, options)},
-                          .transfer = *transfer,
-                          .options = *options};
+    *kept = (struct kept){
+        .job = {.run = run_kept, .destroy = destroy_kept, .parts = count_parts(transfer, options)},
+        .transfer = *transfer,
+        .options = *options};
 
     restride_status status = rsd_pairs_stay_together(transfer) ? plan_pairs(kept) : RESTRIDE_OK;
     rsd_add_kernel_name(&kept->job.kernels, kept->of_pairs ? restride_plan_kernel(kept->of_pairs)

@@ -13,7 +13,8 @@ from onnx import helper, numpy_helper
 TYPES = [
     np.dtype(name)
     for name in (
-        *("u1", "i1", "u2", "i2", "i4", "i8", "f2", ml_dtypes.bfloat16, "f4", "f8", "?", "u4", "u8"),
+        *("u1", "i1", "u2", "i2", "i4", "i8", "f2", ml_dtypes.bfloat16, "f4", "f8"),
+        *("?", "u4", "u8"),
         *(ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2, ml_dtypes.float8_e8m0fnu),
         *(ml_dtypes.uint4, ml_dtypes.int4, ml_dtypes.float4_e2m1fn),
     )
@@ -152,7 +153,9 @@ def linear(name, attributes, dtype, x, scale, zero_point=None):
 def onnx_nodes():
     counts = dict.fromkeys(["Cast", "QuantizeLinear", "DequantizeLinear", "with other types"], 0)
     for folder in sorted((Path(onnx.__file__).parent / "backend/test/data/node").iterdir()):
-        if not folder.name.startswith(("test_cast_", "test_quantizelinear", "test_dequantizelinear")):
+        if not folder.name.startswith(
+            ("test_cast_", "test_quantizelinear", "test_dequantizelinear")
+        ):
             continue
         (node,) = onnx.load(folder / "model.onnx").graph.node
         attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}

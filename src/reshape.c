@@ -19,7 +19,7 @@ restride_status restride_allocate(restride_tensor *out, size_t elem_size, int ra
     RSD_TRY(rsd_draft_dense(&draft, &span, elem_size, rank, sizes));
     if (span.count > 0)
         RSD_TRY(rsd_allocate(&block, span.high, &rsd_options(options)->allocator));
-    if (rsd_is_packed(&draft) && span.count % 2 != 0)
+    if (block.data && rsd_is_packed(&draft) && span.count % 2 != 0)
         ((char *)block.data)[span.high - 1] = 0;
     rsd_publish_dense(out, &draft, block.data, block.allocation);
     return RESTRIDE_OK;

@@ -25,12 +25,14 @@ static const struct {
 } measured[] = {
     /* Zen 3 servers */
     {"AuthenticAMD", 25, 0x00, 0x0f,
-     "memcpy_from=1024G,fronts=4,most_fronts=16,read_ahead=4K,read_run=1K"},
+     "memcpy_from=1024G,scatter_from=12M,fronts=4,most_fronts=16,read_ahead=4K,read_run=1K"},
     /* Zen 4 and Zen 5 servers */
-    {"AuthenticAMD", 25, 0x10, 0x1f, "read_run=64"},
-    {"AuthenticAMD", 26, 0x00, 0x1f, "read_run=64"},
+    {"AuthenticAMD", 25, 0x10, 0x1f, "scatter_from=12M,read_run=64"},
+    {"AuthenticAMD", 26, 0x00, 0x1f, "scatter_from=12M,read_run=64"},
     /* Skylake-SP, whose model is also Cascade Lake's */
     {"GenuineIntel", 6, 0x55, 0x55, "scatter_from=5M,far_panel=8K,fronts=4,head_start=512"},
+    /* Emerald Rapids */
+    {"GenuineIntel", 6, 0xcf, 0xcf, "scatter_from=3M,far_panel=2K,fronts=2,read_run=1K"},
 };
 
 static int64_t *field_of(struct rsd_tuning *tuning, const struct value *value)
@@ -91,7 +93,7 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
         .near_run = 256,
         .memcpy_from = 4096,
         .stream_from = last_level * 7 / 8,
-        .scatter_from = last_level * 3 / 8,
+        .scatter_from = last_level < caches->last_level ? 4 << 20 : last_level * 3 / 8,
         .far_panel = 4096,
         .far_run = 256,
         .crowded_run = 512,

@@ -2,6 +2,7 @@
 
 #include "kernels/convert/float_modes.h"
 #include "src/base/arithmetic.h"
+#include "src/base/check.h"
 #include "src/packed/halves.h"
 #include "src/plan/box.h"
 #include "src/plan/elements.h"
@@ -152,6 +153,7 @@ static void find_tile(struct tile *tile, const int64_t *steps, int64_t number)
     const struct rsd_nest *const nest = &tile->job->transfer->nest;
     int64_t elements = 1;
 
+    RSD_CHECK(nest->count > 0);
     tile->box.count = nest->count;
     tile->box.origin = rsd_first_element(tile->job->transfer);
     tile->first = 0;
@@ -173,7 +175,7 @@ void rsd_run_packed_tiles(const void *job, int part, int parts)
 {
     _Alignas(RSD_LINE) char buffers[2][BUFFER_BYTES];
     struct tile tile;
-    int64_t steps[RSD_MAX_AXES], tiles = 1;
+    int64_t steps[RSD_MAX_AXES] = {0}, tiles = 1;
 
     tile.job = job;
     tile.buffers[0] = buffers[0];

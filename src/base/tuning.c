@@ -32,7 +32,8 @@ static const struct {
     /* Skylake-SP, whose model is also Cascade Lake's */
     {"GenuineIntel", 6, 0x55, 0x55, "scatter_from=5M,far_panel=8K,fronts=4,head_start=512"},
     /* Emerald Rapids */
-    {"GenuineIntel", 6, 0xcf, 0xcf, "scatter_from=3M,far_panel=2K,fronts=2,read_run=1K"},
+    {"GenuineIntel", 6, 0xcf, 0xcf,
+     "scatter_from=3M,far_panel=2K,crowded_reads=1M,fronts=2,read_run=1K"},
 };
 
 static int64_t *field_of(struct rsd_tuning *tuning, const struct value *value)
@@ -97,6 +98,7 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
         .far_panel = 4096,
         .far_run = 256,
         .crowded_run = 512,
+        .crowded_reads = INT64_MAX,
         .fronts = 1,
         .most_fronts = 256,
         .front_gap = caches->l1 / 2,

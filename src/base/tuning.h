@@ -20,6 +20,7 @@
     each(far_panel,       64, 1 << 14)                                                             \
     each(far_run,         64, 1 << 12)                                                             \
     each(crowded_run,     64, 1 << 12)                                                             \
+    each(crowded_reads,   64, INT64_C(1) << 40)                                                    \
     each(fronts,          1,  32)                                                                  \
     each(most_fronts,     1,  256)                                                                 \
     each(front_gap,       64, 1 << 24)                                                             \

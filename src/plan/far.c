@@ -37,18 +37,36 @@ static void close_rows(int64_t *panel, const struct rsd_nest *nest, int64_t max_
     }
 }
 
+/* Rows at a multiple of a power of two fall in few cache sets. Too many, and the prefetched lines
+ * push each other out before they are read. */
+static bool reads_are_crowded(const int64_t *panel, const struct rsd_nest *nest,
+                              const struct rsd_tuning *tuning)
+{
+    const struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
+    int64_t pitches = 0;
+
+    for (int k = 1; k < nest->count; k++)
+        if (panel[k] > 1 && !(footprint.axes & rsd_bit(k)))
+            pitches |= rsd_abs(nest->axes[k].src);
+    return (pitches & -pitches) > tuning->crowded_reads / footprint.count;
+}
+
 /* The least that a panel needs: whole source lines, and destination runs that store well. */
 static void start_panel(int64_t *panel, const struct rsd_nest *nest, int64_t max_volume,
                         const struct rsd_tuning *tuning)
 {
     const bool widens = nest->axes[0].dst > nest->axes[0].src; /* and so mostly writes */
+    int64_t taller[RSD_MAX_AXES];
 
     rsd_unit_box(panel, nest->count);
     rsd_grow_box(panel, nest, RSD_SRC, RSD_LINE, max_volume);
     rsd_grow_box(panel, nest, RSD_DST, widens ? tuning->far_run : tuning->far_run / 2, max_volume);
     close_rows(panel, nest, max_volume, tuning);
     rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE, max_volume);
-    rsd_grow_box(panel, nest, RSD_DST, tuning->far_run, max_volume);
+    memcpy(taller, panel, (size_t)nest->count * sizeof *panel);
+    rsd_grow_box(taller, nest, RSD_DST, tuning->far_run, max_volume);
+    if (!reads_are_crowded(taller, nest, tuning))
+        memcpy(panel, taller, (size_t)nest->count * sizeof *panel);
     close_rows(panel, nest, max_volume, tuning);
 }
 

@@ -15,6 +15,7 @@ static const struct rsd_tuning tiny_tuning = {
     .far_panel = 256,
     .far_run = 64,
     .crowded_run = 128,
+    .crowded_reads = 2048,
     .fronts = 4,
     .most_fronts = 8,
     .front_gap = 256,

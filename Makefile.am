@@ -51,6 +51,7 @@ include src/assemble/local.mk
 include src/convert/local.mk
 include src/mlir/local.mk
 include kernels/local.mk
+include python/local.mk
 include examples/local.mk
 include bench/local.mk
 include tests/local.mk

@@ -7,6 +7,8 @@ AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
+dnl A wheel is built from files whose times may be any.
+AM_MAINTAINER_MODE([enable])
 
 dnl current:revision:age. A release that adds to the interface raises current and age together.
 AC_SUBST([RESTRIDE_LIBTOOL_VERSION], [1:0:0])
@@ -26,6 +28,7 @@ RESTRIDE_THREADS
 RESTRIDE_LOADABLE_FLAGS
 RESTRIDE_INSTRUCTION_SETS
 RESTRIDE_CONVERSION
+RESTRIDE_PYTHON
 RESTRIDE_MLIR_TOOLS
 RESTRIDE_TEST_TOOLS
 RESTRIDE_BENCHMARK

@@ -11,6 +11,7 @@ build=$srcdir/build-ci/$(basename "$0")
 # What .ci/setup fetches.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/restride
 conda_tools=$cache/tools
+python_hosts=$cache/python
 
 dlpack_1="-isystem $conda_tools/include"
 

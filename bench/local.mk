@@ -1,6 +1,7 @@
 BENCH_LISTS = workloads sizes sweep cliffs slow
 BENCH_DATA_FILES = $(BENCH_LISTS:%=bench/data/%.tsv)
 EXTRA_DIST += $(BENCH_DATA_FILES) bench/chart.py bench/make_cliffs.py bench/peers.py \
+	bench/python_package.py \
 	bench/python_peers/__init__.py \
 	bench/python_peers/jobs.py \
 	bench/python_peers/results.py \

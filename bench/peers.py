@@ -18,7 +18,6 @@ from types import ModuleType
 from python_peers.jobs import Job, Source, make_job
 from python_peers.results import PEERS, Result, best_peer, copy_groups, mean_ratio
 from python_peers.timing import median_seconds
-from python_peers.with_restride import Restride
 
 # A call this long hides Python's overhead.
 LONG_CALL_SECONDS = 100e-6
@@ -41,6 +40,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"--threads must be from 1 to {cpus}")
     if not (arguments.build / "bench/restride-bench").exists():
         parser.error(f"{arguments.build} has no bench/restride-bench; see --build")
+    if not all(map(importlib.util.find_spec, ("restride", "ml_dtypes"))):
+        parser.error("it needs restride's package and ml_dtypes: pip install . ml_dtypes")
     return arguments
 
 
@@ -96,7 +97,7 @@ def load_peers(threads: int) -> dict[str, ModuleType]:
     ctypes.CDLL(None).mallopt(m_mmap_max, 0)
 
     peers = {}
-    for name in ("numpy", "torch", "jax"):
+    for name in ("restride", "numpy", "torch", "jax"):
         if importlib.util.find_spec(name):
             peers[name] = importlib.import_module(f"python_peers.with_{name}")
         else:
@@ -105,23 +106,19 @@ def load_peers(threads: int) -> dict[str, ModuleType]:
 
 
 def time_job(
-    job: Job,
-    restride: Restride,
-    peers: dict[str, ModuleType],
-    arguments: argparse.Namespace,
+    job: Job, peers: dict[str, ModuleType], arguments: argparse.Namespace
 ) -> dict[str, float]:
     """Return the seconds of each library's best way."""
-    with restride.way(job) as ours:
-        names, ways = ["restride"], [ours]
-        for name, module in peers.items():
-            for way in module.ways(job, arguments.threads):
-                names.append(name)
-                ways.append(way)
-        expected = job.expected()
-        for name, way in zip(names, ways, strict=True):
-            if not job.is_done_by(way, expected):
-                sys.exit(f"{name} gave a wrong result")
-        timed = zip(names, median_seconds(ways, arguments.min_time), strict=True)
+    names, ways = [], []
+    for name, module in peers.items():
+        for way in module.ways(job, arguments.threads):
+            names.append(name)
+            ways.append(way)
+    expected = job.expected()
+    for name, way in zip(names, ways, strict=True):
+        if not job.is_done_by(way, expected):
+            sys.exit(f"{name} gave a wrong result")
+    timed = zip(names, median_seconds(ways, arguments.min_time), strict=True)
     return dict(sorted(timed, key=lambda pair: -pair[1]))
 
 
@@ -130,7 +127,6 @@ def measure(arguments: argparse.Namespace) -> list[Result]:
     listing = restride_bench(arguments, "--print-workloads").split("\n")
     native = native_speeds(arguments)
     peers = load_peers(arguments.threads)
-    restride = Restride(arguments.build.resolve() / ".libs/librestride.so", arguments.threads)
     source = Source()
     results = []
     for row in csv.DictReader(listing, delimiter="\t", quoting=csv.QUOTE_NONE):
@@ -142,7 +138,7 @@ def measure(arguments: argparse.Namespace) -> list[Result]:
             continue
         print(f"Timing {row['name']}", file=sys.stderr)
         job = make_job(row, source)
-        seconds = time_job(job, restride, peers, arguments)
+        seconds = time_job(job, peers, arguments)
         # restride ran in both processes, so its two times show how the machine drifted.
         ours = seconds.pop("restride")
         is_long = ours >= LONG_CALL_SECONDS

@@ -1,5 +1,4 @@
 noinst_PROGRAMS += examples/quickstart examples/runtime examples/transpose
-EXTRA_DIST += examples/numpy_binding.py
 
 examples_quickstart_LDADD = librestride.la
 examples_runtime_LDADD = librestride.la

@@ -29,7 +29,7 @@ AM_CONDITIONAL([HAVE_SLEEF], [test "$with_sleef" = yes])
 ])
 
 # RESTRIDE_DLPACK_TESTS
-# DLPack's header, and a Python with NumPy. The library needs neither.
+# DLPack's header, which the library does not need.
 AC_DEFUN([RESTRIDE_DLPACK_TESTS], [
 AC_ARG_VAR([DLPACK_CFLAGS], [C compiler flags that find dlpack/dlpack.h, for the tests])
 restride_saved_cppflags=$CPPFLAGS
@@ -42,16 +42,6 @@ AC_CHECK_HEADERS([dlpack/dlpack.h],
 CPPFLAGS=$restride_saved_cppflags
 AM_CONDITIONAL([HAVE_DLPACK], [test "$ac_cv_header_dlpack_dlpack_h" = yes])
 RESTRIDE_SUMMARY([DLPack tests], [$restride_dlpack])
-
-AC_ARG_VAR([NUMPY_PYTHON], [a Python with NumPy 1.23 or later, for the DLPack round trip])
-AC_MSG_CHECKING([for a Python with NumPy])
-AS_IF([test -z "$NUMPY_PYTHON" && test "$cross_compiling" != yes], [
-  for restride_python in python3 /usr/bin/python3; do
-    AS_IF([$restride_python -c 'from numpy import from_dlpack' >&AS_MESSAGE_LOG_FD 2>&1],
-          [NUMPY_PYTHON=$restride_python; break])
-  done])
-AC_MSG_RESULT([${NUMPY_PYTHON:-no}])
-RESTRIDE_SUMMARY([NumPy tests], [${NUMPY_PYTHON:-no (install NumPy: python3-numpy on Debian)}])
 ])
 
 AC_DEFUN([RESTRIDE_CONVERSION], [

@@ -29,5 +29,6 @@ include tests/copy/local.mk
 include tests/convert/local.mk
 include tests/host/local.mk
 include tests/mlir/local.mk
+include tests/python/local.mk
 include tests/fuzz/local.mk
 include tests/package/local.mk

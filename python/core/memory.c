@@ -1,0 +1,140 @@
+/* A large result gets the library's allocator as its NumPy memory handler. So it owns its data like
+ * any other array, and gives the block back when its last view dies. */
+#include "python/core/core.h"
+
+enum {
+    LARGE = 256 << 10, /* from here, whole cache lines win back the change of handler */
+    HEADER = (sizeof(restride_tensor) + 63) / 64 * 64 /* a block starts with its own descriptor */
+};
+
+static PyObject *handler;
+
+static restride_tensor *owner_of(void *data)
+{
+    return (restride_tensor *)((char *)data - HEADER);
+}
+
+static void *take_block(void *context, size_t size)
+{
+    restride_tensor block;
+
+    (void)context;
+    if (size > PY_SSIZE_T_MAX - HEADER ||
+        restride_allocate(&block, 1, 1, (int64_t[]){(int64_t)size + HEADER}, NULL))
+        return NULL;
+    *(restride_tensor *)block.data = block;
+    return (char *)block.data + HEADER;
+}
+
+static void give_block(void *context, void *data, size_t size)
+{
+    (void)context, (void)size;
+    if (data) {
+        restride_tensor block = *owner_of(data);
+        restride_release(&block);
+    }
+}
+
+static void *take_zeroed_block(void *context, size_t count, size_t size)
+{
+    void *const data = take_block(context, count * size);
+
+    return data ? memset(data, 0, count * size) : NULL;
+}
+
+static void *resize_block(void *context, void *data, size_t size)
+{
+    void *const resized = take_block(context, size);
+
+    if (resized && data) {
+        const size_t old_size = (size_t)owner_of(data)->sizes[0] - HEADER;
+        memcpy(resized, data, size < old_size ? size : old_size);
+        give_block(context, data, old_size);
+    }
+    return resized;
+}
+
+bool rsd_py_create_allocator(void)
+{
+    static PyDataMem_Handler functions = {
+        "restride", 1, {NULL, take_block, take_zeroed_block, resize_block, give_block}};
+
+    handler = PyCapsule_New(&functions, "mem_handler", NULL);
+    return handler;
+}
+
+/* NumPy 1 and 2 keep it in different places, and only NumPy 2's headers know that. */
+static npy_intp size_of(PyArray_Descr *dtype)
+{
+#if NPY_ABI_VERSION < 0x02000000
+    return dtype->elsize;
+#else
+    return PyDataType_ELSIZE(dtype);
+#endif
+}
+
+/* Returns the handler to restore, or NULL. */
+static PyObject *choose_handler(double bytes)
+{
+    return bytes < LARGE ? NULL : PyDataMem_SetHandler(handler);
+}
+
+static PyArrayObject *restore_handler(PyObject *previous, PyObject *result)
+{
+    PyObject *type, *value, *traceback;
+
+    if (previous) {
+        PyErr_Fetch(&type, &value, &traceback);
+        Py_XDECREF(PyDataMem_SetHandler(previous));
+        Py_DECREF(previous);
+        PyErr_Restore(type, value, traceback);
+    }
+    return (PyArrayObject *)result;
+}
+
+PyArrayObject *rsd_py_fresh(PyArray_Descr *dtype, int rank, const int64_t *sizes, const int *order)
+{
+    npy_intp shape[RESTRIDE_MAX_RANK], strides[RESTRIDE_MAX_RANK];
+    size_t bytes = (size_t)size_of(dtype); /* if it wraps, NumPy refuses the shape */
+
+    for (int i = rank - 1; i >= 0; i--) {
+        const int k = order ? order[i] : i;
+        shape[k] = (npy_intp)sizes[k];
+        strides[k] = (npy_intp)bytes;
+        bytes *= (size_t)sizes[k];
+    }
+
+    PyObject *const previous = choose_handler((double)bytes);
+    Py_INCREF((PyObject *)dtype);
+    return restore_handler(previous, PyArray_NewFromDescr(&PyArray_Type, dtype, rank, shape,
+                                                          order ? strides : NULL, NULL, 0, NULL));
+}
+
+PyArrayObject *rsd_py_fresh_like(PyArrayObject *model, PyArray_Descr *dtype, NPY_ORDER order)
+{
+    PyObject *const previous = choose_handler((double)PyArray_SIZE(model) * (double)size_of(dtype));
+
+    Py_INCREF((PyObject *)dtype);
+    return restore_handler(previous, PyArray_NewLikeArray(model, order, dtype, 0));
+}
+
+RSD_METHOD(empty)
+{
+    const int rank = (int)PyTuple_Size(args[0]);
+    int64_t sizes[RESTRIDE_MAX_RANK];
+    int reversed[RESTRIDE_MAX_RANK];
+
+    if (!rsd_py_read_integers(sizes, args[0], rank))
+        return NULL;
+    for (int k = 0; k < rank; k++)
+        reversed[k] = rank - 1 - k;
+    return (PyObject *)rsd_py_fresh((PyArray_Descr *)args[1], rank, sizes,
+                                    args[2] == Py_True ? reversed : NULL);
+}
+
+RSD_METHOD(empty_like)
+{
+    PyArrayObject *const model = (PyArrayObject *)args[0];
+
+    return (PyObject *)rsd_py_fresh_like(model, PyArray_DESCR(model), NPY_KEEPORDER);
+}

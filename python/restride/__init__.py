@@ -1,0 +1,41 @@
+"""Faster copies, casts, pads and joins of NumPy arrays and PyTorch tensors.
+
+A function that has NumPy's name takes NumPy's arguments, and gives NumPy's answer. Each also takes
+a PyTorch CPU tensor and returns one, and takes anything with DLPack or the buffer protocol.
+"""
+
+from . import _core
+from ._converting import convert, dequantize, quantize
+from ._copying import astype, copyto, explain, reshape, transpose_inplace
+from ._core import ascontiguousarray, asfortranarray
+from ._joining import concatenate, stack, take
+from ._padding import pack, pad, roll, unpack
+from ._patterns import rearrange
+
+__all__ = [
+    "ascontiguousarray",
+    "asfortranarray",
+    "astype",
+    "concatenate",
+    "convert",
+    "copyto",
+    "dequantize",
+    "explain",
+    "pack",
+    "pad",
+    "quantize",
+    "rearrange",
+    "reshape",
+    "roll",
+    "set_num_threads",
+    "stack",
+    "take",
+    "transpose_inplace",
+    "unpack",
+]
+__version__ = _core.version
+
+
+def set_num_threads(n: int) -> None:
+    """Cap the threads of every later call in this process. 0 removes the cap."""
+    _core.set_threads(n)

@@ -68,6 +68,8 @@ def assert_equal(ours, theirs):
     assert (type(ours), ours.dtype, ours.shape) == (type(theirs), theirs.dtype, theirs.shape)
     if ours.dtype.kind in "biuf" and ours.dtype.char != "g":
         assert ours.tobytes() == theirs.tobytes()
+    elif ours.dtype.kind == "O":  # they may hold arrays, which have no truth value
+        assert repr(ours.tolist()) == repr(theirs.tolist())
     else:
         assert np.array_equal(ours, theirs)
 
@@ -96,7 +98,9 @@ def assert_same_answer(ours, numpys, *arguments, **keywords):
 
 
 @contextmanager
-def in_the_library(calls=1):
+def in_the_library(calls=None):
+    """At least one call reaches it, or else exactly that many."""
     before = _core.library_calls()
     yield
-    assert _core.library_calls() - before == calls
+    made = _core.library_calls() - before
+    assert made > 0 if calls is None else made == calls

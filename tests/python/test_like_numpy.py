@@ -19,7 +19,7 @@ from arrays import (
     shapes,
     values,
 )
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import restride
@@ -201,6 +201,7 @@ def test_joining_into_an_array():
 @given(st.data(), arrays(), axes, st.sampled_from(["raise"] * 4 + ["wrap", "clip"]))
 def test_take(data, x, axis, mode):
     size = x.shape[axis] if axis is not None and -x.ndim <= axis < x.ndim else 3
+    assume(size or mode != "wrap")  # NumPy may never return from that
     shape = data.draw(shapes(most=2))
     reach = size + (data.draw(st.integers(0, 9)) == 9)
     indices = np.random.default_rng(size).integers(-reach, reach or 1, shape)

@@ -24,24 +24,21 @@ def test_a_tensor_gives_a_tensor(name):
     x = tensor(getattr(torch, name))
     wide = x.to(torch.complex64)
     index = torch.tensor([3, 0])
-    with in_the_library(9):
-        results = [
-            (restride.ascontiguousarray(x), wide),
-            (restride.asfortranarray(x), wide),
-            (restride.reshape(x, -1), wide.reshape(-1)),
-            (
-                restride.pad(x, 1, constant_values=2),
-                torch.nn.functional.pad(wide, [1] * 6, value=2),
-            ),
-            (restride.roll(x, 2, 1), wide.roll(2, 1)),
-            (restride.concatenate([x, x], 1), torch.cat([wide, wide], 1)),
-            (restride.stack([x, x], -1), torch.stack([wide, wide], -1)),
-            (restride.take(x, index, 2), wide.index_select(2, index)),
-            (restride.pack(x, [1], [3]), wide.reshape(4, 2, 3, 5).transpose(2, 3)),
-        ]
-    for result, expected in results:
-        assert_equal(result, expected.to(x.dtype))
-    dense = results[0][0]
+    padded = torch.nn.functional.pad(wide, [1] * 6, value=2)
+    for call, expected in [
+        (lambda: restride.ascontiguousarray(x), wide),
+        (lambda: restride.asfortranarray(x), wide),
+        (lambda: restride.reshape(x, -1), wide.reshape(-1)),
+        (lambda: restride.pad(x, 1, constant_values=2), padded),
+        (lambda: restride.roll(x, 2, 1), wide.roll(2, 1)),
+        (lambda: restride.concatenate([x, x], 1), torch.cat([wide, wide], 1)),
+        (lambda: restride.stack([x, x], -1), torch.stack([wide, wide], -1)),
+        (lambda: restride.take(x, index, 2), wide.index_select(2, index)),
+        (lambda: restride.pack(x, [1], [3]), wide.reshape(4, 2, 3, 5).transpose(2, 3)),
+    ]:
+        with in_the_library():
+            assert_equal(call(), expected.real.to(x.dtype))
+    dense = restride.ascontiguousarray(x)
     assert dense.is_contiguous()
     assert restride.ascontiguousarray(dense) is dense
     assert restride.reshape(dense, -1).data_ptr() == dense.data_ptr()

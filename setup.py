@@ -72,6 +72,8 @@ class BuildExtension(build_ext):
 
 
 class BuildWheel(bdist_wheel):
+    dist_dir: str | None
+
     def run(self) -> None:
         """On Linux, auditwheel puts SLEEF and OpenMP into the wheel, under names of their own."""
         if sys.platform != "linux":

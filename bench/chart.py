@@ -5,8 +5,8 @@ import argparse
 import json
 from pathlib import Path
 
-import matplotlib as mpl  # type: ignore[import-not-found, unused-ignore]
-from matplotlib.figure import Figure  # type: ignore[import-not-found, unused-ignore]
+import matplotlib as mpl
+from matplotlib.figure import Figure
 from python_peers.results import PEERS, Result, copy_groups, mean_ratio
 
 OURS, THEIRS, GRID = "#1f6feb", "#a8b1bb", "#e6e9ed"

@@ -6,8 +6,8 @@ import mmap
 from collections.abc import Callable, Iterator
 from functools import partial
 
-import jax  # type: ignore[import-not-found, unused-ignore]
-import jax.numpy as jnp  # type: ignore[import-not-found, unused-ignore]
+import jax
+import jax.numpy as jnp
 import numpy as np
 
 from .jobs import BIASES, HUGE_PAGE, SCALES, Array, Job, Layout, Way

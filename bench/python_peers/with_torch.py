@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-import torch  # type: ignore[import-not-found, unused-ignore]
+import torch
 
 from .jobs import BIASES, SCALES, Array, Job, Layout, Way
 

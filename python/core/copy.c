@@ -1,6 +1,8 @@
 /* Copies and casts that give NumPy's answer. */
 #include "kernels/convert/types.h"
 #include "python/core/core.h"
+#include "src/layout/shape.h"
+#include "src/layout/strides.h"
 
 /* By whether the source, and the destination, has the other byte order. */
 static restride_transform *casts[2][2];
@@ -8,6 +10,7 @@ static restride_transform *casts[2][2];
 struct cast {
     int to, from;
     const restride_transform *transform; /* NULL for a copy */
+    bool is_numpys; /* complex numbers or long doubles: the way back through Python is slow */
 };
 
 bool rsd_py_create_casts(void)
@@ -35,8 +38,11 @@ static bool choose_cast(struct cast *cast, PyArray_Descr *to, PyArray_Descr *fro
 
     cast->to = rsd_py_type_of(to);
     cast->transform = casts[is_swapped(from)][is_swapped(to)];
-    if (cast->to < 0 || cast->from < 0 || rsd_py_is_half_byte(cast->to) ||
-        rsd_py_is_half_byte(cast->from))
+    if (cast->to < 0 || cast->from < 0) {
+        cast->is_numpys = PyDataType_ISNUMBER(to) && PyDataType_ISNUMBER(from);
+        return cast->is_numpys;
+    }
+    if (rsd_py_is_half_byte(cast->to) || rsd_py_is_half_byte(cast->from))
         return false;
     /* ml_dtypes and PyTorch round to f32 first, and the library would not. */
     return rsd_fits_f32((restride_type)cast->from) ||
@@ -63,8 +69,11 @@ static restride_status describe_sides(restride_tensor *to, restride_tensor *from
 static PyObject *run_cast(PyArrayObject *dst, PyArrayObject *src, struct cast cast)
 {
     restride_tensor to, from;
-    restride_status status = describe_sides(&to, &from, dst, src);
 
+    if (cast.is_numpys)
+        return PyArray_CopyInto(dst, src) < 0 ? NULL : Py_NewRef((PyObject *)dst);
+
+    restride_status status = describe_sides(&to, &from, dst, src);
     if (status == RESTRIDE_OK)
         RSD_RUN(status, dst,
                 cast.transform
@@ -132,7 +141,8 @@ RSD_METHOD(reshape_copies)
     PyArrayObject *const array = (PyArrayObject *)args[0];
     NPY_ORDER order = NPY_CORDER;
     int64_t sizes[RESTRIDE_MAX_RANK];
-    restride_tensor view;
+    restride_tensor view, shaped;
+    struct rsd_seam seam;
     PyArray_Dims shape;
 
     if (!PyArray_OrderConverter(args[2], &order))
@@ -152,8 +162,10 @@ RSD_METHOD(reshape_copies)
         reverse(view.strides, view.rank);
         reverse(sizes, shape.len);
     }
-    return PyBool_FromLong(restride_reshape(&view, &view, shape.len, sizes, RESTRIDE_COPY_NEVER,
-                                            NULL) == RESTRIDE_ERR_NEEDS_COPY);
+    /* restride_reshape would spend a microsecond on saying why. An empty array is contiguous. */
+    return PyBool_FromLong(rsd_shape_reshaped(&shaped, &view, shape.len, sizes) == RESTRIDE_OK &&
+                           !rsd_reshape_strides(shaped.strides, &seam, shaped.rank, shaped.sizes,
+                                                view.rank, view.sizes, view.strides));
 }
 
 RSD_METHOD(describe_copy)

@@ -13,7 +13,8 @@ static PyArrayObject *array_at(const struct join *join, int index)
     return (PyArrayObject *)PyTuple_GetItem(join->arrays, index);
 }
 
-/* Each piece takes the library longer to set out than NumPy, whose loop is as fast on long runs. */
+/* Each piece takes the library longer to set out than NumPy, whose loop is as fast on long runs.
+ * But NumPy's stack() does that in Python. */
 static bool pays(const struct join *join)
 {
     enum { LARGE_PIECE = 512 << 10, MANY_RUNS = 512, SHORT_RUN = 256 };
@@ -24,7 +25,7 @@ static bool pays(const struct join *join)
         bytes += PyArray_NBYTES(array_at(join, i)) / join->count;
     for (int k = 0; k < join->axis; k++)
         runs *= PyArray_DIM(first, k);
-    return rsd_py_is_eager || bytes >= LARGE_PIECE ||
+    return rsd_py_is_eager || join->stacks || bytes >= LARGE_PIECE ||
            (runs >= MANY_RUNS && bytes / runs < SHORT_RUN && PyArray_IS_C_CONTIGUOUS(first));
 }
 

@@ -1,7 +1,7 @@
 """Copies, casts and reshapes."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy import ndarray
@@ -10,10 +10,11 @@ from . import _core
 from ._dtypes import Array, cast, check_casting, is_stand_in, name_of
 from ._foreign import as_array, borrow, delegate, dtype_for, is_tensor, like, written
 
+NUMBERS = frozenset((bool, int, float, complex))
 CLASSES = ("contiguous: one run", "inner-contiguous: many runs", "general: element by element")
 
 
-def _dense(a: Any, dtype: Any, order: str) -> Any:
+def _dense(a: Any, dtype: Any, order: Literal["C", "F"]) -> Any:
     array = as_array(a) if dtype is None or isinstance(a, ndarray) else borrow(a)
     numpys = np.ascontiguousarray if order == "C" else np.asfortranarray
     if type(array) is not ndarray:
@@ -63,8 +64,12 @@ def reshape(
 
 def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
     """Copy `src` into `dst`, with broadcasting and casting, as numpy.copyto. They may overlap."""
-    if where is True and _core.assign(dst, src, casting) is not None:
-        return
+    if where is True:
+        if type(src) in NUMBERS and type(dst) is ndarray and not dst.dtype.names:
+            np.copyto(dst, src, casting)
+            return
+        if _core.assign(dst, src, casting) is not None:
+            return
     if type(dst) is not ndarray:
         with written(dst) as array:
             (copyto if type(array) is ndarray else np.copyto)(array, borrow(src), casting, where)
@@ -76,8 +81,10 @@ def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) ->
         if where is True and _core.assign(dst, src, "unsafe") is not None:
             return
         src = cast(src, dst.dtype)
-    if where is not True or _core.assign(dst, src, casting) is None:
+    if where is not True:
         np.copyto(dst, src, casting, borrow(where))
+    elif _core.assign(dst, src, casting) is None:
+        np.copyto(dst, src, casting)  # even `where=True` takes its slow, masked loop
 
 
 def _numpys_astype(x: Any, dtype: Any, **keywords: Any) -> Any:
@@ -130,7 +137,8 @@ def transpose_inplace(x: Any, axes: Sequence[int] | None = None) -> Any:
     if not isinstance(array, ndarray):
         raise TypeError(f"transpose_inplace() needs an array or a tensor, not {type(x).__name__}")
     permuted = array.transpose(axes)
-    forward = array[(*(slice(None, None, -1 if step < 0 else 1) for step in array.strides), ...)]
+    backward = tuple(k for k, step in enumerate(array.strides) if step < 0)
+    forward = np.flip(array, backward) if backward else array
     memory = forward.transpose(sorted(range(array.ndim), key=lambda k: -forward.strides[k]))
     if not memory.flags.c_contiguous:
         raise ValueError(

@@ -34,7 +34,8 @@ def stand_in(name: str, size: int) -> DType:
 
 
 def is_stand_in(dtype: DType) -> bool:
-    return dtype.names is not None and len(dtype) == 1 and dtype.names[0].startswith("torch.")
+    names = dtype.names
+    return names is not None and len(names) == 1 and names[0].startswith("torch.")
 
 
 @lru_cache

@@ -42,7 +42,7 @@ def _join_tensors(
 
 def _join(stacks: bool, arrays: Any, axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
     numpys: Callable[..., Any] = np.stack if stacks else np.concatenate
-    if is_tensor(arrays):
+    if type(arrays) is not list and is_tensor(arrays):
         arrays = list(arrays)
     if type(arrays) in (list, tuple) and (out is not None or {*map(type, arrays)} != {ndarray}):
         if any(map(is_tensor, (out, *arrays))):

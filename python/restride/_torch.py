@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import torch
 
 from ._dtypes import Array, DType, is_stand_in, name_of, stand_in
@@ -14,9 +13,10 @@ BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 @lru_cache
 def _numpy_dtype(dtype: Any) -> DType:
     try:
-        return np.dtype(torch.empty(0, dtype=dtype, device="cpu").numpy().dtype)
+        empty: Array = torch.empty(0, dtype=dtype, device="cpu").numpy()
     except TypeError:
         return stand_in(str(dtype).removeprefix("torch."), dtype.itemsize)
+    return empty.dtype
 
 
 def numpy_dtype(dtype: Any) -> Any:

@@ -1,18 +1,13 @@
 /*
  * The bodies of the kernels that cast or scale. Each loads a batch as the `carrier`, a type that
  * loses nothing that counts, computes there, and brings it down to the destination's type with one
- * rounding. The types are constants, so a kernel keeps only its own instructions.
+ * rounding. The types are constants, so a kernel keeps only its own instructions. As members of a
+ * struct they would be folded later, and take far longer to compile.
  */
 #ifndef RSD_KERNELS_CONVERT_CASTS_H
 #define RSD_KERNELS_CONVERT_CASTS_H
 
 #include "kernels/convert/lookup.h"
-
-/* What a kernel does. */
-struct job {
-    enum rsd_formula formula;
-    restride_type to, from;
-};
 
 INLINE restride_type signed_type(int size)
 {
@@ -23,21 +18,20 @@ INLINE restride_type signed_type(int size)
 }
 
 /* Whether it looks at the source's bits alone, and not at their value. */
-INLINE bool takes_bits(struct job job)
+INLINE bool takes_bits(enum rsd_formula formula, restride_type to)
 {
-    return job.formula == RSD_WRAPPED || job.to == RESTRIDE_BOOL;
+    return formula == RSD_WRAPPED || to == RESTRIDE_BOOL;
 }
 
-INLINE restride_type carrier_of(struct job job)
+INLINE restride_type carrier_of(enum rsd_formula formula, restride_type to, restride_type from)
 {
-    const restride_type to = job.to, from = job.from;
-
-    if (job.formula == RSD_QUANTISED || job.formula == RSD_DEQUANTISED)
+    if (formula == RSD_QUANTISED || formula == RSD_DEQUANTISED)
         return RESTRIDE_F32;
-    if (job.formula == RSD_SCALED || job.formula == RSD_DIVIDED)
+    if (formula == RSD_SCALED || formula == RSD_DIVIDED)
         return rsd_working_type(to, from);
-    if (takes_bits(job) || (!rsd_is_float(to) && !rsd_is_float(from))) /* only signed ones narrow */
-        return rsd_types[to].bits >= rsd_types[from].bits && !takes_bits(job)
+    if (takes_bits(formula, to) ||
+        (!rsd_is_float(to) && !rsd_is_float(from))) /* only signed ones narrow */
+        return rsd_types[to].bits >= rsd_types[from].bits && !takes_bits(formula, to)
                    ? to
                    : signed_type(rsd_size_of(from));
     if (rsd_types[to].bits == 64 || to == RESTRIDE_U32)
@@ -48,21 +42,22 @@ INLINE restride_type carrier_of(struct job job)
 
 /* At least BATCH_BYTES of the carrier, a vector of f32, what fills a vector that is packed, and a
  * vector of the f16 that a small float passes through. */
-INLINE struct batch batch_of(struct job job)
+INLINE struct batch batch_of(enum rsd_formula formula, restride_type to, restride_type from)
 {
-    const int out_size = rsd_size_of(job.to);
-    const int least = BATCH_BYTES / rsd_size_of(carrier_of(job));
-    const int whole = out_size < 4 && job.to != RESTRIDE_F16 ? VEC_BYTES / out_size
-                      : is_small_float(job.from)             ? VEC_BYTES / 2
-                                                             : FLOATS_PER_VECTOR;
+    const int out_size = rsd_size_of(to);
+    const int least = BATCH_BYTES / rsd_size_of(carrier_of(formula, to, from));
+    const int whole = out_size < 4 && to != RESTRIDE_F16 ? VEC_BYTES / out_size
+                      : is_small_float(from)             ? VEC_BYTES / 2
+                                                         : FLOATS_PER_VECTOR;
 
     return (struct batch){least > whole ? least : whole, (int16_t)out_size,
-                          (int16_t)rsd_size_of(job.from)};
+                          (int16_t)rsd_size_of(from)};
 }
 
-INLINE int vectors_of(struct job job)
+INLINE int vectors_of(enum rsd_formula formula, restride_type to, restride_type from)
 {
-    return batch_of(job).length * rsd_size_of(carrier_of(job)) / VEC_BYTES;
+    return batch_of(formula, to, from).length * rsd_size_of(carrier_of(formula, to, from)) /
+           VEC_BYTES;
 }
 
 /* ---- Without factors ---- */
@@ -77,34 +72,35 @@ INLINE vec low_bits(vec v, int size, int bits)
                        : (vec)((u64v)v & mask);
 }
 
-INLINE vec load_for_cast(const char *in, int index, struct job job)
+INLINE vec load_for_cast(const char *in, int index, enum rsd_formula formula, restride_type to,
+                         restride_type from)
 {
-    const restride_type carrier = carrier_of(job);
+    const restride_type carrier = carrier_of(formula, to, from);
     const int size = rsd_size_of(carrier);
     const vec v =
-        load_carried(in, index, takes_bits(job) ? carrier : job.from, carrier, job.to != carrier);
+        load_carried(in, index, takes_bits(formula, to) ? carrier : from, carrier, to != carrier);
 
-    if (job.formula == RSD_WRAPPED)
-        return low_bits(v, size, rsd_types[job.to].bits);
-    if (job.to == RESTRIDE_BOOL)
-        return to_truths(rsd_is_float(job.from) ? low_bits(v, size, 8 * size - 1) : v, size);
-    return job.formula == RSD_TRUNCATED ? vec_truncate(v, size) : v;
+    if (formula == RSD_WRAPPED)
+        return low_bits(v, size, rsd_types[to].bits);
+    if (to == RESTRIDE_BOOL)
+        return to_truths(rsd_is_float(from) ? low_bits(v, size, 8 * size - 1) : v, size);
+    return formula == RSD_TRUNCATED ? vec_truncate(v, size) : v;
 }
 
-INLINE void cast_batches(char *out, const char *in, int64_t count, bool saturates, struct job job)
+INLINE void cast_batches(char *out, const char *in, int64_t count, bool saturates,
+                         enum rsd_formula formula, restride_type to, restride_type from)
 {
-    const struct batch batch = batch_of(job);
-    const int vectors = vectors_of(job);
-    const struct narrowing narrowing = {rsd_types[job.from].digits <= rsd_types[job.to].digits,
-                                        saturates};
+    const struct batch batch = batch_of(formula, to, from);
+    const int vectors = vectors_of(formula, to, from);
+    const struct narrowing narrowing = {rsd_types[from].digits <= rsd_types[to].digits, saturates};
     struct cursor at = first_batch(out, in, count, batch);
 
     do {
         vec v[BATCH_VECTORS];
         UNROLLED
         for (int k = 0; k < vectors; k++)
-            v[k] = load_for_cast(at.in, k, job);
-        store_carried(at.out, job.to, v, carrier_of(job), vectors, narrowing);
+            v[k] = load_for_cast(at.in, k, formula, to, from);
+        store_carried(at.out, to, v, carrier_of(formula, to, from), vectors, narrowing);
     } while (next_batch(&at, batch));
 }
 
@@ -129,23 +125,25 @@ INLINE f32v round_quotient(f32v x, restride_type precision)
 #define WHOLE_F32 0x1.8p23F
 
 /* Each operation is rounded, since not every instruction set can fuse them. */
-INLINE f32v compute_f32(f32v x, f32v scale, f32v bias, struct job job, enum factor_kind kind)
+INLINE f32v compute_f32(f32v x, f32v scale, f32v bias, enum rsd_formula formula, restride_type to,
+                        restride_type from, enum factor_kind kind)
 {
-    if (job.formula == RSD_DEQUANTISED)
-        return (rsd_is_fp8(job.from) ? x : x - bias) * scale;
-    if (job.formula == RSD_QUANTISED) {
-        x = round_quotient(x / scale, job.from);
-        return rsd_is_float(job.to) ? x + bias : (x + WHOLE_F32) + (bias - WHOLE_F32);
+    if (formula == RSD_DEQUANTISED)
+        return (rsd_is_fp8(from) ? x : x - bias) * scale;
+    if (formula == RSD_QUANTISED) {
+        x = round_quotient(x / scale, from);
+        return rsd_is_float(to) ? x + bias : (x + WHOLE_F32) + (bias - WHOLE_F32);
     }
-    x = job.formula == RSD_DIVIDED ? x / scale : x * scale;
+    x = formula == RSD_DIVIDED ? x / scale : x * scale;
     return kind == ONE_SCALE ? x : x + bias;
 }
 
-INLINE vec compute(vec x, vec scale, vec bias, struct job job, enum factor_kind kind)
+INLINE vec compute(vec x, vec scale, vec bias, enum rsd_formula formula, restride_type to,
+                   restride_type from, enum factor_kind kind)
 {
-    if (carrier_of(job) == RESTRIDE_F32)
-        return (vec)compute_f32((f32v)x, (f32v)scale, (f32v)bias, job, kind);
-    return (vec)((job.formula == RSD_DIVIDED ? (f64v)x / (f64v)scale : (f64v)x * (f64v)scale) +
+    if (carrier_of(formula, to, from) == RESTRIDE_F32)
+        return (vec)compute_f32((f32v)x, (f32v)scale, (f32v)bias, formula, to, from, kind);
+    return (vec)((formula == RSD_DIVIDED ? (f64v)x / (f64v)scale : (f64v)x * (f64v)scale) +
                  (f64v)bias);
 }
 
@@ -164,11 +162,12 @@ INLINE vec load_factors(const void *factors, int64_t place, int index, int shift
 }
 
 INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_factors factors,
-                          struct job job, enum factor_kind kind)
+                          enum rsd_formula formula, restride_type to, restride_type from,
+                          enum factor_kind kind)
 {
-    const restride_type carrier = carrier_of(job);
-    const struct batch batch = batch_of(job);
-    const int vectors = vectors_of(job), size = rsd_size_of(carrier);
+    const restride_type carrier = carrier_of(formula, to, from);
+    const struct batch batch = batch_of(formula, to, from);
+    const int vectors = vectors_of(formula, to, from), size = rsd_size_of(carrier);
     vec scale = load_factors(factors.scales, 0, 0, 0, size, ONE_SCALE);
     vec bias = load_factors(factors.biases, 0, 0, 0, size, ONE_SCALE);
     struct cursor at = first_batch(out, in, count, batch);
@@ -184,52 +183,65 @@ INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_f
                 scale = load_factors(factors.scales, place, k, factors.shift, size, kind);
                 bias = load_factors(factors.biases, place, k, factors.shift, size, kind);
             }
-            v[k] =
-                compute(load_carried(at.in, k, job.from, carrier, false), scale, bias, job, kind);
+            v[k] = compute(load_carried(at.in, k, from, carrier, false), scale, bias, formula, to,
+                           from, kind);
         }
-        store_carried(at.out, job.to, v, carrier, vectors, (struct narrowing){0});
+        store_carried(at.out, to, v, carrier, vectors, (struct narrowing){0});
     } while ((distance = next_batch(&at, batch)));
 }
 
 /* An integer has no sign of zero for the sum to change. Only a loop that packs f32 is busy enough
  * to gain from leaving it out. */
-INLINE bool skips_bias(const struct rsd_factors *factors, struct job job)
+INLINE bool skips_bias(const struct rsd_factors *factors, enum rsd_formula formula,
+                       restride_type to, restride_type from)
 {
-    return !rsd_is_float(job.to) && carrier_of(job) == RESTRIDE_F32 &&
+    return !rsd_is_float(to) && carrier_of(formula, to, from) == RESTRIDE_F32 &&
            *(const float *)factors->biases == 0;
 }
 
 /* ---- A kernel ---- */
 
 INLINE void cast(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
-                 rsd_converter *self, struct job job)
+                 rsd_converter *self, enum rsd_formula formula, restride_type to,
+                 restride_type from)
 {
     static const float one = 1;
     static const struct rsd_factors unscaled = {&one, .shift = RSD_ONE_BLOCK};
 
-    if (job.from == RESTRIDE_F8_E4M3FN && job.to == RESTRIDE_BF16 &&
-        run_by_lookup(out, in, count, &unscaled, self, job.from))
+    if (from == RESTRIDE_F8_E4M3FN && to == RESTRIDE_BF16 &&
+        run_by_lookup(out, in, count, &unscaled, self, from))
         return;
-    if (!run_if_ragged(out, in, count, factors, self, batch_of(job)))
-        cast_batches(out, in, count, rsd_is_fp8(job.to) && factors->saturates, job);
+    if (!run_if_ragged(out, in, count, factors, self, batch_of(formula, to, from)))
+        cast_batches(out, in, count, rsd_is_fp8(to) && factors->saturates, formula, to, from);
 }
 
 INLINE void scale(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
-                  rsd_converter *self, struct job job)
+                  rsd_converter *self, enum rsd_formula formula, restride_type to,
+                  restride_type from)
 {
-    if (job.to == RESTRIDE_BF16 && (rsd_is_fp8(job.from) || rsd_types[job.from].bits == 4) &&
-        run_by_lookup(out, in, count, factors, self, job.from))
-        return;
-    if (run_if_ragged(out, in, count, factors, self, batch_of(job)))
+    if (run_if_ragged(out, in, count, factors, self, batch_of(formula, to, from)))
         return;
     if (factors->cycle)
-        scale_batches(out, in, count, *factors, job, TABLES);
-    else if (job.formula == RSD_QUANTISED || job.formula == RSD_DEQUANTISED)
-        scale_batches(out, in, count, *factors, job, BLOCKS);
-    else if (skips_bias(factors, job))
-        scale_batches(out, in, count, *factors, job, ONE_SCALE);
+        scale_batches(out, in, count, *factors, formula, to, from, TABLES);
+    else if (skips_bias(factors, formula, to, from))
+        scale_batches(out, in, count, *factors, formula, to, from, ONE_SCALE);
     else
-        scale_batches(out, in, count, *factors, job, ONE_SCALE_AND_BIAS);
+        scale_batches(out, in, count, *factors, formula, to, from, ONE_SCALE_AND_BIAS);
+}
+
+INLINE void scale_blocks(char *out, const char *in, int64_t count,
+                         const struct rsd_factors *factors, rsd_converter *self,
+                         enum rsd_formula formula, restride_type to, restride_type from)
+{
+    if (to == RESTRIDE_BF16 && (rsd_is_fp8(from) || rsd_types[from].bits == 4) &&
+        run_by_lookup(out, in, count, factors, self, from))
+        return;
+    if (run_if_ragged(out, in, count, factors, self, batch_of(formula, to, from)))
+        return;
+    if (factors->cycle)
+        scale_batches(out, in, count, *factors, formula, to, from, TABLES);
+    else
+        scale_batches(out, in, count, *factors, formula, to, from, BLOCKS);
 }
 
 #endif

@@ -137,16 +137,16 @@
 #define TYPED_KERNEL(body, formula, name, from, to)                                                \
     CONVERTER(name)                                                                                \
     {                                                                                              \
-        body(out, in, count, factors, WITH_SUFFIX(name, SET),                                      \
-             (struct job){formula, RESTRIDE_##to, RESTRIDE_##from});                               \
+        body(out, in, count, factors, WITH_SUFFIX(name, SET), formula, RESTRIDE_##to,              \
+             RESTRIDE_##from);                                                                     \
     }
 #define CAST_KERNEL(...) TYPED_KERNEL(cast, RSD_CAST, __VA_ARGS__)
 #define WRAPPING_KERNEL(...) TYPED_KERNEL(cast, RSD_WRAPPED, __VA_ARGS__)
 #define TRUNCATING_KERNEL(...) TYPED_KERNEL(cast, RSD_TRUNCATED, __VA_ARGS__)
 #define SCALING_KERNEL(...) TYPED_KERNEL(scale, RSD_SCALED, __VA_ARGS__)
 #define DIVIDING_KERNEL(...) TYPED_KERNEL(scale, RSD_DIVIDED, __VA_ARGS__)
-#define QUANTISING_KERNEL(...) TYPED_KERNEL(scale, RSD_QUANTISED, __VA_ARGS__)
-#define DEQUANTISING_KERNEL(...) TYPED_KERNEL(scale, RSD_DEQUANTISED, __VA_ARGS__)
+#define QUANTISING_KERNEL(...) TYPED_KERNEL(scale_blocks, RSD_QUANTISED, __VA_ARGS__)
+#define DEQUANTISING_KERNEL(...) TYPED_KERNEL(scale_blocks, RSD_DEQUANTISED, __VA_ARGS__)
 #define PAIR_ENTRY(name, from, to) [RESTRIDE_##to][RESTRIDE_##from] = WITH_SUFFIX(name, SET),
 
 INLINE i64v relu_whole(i64v x)

@@ -16,8 +16,10 @@ static bool describe(struct operand *out, PyObject *object, bool is_written)
     restride_tensor *const tensor = &out->tensor;
     restride_status status = RESTRIDE_OK;
 
-    if (type < 0)
-        return PyErr_Format(PyExc_TypeError, "restride cannot convert %R", PyArray_DESCR(array));
+    if (type < 0) {
+        PyErr_Format(PyExc_TypeError, "restride cannot convert %R", PyArray_DESCR(array));
+        return false;
+    }
     out->type = (restride_type)type;
     out->array = array;
     if (!rsd_py_describe(tensor, array)) {

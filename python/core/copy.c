@@ -127,45 +127,43 @@ RSD_METHOD(assign)
     return run_cast(dst, src, cast);
 }
 
-static void reverse(int64_t *values, int count)
+/* Column-major order is row-major order with the dimensions reversed. */
+static bool needs_copy(PyArrayObject *array, const npy_intp *shape, int rank, bool is_reversed)
 {
-    for (int k = 0; k < count / 2; k++) {
-        const int64_t value = values[k];
-        values[k] = values[count - 1 - k];
-        values[count - 1 - k] = value;
+    int64_t sizes[RESTRIDE_MAX_RANK];
+    restride_tensor view, shaped;
+    struct rsd_seam seam;
+
+    for (int k = 0; k < rank; k++)
+        sizes[is_reversed ? rank - 1 - k : k] = shape[k] < 0 ? -1 : shape[k];
+    rsd_py_outline(&view, array);
+    for (int k = 0; is_reversed && k < view.rank; k++) {
+        view.sizes[k] = PyArray_DIM(array, view.rank - 1 - k);
+        view.strides[k] = PyArray_STRIDE(array, view.rank - 1 - k);
     }
+    /* restride_reshape would spend a microsecond on saying why. */
+    return rsd_shape_reshaped(&shaped, &view, rank, sizes) == RESTRIDE_OK &&
+           !rsd_reshape_strides(shaped.strides, &seam, rank, shaped.sizes, view.rank, view.sizes,
+                                view.strides);
 }
 
 RSD_METHOD(reshape_copies)
 {
     PyArrayObject *const array = (PyArrayObject *)args[0];
     NPY_ORDER order = NPY_CORDER;
-    int64_t sizes[RESTRIDE_MAX_RANK];
-    restride_tensor view, shaped;
-    struct rsd_seam seam;
-    PyArray_Dims shape;
+    npy_intp shape[RESTRIDE_MAX_RANK];
 
     if (!PyArray_OrderConverter(args[2], &order))
         return NULL;
+    /* An empty array is contiguous too. */
     if ((order != NPY_FORTRANORDER && PyArray_IS_C_CONTIGUOUS(array)) ||
         (order != NPY_CORDER && PyArray_IS_F_CONTIGUOUS(array)) || args[1] == Py_None)
         Py_RETURN_FALSE;
-    if (!PyArray_IntpConverter(args[1], &shape))
-        return NULL;
-    for (int k = 0; k < shape.len; k++)
-        sizes[k] = shape.ptr[k] < 0 ? -1 : shape.ptr[k];
-    PyDimMem_FREE(shape.ptr);
 
-    rsd_py_outline(&view, array);
-    if (order == NPY_FORTRANORDER) {
-        reverse(view.sizes, view.rank);
-        reverse(view.strides, view.rank);
-        reverse(sizes, shape.len);
-    }
-    /* restride_reshape would spend a microsecond on saying why. An empty array is contiguous. */
-    return PyBool_FromLong(rsd_shape_reshaped(&shaped, &view, shape.len, sizes) == RESTRIDE_OK &&
-                           !rsd_reshape_strides(shaped.strides, &seam, shaped.rank, shaped.sizes,
-                                                view.rank, view.sizes, view.strides));
+    const int rank = PyArray_IntpFromSequence(args[1], shape, RESTRIDE_MAX_RANK);
+    PyErr_Clear(); /* NumPy's reshape says what is wrong with the shape */
+    return PyBool_FromLong(rank >= 0 && rank <= RESTRIDE_MAX_RANK &&
+                           needs_copy(array, shape, rank, order == NPY_FORTRANORDER));
 }
 
 RSD_METHOD(describe_copy)

@@ -57,6 +57,11 @@ def test_reshape(data, x, order, copy):
     assert_same_answer(restride.reshape, np.reshape, x, shape, order, **keywords)
 
 
+@pytest.mark.parametrize("shape", [12, np.int8(-1), np.array([2, 6]), [1.5], "a", (1,) * 99, {12}])
+def test_reshape_reads_a_shape_as_numpy_does(shape):
+    assert_same_answer(restride.reshape, np.reshape, counting((3, 4)).T, shape)
+
+
 def test_reshape_copies_as_it_is_told():
     x = counting((3, 4))
     assert not np.shares_memory(restride.reshape(x, 12, copy=True), x)

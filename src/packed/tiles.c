@@ -133,6 +133,7 @@ static void choose_tile(int64_t *steps, const struct rsd_transfer *transfer)
     const struct rsd_axis unit = nest->axes[0];
     int64_t room = BUFFER_BYTES / rsd_max(unit.src, unit.dst);
 
+    rsd_unit_box(steps, RSD_MAX_AXES);
     if (transfer->ordered) { /* only whole rows keep the index order */
         for (int k = 0; k < nest->count; k++) {
             steps[k] = rsd_max(rsd_min(nest->axes[k].extent, room), 1);
@@ -140,7 +141,6 @@ static void choose_tile(int64_t *steps, const struct rsd_transfer *transfer)
         }
         return;
     }
-    rsd_unit_box(steps, nest->count);
     for (int64_t run = 2L * RSD_LANE; run <= 2L * RSD_LINE; run *= 2) {
         rsd_grow_box(steps, nest, RSD_DST, run * unit.dst, room);
         rsd_grow_box(steps, nest, RSD_SRC, run * unit.src, room);
@@ -175,7 +175,7 @@ void rsd_run_packed_tiles(const void *job, int part, int parts)
 {
     _Alignas(RSD_LINE) char buffers[2][BUFFER_BYTES];
     struct tile tile;
-    int64_t steps[RSD_MAX_AXES] = {0}, tiles = 1;
+    int64_t steps[RSD_MAX_AXES], tiles = 1;
 
     tile.job = job;
     tile.buffers[0] = buffers[0];

@@ -27,7 +27,12 @@ foreign_includes() {
 export OMP_WAIT_POLICY=passive
 export UBSAN_OPTIONS=print_stacktrace=1
 
-# build_targets MAKE_ARGUMENT...
+# borrow_kernels DIRECTORY: takes them from another build, if it has come that far.
+borrow_kernels() {
+    [ ! -f "$1/libinternal.la" ] || { cp -a "$1/kernels" . && borrows=yes; }
+}
+
+# build_targets MAKE_ARGUMENT...: borrowed kernels are older than config.h, but agree with it.
 build_targets() {
-    quietly make -j"$jobs" "$@"
+    quietly make -j"$jobs" ${borrows:+--old-file=config.h} "$@"
 }

@@ -23,7 +23,7 @@ struct rsd_tiles {
 bool rsd_plan_tiles(struct rsd_tiles *tiles, const struct rsd_nest *nest,
                     const restride_options *options);
 
-/* A larger tile is no longer a small buffer. */
+/* The size of the largest tile that a thread may hold in its buffer. */
 int64_t rsd_most_tile_bytes(const restride_options *options);
 
 /* How many threads are worth a tile each, out of `scratch_bytes`. At least 1. */

@@ -156,8 +156,8 @@ TEST(forks_while_threads_work)
     pthread_t threads[COUNT_OF(jobs)];
     bool children_right = true;
 
-    /* Also because a checker's own malloc() may stay locked in the child. */
-    need_block_cache();
+    if (runs_under_a_checker())
+        skip_because("a checker's own malloc() may stay locked in the child");
     struct workload *const workload = workload_create(2);
 
     for (size_t k = 0; k < COUNT_OF(jobs); k++)

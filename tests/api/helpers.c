@@ -148,6 +148,14 @@ struct mapping mapping_at(const void *address)
     return mapping;
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): ThreadSanitizer's
+__attribute__((weak)) void __tsan_init(void);
+
+bool runs_under_a_checker(void)
+{
+    return rsd_heap_is_checked() || __tsan_init;
+}
+
 void need_block_cache(void)
 {
     if (rsd_heap_is_checked())

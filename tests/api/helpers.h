@@ -70,6 +70,9 @@ struct mapping {
 };
 struct mapping mapping_at(const void *address);
 
+/* A sanitizer or Valgrind, which brings its own malloc(). */
+bool runs_under_a_checker(void);
+
 /* Skips if a memory checker has turned the mappings and the block cache off. */
 void need_block_cache(void);
 

@@ -8,11 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "src/memory/checker.h"
 #include "tests/api/helpers.h"
-
-// NOLINTNEXTLINE(bugprone-reserved-identifier): ThreadSanitizer's
-__attribute__((weak)) void __tsan_init(void);
 
 /* A thread of 128 KiB needs some of that for its caller and its own variables. */
 enum { NEIGHBOUR = 256 << 10, STACK = 4 << 20, ENOUGH = 120 << 10, SIDE = 96 };
@@ -118,7 +114,7 @@ TEST(too_small_a_stack_faults_at_the_guard)
 #ifndef HAVE_STACK_PROBES
     skip_because("this compiler has no -fstack-clash-protection");
 #endif
-    if (rsd_heap_is_checked() || __tsan_init)
+    if (runs_under_a_checker())
         skip_because("a checker has large frames of its own");
 
     restride_options *const eager = eager_options(1);

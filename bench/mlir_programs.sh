@@ -1,6 +1,6 @@
 #!/bin/sh
-# Whole-program times of the MLIR programs, compiled ahead of time: on the stock runtime, on ours,
-# and on ours with the allocation hooks. `make bench-mlir` runs it.
+# Whole-program times of the MLIR programs, compiled ahead of time: on MLIR alone, on our runtime,
+# with the passes too, and with the allocation hooks as well. `make bench-mlir` runs it.
 set -eu
 
 if [ -z "${MLIR_BINDIR:-}" ]; then
@@ -13,9 +13,14 @@ libs=${builddir:?}/.libs
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 
-# make_object NAME [use-generic-functions]
+if [ ! -f "$plugin" ]; then
+    echo "This needs the passes for mlir-opt: install llvm-22-dev, and run configure again." >&2
+    exit 1
+fi
+
+# make_object NAME bufferize|route [use-generic-functions]
 make_object() {
-    lower "${2:-}" <"$srcdir/tests/mlir/programs/$1.mlir" >"$work/lowered"
+    program "$1" | "$2" | lower "${3:-}" >"$work/lowered"
     compile "$work/lowered" "$work/program.o"
 }
 
@@ -39,17 +44,20 @@ best_time() {
     echo "$best"
 }
 
-echo '| Program | Stock, ms | Ours, ms | Ours with the hooks, ms |'
-echo '|---|---:|---:|---:|'
+echo '| Program | Stock, ms | Our runtime, ms | And the passes, ms | And the hooks, ms | Gain |'
+echo '|---|---:|---:|---:|---:|---:|'
 while read -r name checksum; do
-    make_object "$name"
+    make_object "$name" bufferize
     link_program "$work/stock" "$work/program.o"
-    link_ours ours
-    make_object "$name" use-generic-functions
+    link_ours runtime
+    make_object "$name" route
+    link_ours passes
+    make_object "$name" route use-generic-functions
     link_ours hooks
-    row="| \`$name\` |"
-    for variant in stock ours hooks; do
-        row="$row $(best_time $variant "$checksum") |"
+    times=
+    for variant in stock runtime passes hooks; do
+        times="$times $(best_time $variant "$checksum")"
     done
-    echo "$row"
+    echo "$name$times" |
+        awk '{ printf "| `%s` | %d | %d | %d | %d | %.1f |\n", $1, $2, $3, $4, $5, $2 / $5 }'
 done <"$srcdir/tests/mlir/programs/expected.txt"

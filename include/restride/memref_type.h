@@ -25,11 +25,15 @@ typedef struct restride_memref_type restride_memref_type;
 
 /*
  * Reads a memref type with any spacing. Its layout may be `strided<...>`, `offset: 0, strides:
- * [...]` or a linear `affine_map<...>`. A `tensor<...>` stands for the buffer that a function
- * argument of that type becomes: its strides and offset are dynamic.
+ * [...]` or an `affine_map<...>`. A `tensor<...>` stands for the buffer that a function argument of
+ * that type becomes: its strides and offset are dynamic.
  *
- * The text may have 8192 bytes and nest 16 deep, and its element type and memory space 1023 bytes
- * each. A message starts with the column of the fault, after the line if that is not the first.
+ * A map with one result must be linear. One with several has no strides, unless it is the identity.
+ * Only the type's text keeps it, and the strides and offset are given as dynamic.
+ *
+ * The text may have 8192 bytes and nest 16 deep, and its element type, map and memory space 1023
+ * bytes each. A message starts with the column of the fault, after the line if that is not the
+ * first.
  */
 RESTRIDE_API restride_status restride_memref_type_parse(restride_memref_type **out,
                                                         const char *text);
@@ -44,7 +48,7 @@ RESTRIDE_API restride_status restride_memref_type_create(restride_memref_type **
 
 RESTRIDE_API void restride_memref_type_destroy(restride_memref_type *type);
 
-/* The type as MLIR prints it, any layout as `strided<...>`, and then its parts, as they are given
+/* The type as MLIR prints it, any strides as `strided<...>`, and then its parts, as they are given
  * to restride_memref_type_create(). `type` must not be NULL, and pointers last as long as it. */
 RESTRIDE_API const char *restride_memref_type_text(const restride_memref_type *type);
 RESTRIDE_API int restride_memref_type_rank(const restride_memref_type *type);

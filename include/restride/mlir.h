@@ -2,9 +2,10 @@
  * librestride-mlir: a runtime for code that MLIR compiled with a 64-bit index. It needs nothing
  * from MLIR. The rules at the top of restride.h hold here too.
  *
- * Ownership has two rules, which hold with and without the allocation hooks:
+ * Ownership has two rules:
  *  - Whatever this library hands to MLIR comes from the C heap, so either lowering may free it.
  *  - _mlir_memref_to_llvm_free() frees the `allocated` pointer of whatever MLIR hands to C.
+ *    With the allocation hooks, nothing else may: free() aborts on a large result.
  */
 #ifndef RESTRIDE_MLIR_H
 #define RESTRIDE_MLIR_H
@@ -61,28 +62,44 @@ RESTRIDE_API restride_status restride_to_unranked_memref(restride_unranked_memre
  * The library's _mlir_ciface_restride_reshape_* entry points, which the installed restride.mlir
  * declares, call this. An entry point for another element type needs to do no more.
  *
- * MLIR cannot take a status, so a failure writes `*out` too, unless it is NULL: an empty memref,
- * with a size of 0 for each element of `shape`, and at least one.
+ * MLIR cannot take a status, so a failure prints its cause to stderr, and writes `*out` too, unless
+ * it is NULL: an empty memref, with a size of 0 for each element of `shape`, and at least one.
  */
 RESTRIDE_API restride_status restride_memref_reshape(restride_unranked_memref *out,
                                                      const restride_unranked_memref *src,
                                                      size_t elem_size, const void *shape,
                                                      int wide_shape);
 
+/*
+ * Likewise, behind _mlir_ciface_restride_view_*, but it copies only if no strides can express the
+ * new sizes, and then sets `*owned` to 1. Otherwise `*owned` is 0 and the result borrows from
+ * `src`: it may have any offset and strides, and its `allocated` is NULL.
+ */
+RESTRIDE_API restride_status restride_memref_view(restride_unranked_memref *out, int *owned,
+                                                  const restride_unranked_memref *src,
+                                                  size_t elem_size, const void *shape,
+                                                  int wide_shape);
+
 /* ---- What compiled code calls ---- */
 
-/* MLIR's CRunnerUtils.h declares memrefCopy with C++ types. Include that header first, or not at
- * all. */
-#ifndef MLIR_EXECUTIONENGINE_CRUNNERUTILS_H
 /* What memref.copy calls: dst[i] = src[i], with the rank and sizes of `src`. It checks nothing and
  * cannot fail. Where destination elements coincide, the last in index order wins. */
+#ifndef __cplusplus
 RESTRIDE_API void memrefCopy(int64_t elem_size, const restride_unranked_memref *src,
                              const restride_unranked_memref *dst);
+#else
+/* The same symbol as an overload, since MLIR's CRunnerUtils.h declares it with its own types. */
+#define RESTRIDE_QUOTE_(text) #text
+#define RESTRIDE_SYMBOL_(prefix, name) RESTRIDE_QUOTE_(prefix) name
+extern "C++" RESTRIDE_API void
+memrefCopy(int64_t elem_size, const restride_unranked_memref *src,
+           const restride_unranked_memref *dst) __asm__(RESTRIDE_SYMBOL_(__USER_LABEL_PREFIX__,
+                                                                         "memrefCopy"));
 #endif
 
 /* The hooks of use-generic-functions, with the contracts of malloc(), aligned_alloc() and free().
- * Large blocks come from the block cache, and must not go to free(). The last hook also takes any
- * pointer that free() takes. */
+ * Blocks of 1 MiB or more come from the block cache, and free() aborts on them. The last hook also
+ * takes any pointer that free() takes. */
 /* NOLINTBEGIN(bugprone-reserved-identifier): MLIR fixes these names. */
 RESTRIDE_API void *_mlir_memref_to_llvm_alloc(size_t size);
 RESTRIDE_API void *_mlir_memref_to_llvm_aligned_alloc(size_t alignment, size_t size);

@@ -424,7 +424,7 @@ RESTRIDE_API restride_status restride_options_set_allocator(restride_options *op
                                                             restride_free_fn free_block,
                                                             void *context);
 
-/* ---- The block cache: large released results, kept so that the next needs no page faults ---- */
+/* ---- The block cache: released results, kept so that the next needs no page faults ---- */
 
 /* Sets the most bytes that it keeps, frees any excess, and returns the old limit. 0 switches it
  * off. RESTRIDE_CACHE_MIB in the environment sets the first limit. */

@@ -51,7 +51,7 @@ static void explain_copy(const struct rsd_bufferized *answer, const restride_op 
         explain_needless_copy(src, &answer->type);
     else if (answer->buffer == RESTRIDE_BUFFER_COPY_VIEW_MAY_EXIST)
         puts("  a view may exist at run time, where restride_reshape() would find it");
-    else if (!rsd_all_static(src->rank, src->sizes))
+    else if (!*src->map && !rsd_all_static(src->rank, src->sizes))
         puts("  a view may exist at run time, but only if a dynamic size is 0 or 1");
 
     if (op->kind == RESTRIDE_OP_COLLAPSE && restride_op_infer(&unchecked, op, src) == RESTRIDE_OK) {

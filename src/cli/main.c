@@ -7,12 +7,14 @@
 
 #include "src/base/machine.h"
 #include "src/cli/arguments.h"
+#include "src/cli/declare.h"
 #include "src/cli/explain.h"
 #include "src/run/threads.h"
 
 static const char usage[] = "Usage: restride collapse TYPE GROUPS\n"
                             "       restride expand TYPE GROUPS SIZES\n"
                             "       restride reshape TYPE SIZES [SHAPE]\n"
+                            "       restride declare [FILE]\n"
                             "       restride info | --help | --version\n";
 
 static const char help[] =
@@ -24,6 +26,8 @@ static const char help[] =
     "  GROUPS  the reassociation: [[0], [1, 2]]\n"
     "  SIZES   the result's sizes: [?, 7]; or, for reshape, * for an unranked result\n"
     "  SHAPE   the type of the shape operand, to have it checked: tensor<2xindex>\n"
+    "\n"
+    "  declare prints an MLIR program with declarations for the restride functions that it calls\n"
     "  info    prints the version, instruction set, threads, cache sizes and tuning\n"
     "\n"
     "An argument may have 8192 bytes and nest 16 deep. Invalid input exits with 1.\n"
@@ -119,6 +123,12 @@ static bool run(int argc, char **argv)
     for (size_t k = 0; k < sizeof commands / sizeof commands[0]; k++)
         if (strcmp(argv[1], commands[k].name) == 0)
             return run_command(&commands[k], argc - 2, argv + 2);
+
+    if (strcmp(argv[1], "declare") == 0) {
+        if (argc > 3)
+            fputs("restride: declare takes one file, or reads standard input\n", stderr);
+        return argc <= 3 && rsd_declare(argc == 3 ? argv[2] : "-");
+    }
 
     const bool info = strcmp(argv[1], "info") == 0;
     if (!info && strcmp(argv[1], "--version") != 0) {

@@ -10,6 +10,8 @@
 
 enum {
     ALIGNMENT = 64,
+    /* From here glibc gives memory back to the kernel whenever a few blocks are freed together. */
+    SMALLEST_KEPT = 64 << 10,
     /* From here a cached block of huge pages matches the heap, and a new one is far ahead. */
     SMALLEST_MAPPED = 8 << 20,
     /* From here malloc() stops reusing memory, and maps small pages for every call. */
@@ -18,7 +20,7 @@ enum {
 
 /* Always a heap block of its own, or the start of one, so a mapping's pages stay untouched. */
 struct restride_allocation {
-    restride_free_fn free_block; /* NULL if the data follows this header */
+    restride_free_fn free_block; /* NULL if the data follows, within `size` of this header */
     void *context;
     void *block;
     size_t size;
@@ -36,7 +38,7 @@ static void free_checked(void *context, void *block, size_t size)
 static void free_mapped(void *context, void *block, size_t size)
 {
     (void)context;
-    rsd_cache_put((struct rsd_pages){block, size});
+    rsd_cache_put((struct rsd_pages){block, size}, RSD_MAPPED);
 }
 
 /* Gives a block its header, or frees it. */
@@ -57,19 +59,22 @@ static bool adopt(struct rsd_block *out, restride_allocation owner)
 /* Aligned by hand: glibc's aligned_alloc() is slower, and reuses freed blocks badly. */
 static bool allocate_on_heap(struct rsd_block *out, size_t size)
 {
-    restride_allocation *const header = malloc(sizeof *header + ALIGNMENT - 1 + size);
+    const size_t needed = sizeof(restride_allocation) + ALIGNMENT - 1 + size;
+    const struct rsd_pages cached =
+        needed >= SMALLEST_KEPT ? rsd_cache_take(needed, RSD_FROM_MALLOC) : (struct rsd_pages){0};
+    restride_allocation *const header = cached.start ? cached.start : malloc(needed);
 
     if (!header)
         return false;
     char *const end = (char *)(header + 1);
-    *header = (restride_allocation){0};
+    *header = (restride_allocation){.size = cached.start ? cached.size : needed};
     *out = (struct rsd_block){header, end + -(uintptr_t)end % ALIGNMENT};
     return true;
 }
 
 static bool allocate_mapped(struct rsd_block *out, size_t size)
 {
-    const struct rsd_pages cached = rsd_cache_take(size);
+    const struct rsd_pages cached = rsd_cache_take(size, RSD_MAPPED);
     const struct rsd_pages pages = cached.start ? cached : rsd_pages_map(size);
 
     return pages.start &&
@@ -151,5 +156,8 @@ void rsd_free(restride_allocation *allocation)
         return;
     if (allocation->free_block)
         allocation->free_block(allocation->context, allocation->block, allocation->size);
-    free(allocation);
+    if (!allocation->free_block && allocation->size >= SMALLEST_KEPT)
+        rsd_cache_put((struct rsd_pages){allocation, allocation->size}, RSD_FROM_MALLOC);
+    else
+        free(allocation);
 }

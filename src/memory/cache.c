@@ -13,13 +13,21 @@ enum {
     MOST_BLOCKS = 64,
     LARGEST_DEFAULT_LIMIT = 1 << 30,
     DEFAULT_SHARE = 8, /* the default limit is at most this fraction of what the process can have */
+    /* Offering small pages to the kernel costs much of what keeping them saves. So the blocks of
+     * malloc() stay resident, and have a limit of their own. */
+    MOST_FROM_MALLOC = 128 << 20,
+};
+
+struct block {
+    struct rsd_pages pages;
+    enum rsd_origin origin;
 };
 
 /* The list is out here, since the kernel may zero the blocks at any time. */
 static struct {
-    struct rsd_pages blocks[MOST_BLOCKS]; /* oldest first */
+    struct block blocks[MOST_BLOCKS]; /* oldest first */
     int count;
-    size_t held, limit;
+    size_t held, held_from_malloc, limit;
     bool has_limit;
 } cache;
 
@@ -70,7 +78,20 @@ static void unlock(void)
     pthread_mutex_unlock(&mutex);
 }
 
-/* These three need the lock. */
+static void give_back(struct block block)
+{
+    if (block.origin == RSD_MAPPED)
+        rsd_pages_unmap(block.pages);
+    else
+        free(block.pages.start);
+}
+
+static size_t bytes_from_malloc(struct block block)
+{
+    return block.origin == RSD_FROM_MALLOC ? block.pages.size : 0;
+}
+
+/* These four need the lock. */
 
 static size_t limit(void)
 {
@@ -80,11 +101,12 @@ static size_t limit(void)
     return cache.limit;
 }
 
-static struct rsd_pages remove_block(int index)
+static struct block remove_block(int index)
 {
-    const struct rsd_pages block = cache.blocks[index];
+    const struct block block = cache.blocks[index];
 
-    cache.held -= block.size;
+    cache.held -= block.pages.size;
+    cache.held_from_malloc -= bytes_from_malloc(block);
     cache.count--;
     memmove(&cache.blocks[index], &cache.blocks[index + 1],
             (size_t)(cache.count - index) * sizeof block);
@@ -92,51 +114,69 @@ static struct rsd_pages remove_block(int index)
 }
 
 /* Unmapping is slow, so other threads get the lock meanwhile. */
-static void evict_oldest(void)
+static void evict(int index)
 {
-    const struct rsd_pages oldest = remove_block(0);
+    const struct block block = remove_block(index);
 
     unlock();
-    rsd_pages_unmap(oldest);
+    give_back(block);
     lock();
 }
 
+/* The one to go before `block` fits, or -1. A crowd of small blocks does not drive mappings out. */
+static int in_the_way_of(struct block block)
+{
+    if (cache.held > limit() - block.pages.size)
+        return 0;
+    if (cache.count < MOST_BLOCKS &&
+        cache.held_from_malloc + bytes_from_malloc(block) <= MOST_FROM_MALLOC)
+        return -1;
+    for (int k = 0; k < cache.count; k++)
+        if (cache.blocks[k].origin == RSD_FROM_MALLOC)
+            return k;
+    return 0;
+}
+
 /* The smallest that fits, and of those the newest. A much larger one waits for a larger result. */
-struct rsd_pages rsd_cache_take(size_t size)
+struct rsd_pages rsd_cache_take(size_t size, enum rsd_origin origin)
 {
     size_t largest = size + size / 2;
     int best = -1;
 
     lock();
     for (int k = 0; k < cache.count; k++) {
-        if (cache.blocks[k].size >= size && cache.blocks[k].size <= largest) {
-            largest = cache.blocks[k].size;
+        const size_t found = cache.blocks[k].pages.size;
+        if (cache.blocks[k].origin == origin && found >= size && found <= largest) {
+            largest = found;
             best = k;
         }
     }
-    const struct rsd_pages block = best >= 0 ? remove_block(best) : (struct rsd_pages){0};
+    const struct rsd_pages pages = best >= 0 ? remove_block(best).pages : (struct rsd_pages){0};
     unlock();
-    return block;
+    return pages;
 }
 
-void rsd_cache_put(struct rsd_pages pages)
+void rsd_cache_put(struct rsd_pages pages, enum rsd_origin origin)
 {
+    const struct block block = {pages, origin};
+
     /* Before another thread can take the block: the advice would discard what it writes. */
-    rsd_pages_offer(pages);
+    if (origin == RSD_MAPPED)
+        rsd_pages_offer(pages);
 
     lock();
-    while (pages.size <= limit() &&
-           (cache.count == MOST_BLOCKS || cache.held > limit() - pages.size))
-        evict_oldest();
+    for (int index; pages.size <= limit() && (index = in_the_way_of(block)) >= 0;)
+        evict(index);
     const bool keep = pages.size <= limit();
     if (keep) {
-        cache.blocks[cache.count++] = pages;
+        cache.blocks[cache.count++] = block;
         cache.held += pages.size;
+        cache.held_from_malloc += bytes_from_malloc(block);
     }
     unlock();
 
     if (!keep)
-        rsd_pages_unmap(pages);
+        give_back(block);
 }
 
 bool rsd_cache_admits(size_t size)
@@ -151,7 +191,7 @@ size_t restride_cache_trim(size_t keep)
 {
     lock();
     while (cache.held > keep)
-        evict_oldest();
+        evict(0);
     const size_t held = cache.held;
     unlock();
     return held;

@@ -9,7 +9,7 @@
  * tail of a mapping has small pages. */
 enum { RSD_MAPPING_STEP = 2 << 20 };
 
-/* `size` is a multiple of RSD_MAPPING_STEP. `start` is NULL for no mapping. */
+/* A mapping's `size` is a multiple of RSD_MAPPING_STEP. `start` is NULL for none. */
 struct rsd_pages {
     void *start;
     size_t size;

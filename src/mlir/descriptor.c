@@ -1,11 +1,11 @@
 /* Descriptors to and from tensors, and reshape by a shape operand. */
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "src/base/arithmetic.h"
 #include "src/base/error.h"
 #include "src/mlir/abi.h"
-#include "src/mlir/verbose.h"
 
 enum { ALIGNMENT = 64 };
 
@@ -165,36 +165,59 @@ static restride_status read_shape(int64_t *sizes, int rank, const struct rsd_mem
     return RESTRIDE_OK;
 }
 
-static restride_status reshape(restride_unranked_memref *out, const restride_unranked_memref *src,
-                               size_t elem_size, const struct rsd_memref *shape, int rank,
-                               int wide_shape)
+/* With a NULL `owned` it always copies. */
+static restride_status reshape(restride_unranked_memref *out, int *owned,
+                               const restride_unranked_memref *src, size_t elem_size,
+                               const struct rsd_memref *shape, int rank, int wide_shape)
 {
-    restride_tensor tensor;
+    restride_tensor tensor, view;
     int64_t sizes[RESTRIDE_MAX_RANK];
 
     RSD_TRY(restride_from_unranked_memref(&tensor, src, elem_size));
     RSD_TRY(read_shape(sizes, rank, shape, wide_shape));
+    if (owned &&
+        restride_reshape(&view, &tensor, rank, sizes, RESTRIDE_COPY_NEVER, NULL) == RESTRIDE_OK)
+        return restride_to_unranked_memref(out, &view, 0);
 
     struct rsd_memref *const memref = malloc(descriptor_bytes(rank));
     if (!memref)
         return refuse_allocation(descriptor_bytes(rank));
-    return publish(out, rank, memref, write_copy(memref, &tensor, rank, sizes));
+    RSD_TRY(publish(out, rank, memref, write_copy(memref, &tensor, rank, sizes)));
+    if (owned)
+        *owned = 1;
+    return RESTRIDE_OK;
+}
+
+/* Compiled code can neither take a status nor ask for the message. */
+static restride_status reshape_or_tell(restride_unranked_memref *out, int *owned,
+                                       const restride_unranked_memref *src, size_t elem_size,
+                                       const struct rsd_memref *shape, int wide_shape)
+{
+    const int rank = shape ? clamp_rank(shape->dims[0]) : 1;
+
+    RSD_REQUIRE(out);
+
+    const restride_status status = reshape(out, owned, src, elem_size, shape, rank, wide_shape);
+    if (status != RESTRIDE_OK) {
+        const int empty_rank = rank > 0 ? rank : 1;
+        fprintf(stderr, "restride: reshape returns an empty memref: %s\n", restride_last_error());
+        *out = (restride_unranked_memref){empty_rank, calloc(1, descriptor_bytes(empty_rank))};
+    }
+    return status;
 }
 
 restride_status restride_memref_reshape(restride_unranked_memref *out,
                                         const restride_unranked_memref *src, size_t elem_size,
                                         const void *shape, int wide_shape)
 {
-    const struct rsd_memref *const operand = shape;
-    const int rank = operand ? clamp_rank(operand->dims[0]) : 1;
+    return reshape_or_tell(out, NULL, src, elem_size, shape, wide_shape);
+}
 
-    RSD_REQUIRE(out);
-
-    const restride_status status = reshape(out, src, elem_size, operand, rank, wide_shape);
-    if (status != RESTRIDE_OK) {
-        const int empty_rank = rank > 0 ? rank : 1;
-        rsd_mlir_report("reshape returns an empty memref", restride_last_error());
-        *out = (restride_unranked_memref){empty_rank, calloc(1, descriptor_bytes(empty_rank))};
-    }
-    return status;
+restride_status restride_memref_view(restride_unranked_memref *out, int *owned,
+                                     const restride_unranked_memref *src, size_t elem_size,
+                                     const void *shape, int wide_shape)
+{
+    RSD_REQUIRE(owned);
+    *owned = 0;
+    return reshape_or_tell(out, owned, src, elem_size, shape, wide_shape);
 }

@@ -1,39 +1,65 @@
 /* The symbols behind restride.mlir. A descriptor has no element size, and a function in MLIR has
  * one type, so each pair of element type and shape type needs a name of its own. */
+#include <stdbool.h>
+
 #include <restride/mlir.h>
 
-#define ENTRY_POINT(name, elem_size, wide_shape)                                                   \
-    RESTRIDE_API void name(restride_unranked_memref *, const restride_unranked_memref *,           \
-                           const void *);                                                          \
-    void name(restride_unranked_memref *out, const restride_unranked_memref *src,                  \
-              const void *shape)                                                                   \
-    {                                                                                              \
-        restride_memref_reshape(out, src, elem_size, shape, wide_shape);                           \
-    }
+/* How MLIR returns (memref<*xT>, i1). */
+struct view_and_flag {
+    restride_unranked_memref view;
+    bool owned;
+};
 
+static void view(struct view_and_flag *out, const restride_unranked_memref *src, size_t elem_size,
+                 const void *shape, int wide_shape)
+{
+    int owned;
+
+    restride_memref_view(&out->view, &owned, src, elem_size, shape, wide_shape);
+    out->owned = owned;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `result` is a type. */
+#define ENTRY_POINT(name, function, result, elem_size, wide_shape)                                 \
+    RESTRIDE_API void name(result *, const restride_unranked_memref *, const void *);              \
+    void name(result *out, const restride_unranked_memref *src, const void *shape)                 \
+    {                                                                                              \
+        function(out, src, elem_size, shape, wide_shape);                                          \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define BOTH_FORMS(suffix, elem_size, wide_shape)                                                  \
+    ENTRY_POINT(_mlir_ciface_restride_reshape_##suffix, restride_memref_reshape,                   \
+                restride_unranked_memref, elem_size, wide_shape)                                   \
+    ENTRY_POINT(_mlir_ciface_restride_view_##suffix, view, struct view_and_flag, elem_size,        \
+                wide_shape)
+
+#define ELEMENT(name, elem_size)                                                                   \
+    BOTH_FORMS(name##_i32, elem_size, 0)                                                           \
+    BOTH_FORMS(name##_i64, elem_size, 1)                                                           \
+    BOTH_FORMS(name##_index, elem_size, 1)
+
+/* declarations.awk reads this list. */
 /* NOLINTBEGIN(bugprone-reserved-identifier): MLIR fixes the prefix. */
-ENTRY_POINT(_mlir_ciface_restride_reshape_i8_i32, 1, 0)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i8_i64, 1, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i8_index, 1, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i16_i32, 2, 0)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i16_i64, 2, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i16_index, 2, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i32_i32, 4, 0)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i32_i64, 4, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i32_index, 4, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i64_i32, 8, 0)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i64_i64, 8, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_i64_index, 8, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_f16_i32, 2, 0)
-ENTRY_POINT(_mlir_ciface_restride_reshape_f16_i64, 2, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_f16_index, 2, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_bf16_i32, 2, 0)
-ENTRY_POINT(_mlir_ciface_restride_reshape_bf16_i64, 2, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_bf16_index, 2, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_f32_i32, 4, 0)
-ENTRY_POINT(_mlir_ciface_restride_reshape_f32_i64, 4, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_f32_index, 4, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_f64_i32, 8, 0)
-ENTRY_POINT(_mlir_ciface_restride_reshape_f64_i64, 8, 1)
-ENTRY_POINT(_mlir_ciface_restride_reshape_f64_index, 8, 1)
+ELEMENT(i1, 1)
+ELEMENT(i8, 1)
+ELEMENT(i16, 2)
+ELEMENT(i32, 4)
+ELEMENT(i64, 8)
+ELEMENT(index, 8)
+ELEMENT(f8E3M4, 1)
+ELEMENT(f8E4M3, 1)
+ELEMENT(f8E4M3B11FNUZ, 1)
+ELEMENT(f8E4M3FN, 1)
+ELEMENT(f8E4M3FNUZ, 1)
+ELEMENT(f8E5M2, 1)
+ELEMENT(f8E5M2FNUZ, 1)
+ELEMENT(f8E8M0FNU, 1)
+ELEMENT(f16, 2)
+ELEMENT(bf16, 2)
+ELEMENT(f32, 4)
+ELEMENT(f64, 8)
+ELEMENT(complex_f16, 4)
+ELEMENT(complex_f32, 8)
+ELEMENT(complex_f64, 16)
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -10,7 +10,7 @@
 
 #include <restride/mlir.h>
 
-/* Below this size malloc() reuses memory well, and a call costs less. */
+/* A program may rely on free() taking what is smaller. */
 enum { LARGE_BYTES = 1 << 20 };
 
 /* A pointer can be in one bucket only, which every free reads: half a cache line, and no lock that

@@ -6,15 +6,22 @@ librestride_mlir_la_SOURCES = \
     src/mlir/descriptor.c \
     src/mlir/entry_points.c \
     src/mlir/hooks.c \
-    src/mlir/memref_copy.c \
-    src/mlir/verbose.h
+    src/mlir/memref_copy.c
 librestride_mlir_la_LIBADD = librestride.la
 librestride_mlir_la_LDFLAGS = \
     -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION) $(RESIDENT_LDFLAGS) $(ORIGIN_LDFLAGS)
 
 pkginclude_HEADERS += include/restride/mlir.h
 pkgconfig_DATA += restride-mlir.pc
-dist_pkgdata_DATA = src/mlir/restride.mlir
 
+pkgdata_DATA = src/mlir/restride.mlir
+EXTRA_DIST += src/mlir/declarations.awk
+CLEANFILES += src/mlir/restride.mlir
+src/mlir/restride.mlir: src/mlir/declarations.awk src/mlir/entry_points.c
+	$(AM_V_GEN)$(MKDIR_P) src/mlir && \
+	  $(AWK) -f $(srcdir)/src/mlir/declarations.awk $(srcdir)/src/mlir/entry_points.c >$@.tmp && \
+	  mv $@.tmp $@
+
+include src/mlir/passes/local.mk
 include src/types/local.mk
 include src/cli/local.mk

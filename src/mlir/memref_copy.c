@@ -1,10 +1,11 @@
 /* memrefCopy. It has an object to itself, so that a static program links nothing but the copy. */
 #include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "src/base/arithmetic.h"
 #include "src/mlir/abi.h"
-#include "src/mlir/verbose.h"
 
 struct job {
     size_t elem_size;
@@ -81,7 +82,10 @@ __attribute__((cold, noinline)) static void copy_serially(const struct rsd_memre
                                                           const struct rsd_memref *src,
                                                           const struct job *job, const char *why)
 {
-    rsd_mlir_report("memrefCopy takes its serial fallback", why);
+    const char *const verbose = getenv("RESTRIDE_VERBOSE");
+
+    if (verbose && *verbose && strcmp(verbose, "0") != 0)
+        fprintf(stderr, "restride: memrefCopy takes its serial fallback: %s\n", why);
     for (int64_t k = 0; k < job->rank; k++)
         if (job->sizes[k] <= 0)
             return;

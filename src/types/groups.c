@@ -129,6 +129,10 @@ restride_status rsd_collapse_layout(restride_memref_type *result, struct rsd_mer
     *test = (struct rsd_merge_test){.verdict = RSD_MERGE_GUARANTEED};
     if (rsd_type_is_identity(src))
         return RESTRIDE_OK;
+    if (*src->map) {
+        test->verdict = RSD_MERGE_FAILS;
+        return RESTRIDE_OK;
+    }
 
     result->strided = true;
     result->offset = src->offset;
@@ -150,6 +154,9 @@ restride_status rsd_expand_layout(restride_memref_type *result, const restride_o
 {
     if (rsd_type_is_identity(src))
         return RESTRIDE_OK;
+    if (*src->map)
+        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED,
+                        "MLIR cannot expand a layout that has no strides");
 
     result->strided = true;
     result->offset = src->offset;
@@ -172,6 +179,10 @@ struct rsd_brief rsd_merge_test_text(const struct rsd_merge_test *test,
     const bool fails = test->verdict == RSD_MERGE_FAILS;
     struct rsd_brief brief;
 
+    if (*src->map) {
+        rsd_append(&RSD_TEXT_IN(brief.text), "the layout has no strides, so nothing merges");
+        return brief;
+    }
     if (src->sizes[test->seam.inner] == 1) {
         rsd_append(&RSD_TEXT_IN(brief.text),
                    "dimension %d has size 1, but MLIR does not merge it into dimension %d, whose "

@@ -73,7 +73,7 @@ restride_buffer rsd_judge_copy(struct rsd_merge_test *test, const restride_op *o
 
     if (rsd_type_is_empty(src) || rsd_type_is_empty(result))
         return judgement;
-    if (op->kind == RESTRIDE_OP_COLLAPSE && test->verdict == RSD_MERGE_FAILS)
+    if (*src->map || (op->kind == RESTRIDE_OP_COLLAPSE && test->verdict == RSD_MERGE_FAILS))
         return RESTRIDE_BUFFER_COPY;
 
     int inner = rsd_innermost_member(src->rank, src->sizes);

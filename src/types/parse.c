@@ -106,8 +106,7 @@ static restride_status parse_attributes(restride_memref_type *type, struct rsd_s
     return rsd_scan_accept(scanner, ",") ? rsd_parse_memory_space(type, scanner) : RESTRIDE_OK;
 }
 
-/* What bufferization gives a function argument by default. */
-static void assume_any_layout(restride_memref_type *type)
+void rsd_assume_any_layout(restride_memref_type *type)
 {
     type->strided = true;
     type->offset = RESTRIDE_DYNAMIC;
@@ -132,7 +131,7 @@ restride_status rsd_parse_type(restride_memref_type *type, struct rsd_scanner *s
         RSD_TRY(parse_attributes(type, scanner));
     }
     if (type->is_tensor && type->rank != RESTRIDE_UNRANKED)
-        assume_any_layout(type);
+        rsd_assume_any_layout(type);
     return rsd_scan_close(scanner, ">");
 }
 

@@ -15,6 +15,13 @@ restride_status rsd_parse_memory_space(restride_memref_type *type, struct rsd_sc
 /* What follows the word `affine_map`, as the layout of a type whose sizes have been read. */
 restride_status rsd_parse_affine_map(restride_memref_type *type, struct rsd_scanner *scanner);
 
+/* Makes the strides and the offset `?`, as bufferization does for a function argument. */
+void rsd_assume_any_layout(restride_memref_type *type);
+
+/* Fails, at `start`, if `what` is too long for a type to keep. */
+restride_status rsd_check_length(const struct rsd_text *text, struct rsd_scanner *scanner,
+                                 const char *start, const char *what);
+
 /* Adds one to `*count`, unless that would make more than RESTRIDE_MAX_RANK of `what`. */
 restride_status rsd_count_one_more(int *count, struct rsd_scanner *scanner, const char *what);
 

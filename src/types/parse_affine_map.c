@@ -18,6 +18,7 @@ struct map {
     int name_count, dim_count, result_count;
     bool identity; /* so far, result k is dimension k */
     struct linear result;
+    struct rsd_word division; /* the first floordiv, ceildiv or mod, after which `result` is junk */
 };
 
 static int find_name(const struct map *map, struct rsd_word word)
@@ -80,11 +81,9 @@ static bool add(struct linear *sum, const struct linear *value)
     return fits;
 }
 
-static restride_status parse_sum(struct linear *out, const struct map *map,
-                                 struct rsd_scanner *scanner);
+static restride_status parse_sum(struct linear *out, struct map *map, struct rsd_scanner *scanner);
 
-static restride_status parse_name(struct linear *out, const struct map *map,
-                                  struct rsd_scanner *scanner)
+static restride_status parse_name(struct linear *out, struct map *map, struct rsd_scanner *scanner)
 {
     const struct rsd_word word = rsd_scan_word(scanner);
     const int index = find_name(map, word);
@@ -100,7 +99,7 @@ static restride_status parse_name(struct linear *out, const struct map *map,
     return RESTRIDE_OK;
 }
 
-static restride_status parse_factor(struct linear *out, const struct map *map,
+static restride_status parse_factor(struct linear *out, struct map *map,
                                     struct rsd_scanner *scanner)
 {
     int64_t sign = 1;
@@ -121,15 +120,33 @@ static restride_status parse_factor(struct linear *out, const struct map *map,
     return RESTRIDE_OK;
 }
 
-static restride_status parse_product(struct linear *out, const struct map *map,
+static bool accept_division(struct map *map, struct rsd_scanner *scanner)
+{
+    const struct rsd_word word = rsd_scan_word(scanner);
+    const bool divides =
+        rsd_word_is(word, "floordiv") || rsd_word_is(word, "ceildiv") || rsd_word_is(word, "mod");
+
+    if (!divides)
+        scanner->at = word.chars;
+    else if (!map->division.length)
+        map->division = word;
+    return divides;
+}
+
+static restride_status parse_product(struct linear *out, struct map *map,
                                      struct rsd_scanner *scanner)
 {
     RSD_TRY(parse_factor(out, map, scanner));
-    while (*rsd_scan_next(scanner) == '*') {
-        const char *const place = scanner->at++;
+    for (;;) {
+        const char *const place = rsd_scan_next(scanner);
         struct linear other;
 
+        if (!rsd_scan_accept(scanner, "*") && !accept_division(map, scanner))
+            return RESTRIDE_OK;
         RSD_TRY(parse_factor(&other, map, scanner));
+        if (*place != '*')
+            continue;
+
         const int64_t factor = is_constant(&other) ? other.terms[0] : out->terms[0];
         if (!is_constant(&other)) {
             if (!is_constant(out))
@@ -139,17 +156,9 @@ static restride_status parse_product(struct linear *out, const struct map *map,
         if (!scale(out, factor))
             return overflow_at(scanner, place);
     }
-
-    const struct rsd_word word = rsd_scan_word(scanner);
-    if (rsd_word_is(word, "floordiv") || rsd_word_is(word, "ceildiv") || rsd_word_is(word, "mod"))
-        return RSD_SCAN_FAIL(scanner, word.chars, "a layout with %.*s is not linear", word.length,
-                             word.chars);
-    scanner->at = word.chars;
-    return RESTRIDE_OK;
 }
 
-static restride_status parse_sum(struct linear *out, const struct map *map,
-                                 struct rsd_scanner *scanner)
+static restride_status parse_sum(struct linear *out, struct map *map, struct rsd_scanner *scanner)
 {
     RSD_TRY(parse_product(out, map, scanner));
     while (*rsd_scan_next(scanner) == '+' || *scanner->at == '-') {
@@ -175,9 +184,21 @@ static restride_status parse_result(void *context, struct rsd_scanner *scanner)
     return RESTRIDE_OK;
 }
 
+/* `scanner` stands before the map. */
+static restride_status keep_as_text(restride_memref_type *type, struct rsd_scanner *scanner)
+{
+    struct rsd_text text = RSD_TEXT_IN(type->map);
+    const char *const start = rsd_scan_next(scanner);
+
+    rsd_assume_any_layout(type);
+    RSD_TRY(rsd_scan_opaque(&text, scanner));
+    return rsd_check_length(&text, scanner, start, "map");
+}
+
 restride_status rsd_parse_affine_map(restride_memref_type *type, struct rsd_scanner *scanner)
 {
     struct map map = {.identity = true};
+    const char *const start = scanner->at;
 
     RSD_TRY(rsd_scan_expect(scanner, "<"));
     const char *const dims = rsd_scan_next(scanner);
@@ -191,16 +212,20 @@ restride_status rsd_parse_affine_map(restride_memref_type *type, struct rsd_scan
         RSD_TRY(rsd_scan_list(scanner, "[", "]", declare_name, &map));
 
     RSD_TRY(rsd_scan_expect(scanner, "->"));
-    const char *const results = rsd_scan_next(scanner);
     RSD_TRY(rsd_scan_list(scanner, "(", ")", parse_result, &map));
-    if (!map.identity || map.result_count != type->rank) {
-        if (map.result_count != 1)
-            return RSD_SCAN_FAIL(scanner, results,
-                                 "a map with %d results has no strides unless it is the identity",
-                                 map.result_count);
-        type->strided = true;
-        type->offset = map.result.terms[0];
-        memcpy(type->strides, map.result.terms + 1, sizeof type->strides);
+    RSD_TRY(rsd_scan_expect(scanner, ">"));
+    if (map.identity && map.result_count == type->rank && !map.division.length)
+        return RESTRIDE_OK;
+    if (map.result_count != 1) {
+        scanner->at = start;
+        return keep_as_text(type, scanner);
     }
-    return rsd_scan_expect(scanner, ">");
+    /* MLIR may simplify it to strides, or not. */
+    if (map.division.length)
+        return RSD_SCAN_FAIL(scanner, map.division.chars, "a layout with %.*s is not linear",
+                             map.division.length, map.division.chars);
+    type->strided = true;
+    type->offset = map.result.terms[0];
+    memcpy(type->strides, map.result.terms + 1, sizeof type->strides);
+    return RESTRIDE_OK;
 }

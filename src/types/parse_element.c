@@ -123,8 +123,8 @@ static restride_status parse_inner_memref(struct rsd_text *out, struct rsd_scann
     return RESTRIDE_OK;
 }
 
-static restride_status check_length(const struct rsd_text *text, struct rsd_scanner *scanner,
-                                    const char *start, const char *what)
+restride_status rsd_check_length(const struct rsd_text *text, struct rsd_scanner *scanner,
+                                 const char *start, const char *what)
 {
     if (text->length > RSD_MAX_SPELLING)
         return RSD_SCAN_FAIL(scanner, start, "the %s is longer than %d bytes", what,
@@ -146,7 +146,7 @@ restride_status rsd_parse_element(restride_memref_type *type, struct rsd_scanner
         RSD_TRY(rsd_word_is(word, "memref") ? parse_inner_memref(&text, scanner)
                                             : parse_scalar(&text, scanner, "an element type"));
     }
-    return check_length(&text, scanner, word.chars, "element type");
+    return rsd_check_length(&text, scanner, word.chars, "element type");
 }
 
 /* MLIR drops a space of 0, and the type i64. */
@@ -188,5 +188,5 @@ restride_status rsd_parse_memory_space(restride_memref_type *type, struct rsd_sc
     else
         return RSD_SCAN_EXPECTED(scanner,
                                  type->strided ? "a memory space" : "a layout or a memory space");
-    return check_length(&text, scanner, start, "memory space");
+    return rsd_check_length(&text, scanner, start, "memory space");
 }

@@ -56,6 +56,7 @@ void rsd_type_start(restride_memref_type *type, const restride_memref_type *like
     type->rank = rank;
     type->strided = type->is_tensor = false;
     type->offset = 0;
+    *type->map = '\0';
     type->text = NULL;
     for (int k = 0; k < rank; k++)
         type->sizes[k] = sizes[k];
@@ -68,7 +69,8 @@ bool rsd_type_is_identity(const restride_memref_type *type)
 
 bool rsd_types_equal(const restride_memref_type *a, const restride_memref_type *b)
 {
-    if (a->rank != b->rank || a->strided != b->strided || a->offset != b->offset)
+    if (a->rank != b->rank || a->strided != b->strided || a->offset != b->offset ||
+        strcmp(a->map, b->map) != 0)
         return false;
     for (int k = 0; k < a->rank; k++)
         if (a->sizes[k] != b->sizes[k] || (a->strided && a->strides[k] != b->strides[k]))
@@ -81,7 +83,9 @@ void rsd_append_type(struct rsd_text *text, const restride_memref_type *type)
     rsd_append(text, "memref<%s", type->rank == RESTRIDE_UNRANKED ? "*" : "");
     rsd_append_numbers(text, type->rank, type->sizes, "x");
     rsd_append(text, "%s%s", type->rank ? "x" : "", type->element);
-    if (type->strided) {
+    if (*type->map) {
+        rsd_append(text, ", affine_map%s", type->map);
+    } else if (type->strided) {
         rsd_append(text, ", strided<[");
         rsd_append_numbers(text, type->rank, type->strides, ", ");
         rsd_append(text, "]");

@@ -19,7 +19,8 @@ struct restride_memref_type {
     int64_t strides[RESTRIDE_MAX_RANK];
     char element[RSD_MAX_SPELLING + 1];
     char memory_space[RSD_MAX_SPELLING + 1];
-    const char *text; /* only in a published type */
+    char map[RSD_MAX_SPELLING + 1]; /* a layout that no strides describe; they are then all `?` */
+    const char *text;               /* only in a published type */
 };
 
 static inline bool rsd_is_static(int64_t number)

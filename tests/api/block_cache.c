@@ -1,7 +1,8 @@
-/* The library's own mappings, and their reuse. */
+/* The library's own blocks, and their reuse. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "src/memory/pages.h"
 #include "tests/api/helpers.h"
@@ -95,13 +96,56 @@ TEST(a_limit_of_0_switches_it_off)
     assert_false(mapping_at(data).exists);
 }
 
-TEST(small_results_stay_on_the_heap)
+TEST(small_results_are_left_to_malloc)
 {
     start_with_limit(256 * MIB);
-    allocate_and_release(MIB);
+    allocate_and_release(60000);
     assert_int_equal(held(), 0);
     allocate_and_release(8 * MIB);
-    assert_int_equal(held(), rsd_pages_are_huge(8 * MIB) ? 8 * MIB : 0);
+    assert_in_range(held(), 8 * MIB, 8 * MIB + (rsd_pages_are_huge(8 * MIB) ? 0 : 200));
+}
+
+static long faults_of_three_temporaries(size_t bytes)
+{
+    restride_tensor tensors[3];
+    struct rusage before, after;
+
+    getrusage(RUSAGE_SELF, &before);
+    for (size_t k = 0; k < COUNT_OF(tensors); k++) {
+        tensors[k] = allocate_bytes(bytes);
+        memset(tensors[k].data, 1, bytes);
+    }
+    for (size_t k = 0; k < COUNT_OF(tensors); k++)
+        restride_release(&tensors[k]);
+    getrusage(RUSAGE_SELF, &after);
+    return after.ru_minflt - before.ru_minflt;
+}
+
+TEST(temporaries_of_any_size_fault_only_once)
+{
+    if (runs_under_a_checker())
+        skip_because("a checker has page faults of its own");
+    start_with_limit(256 * MIB);
+    for (size_t bytes = 3 << 15; bytes <= 24 * MIB; bytes *= 2) {
+        faults_of_three_temporaries(bytes);
+        assert_in_range(faults_of_three_temporaries(bytes), 0, 20);
+    }
+}
+
+TEST(blocks_of_the_heap_are_bounded_and_drive_no_mapping_out)
+{
+    static restride_tensor tensors[70];
+
+    start_with_limit(512 * MIB);
+    const void *const mapping = allocate_and_release(32 * MIB);
+    for (size_t bytes = MIB / 2; bytes <= 4 * MIB; bytes *= 8) {
+        for (size_t k = 0; k < COUNT_OF(tensors); k++)
+            tensors[k] = allocate_bytes(bytes);
+        for (size_t k = 0; k < COUNT_OF(tensors); k++)
+            restride_release(&tensors[k]);
+    }
+    assert_in_range(held() - 32 * MIB, 120 * MIB, 128 * MIB);
+    assert_ptr_equal(allocate_and_release(32 * MIB), mapping);
 }
 
 TEST(the_number_of_blocks_is_bounded_too)
@@ -178,7 +222,9 @@ int main(void)
         cmocka_unit_test(the_best_fit_is_taken_unless_it_is_far_too_large),
         cmocka_unit_test(the_oldest_blocks_go_first),
         cmocka_unit_test(a_limit_of_0_switches_it_off),
-        cmocka_unit_test(small_results_stay_on_the_heap),
+        cmocka_unit_test(small_results_are_left_to_malloc),
+        cmocka_unit_test(temporaries_of_any_size_fault_only_once),
+        cmocka_unit_test(blocks_of_the_heap_are_bounded_and_drive_no_mapping_out),
         cmocka_unit_test(the_number_of_blocks_is_bounded_too),
         cmocka_unit_test(a_new_block_is_untouched_and_advised),
         cmocka_unit_test(the_kernel_can_reclaim_a_kept_block_until_it_is_written),

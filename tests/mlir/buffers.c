@@ -207,13 +207,42 @@ static void test_reshape(void **state)
     free(result.descriptor);
 }
 
+static void test_view(void **state)
+{
+    restride_unranked_memref result;
+    int owned = -1;
+
+    (void)state;
+    assert_ok(restride_memref_view(&result, &owned, &unranked_window, 4,
+                                   &(memref1){NULL, (int32_t[]){2, -1}, 0, {2}, {1}}, 0));
+    const memref2 *const view = result.descriptor;
+    assert_true(owned == 0 && !view->allocated && view->sizes[0] == 2 && view->sizes[1] == 3);
+    assert_ptr_equal((int32_t *)view->aligned + view->offset, &counting[11]);
+    assert_true(view->strides[0] == 12 && view->strides[1] == -2);
+    free(result.descriptor);
+
+    assert_ok(restride_memref_view(&result, &owned, &unranked_window, 4,
+                                   &(memref1){NULL, (int64_t[]){3, 2}, 0, {2}, {1}}, 1));
+    assert_int_equal(owned, 1);
+    take_fresh_window(result.descriptor, 3, 2);
+    free(result.descriptor);
+
+    const memref1 eight = {NULL, (int64_t[]){2, 4}, 0, {2}, {1}};
+    assert_fails(restride_memref_view(&result, &owned, &unranked_window, 4, &eight, 1),
+                 RESTRIDE_ERR_SHAPE, "(6 elements) to 2x4");
+    assert_true(owned == 0 && ((const memref2 *)result.descriptor)->sizes[0] == 0);
+    free(result.descriptor);
+    assert_fails(restride_memref_view(&result, NULL, &unranked_window, 4, &eight, 1),
+                 RESTRIDE_ERR_ARGUMENT, "owned is NULL");
+}
+
 typedef void entry_point(restride_unranked_memref *, const restride_unranked_memref *,
                          const void *);
 
 /* Every other element of the source, by a shape that only its own width reads as 1, 3. */
 static void check_entry_point(entry_point *entry, size_t elem_size, void *shape)
 {
-    unsigned char bytes[48];
+    unsigned char bytes[96];
     uint64_t seed = test_seed(3);
     restride_unranked_memref result;
 
@@ -245,6 +274,13 @@ static void check_entry_point(entry_point *entry, size_t elem_size, void *shape)
 static void test_entry_points(void **state)
 {
     (void)state;
+    CHECK_ENTRY_POINTS(i1, 8);
+    CHECK_ENTRY_POINTS(index, 64);
+    CHECK_ENTRY_POINTS(f8E4M3FN, 8);
+    CHECK_ENTRY_POINTS(f8E5M2, 8);
+    CHECK_ENTRY_POINTS(complex_f16, 32);
+    CHECK_ENTRY_POINTS(complex_f32, 64);
+    CHECK_ENTRY_POINTS(complex_f64, 128);
     CHECK_ENTRY_POINTS(i8, 8);
     CHECK_ENTRY_POINTS(i16, 16);
     CHECK_ENTRY_POINTS(i32, 32);
@@ -288,6 +324,7 @@ int main(void)
         cmocka_unit_test(test_rank_0_descriptor_is_short),
         cmocka_unit_test(test_bad_descriptors),
         cmocka_unit_test(test_reshape),
+        cmocka_unit_test(test_view),
         cmocka_unit_test(test_entry_points),
         cmocka_unit_test(test_failed_reshape_is_empty),
     };

@@ -95,6 +95,31 @@ view memref<2x3xf32>
   an unranked source is never copied
   its offset and strides are discarded: the result is wrong unless they are 0 and row-major
 END
+permuted='memref<4x8xf32, affine_map<(d0, d1) -> (d1, d0)>>'
+check permuted_collapse prints collapse "$permuted" '[[0, 1]]' <<'END'
+copy memref<32xf32>
+  the layout has no strides, so nothing merges
+END
+check permuted_reshape prints reshape "$permuted" '[2, 16]' <<'END'
+copy memref<2x16xf32>
+  tensor.reshape copies every source whose layout is not the identity
+END
+check permuted_expand refuses 'has no strides' expand "$permuted" '[[0, 1], [2]]' '[2, 2, 8]'
+
+# A byte order mark, CR LF, a name in a comment and a string, and one that is declared already.
+printf '\357\273\277' >"$work/program"
+printf '%s\r\n' '// func.func @restride_view_i1_i32' 'module attributes {a = "\" func.func"} {' \
+    'func.func @f() { @restride_reshape_i8_i64 @restride_reshape_i8_i32x }' \
+    'func.func @g() { @restride_view_i1_i32 @restride_view_i1_i32 }' \
+    'func.func private @restride_reshape_i8_i64() }' | tee "$work/plain" >>"$work/program"
+declaration=$(grep -F '@restride_view_i1_i32(' "$builddir/src/mlir/restride.mlir")
+sed "4s/^/$declaration /" "$work/plain" >"$work/declared"
+check declare prints declare "$work/program" <"$work/declared"
+check declare_empty prints declare /dev/null </dev/null
+check declare_missing refuses 'No such file' declare "$work/missing"
+check declare_folder refuses 'Is a directory' declare "$work"
+printf 'ML\357R\0\1' >"$work/bytecode"
+check declare_bytecode refuses 'not UTF-8 text' declare "$work/bytecode"
 
 check no_arguments refuses Usage
 check unknown_command refuses "unknown command 'flatten'" flatten

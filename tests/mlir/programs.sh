@@ -37,12 +37,10 @@ runs_on_ours() {
         grep -v fallback "$work/log" | grep -q '^restride:'
 }
 
-# It runs quietly too, since only then do the smallest copies skip the planner.
 runs_ahead_of_time() {
     compile "$work/lowered" "$work/program.o" &&
         link_program "$work/program" "$work/program.o" "$runtime" -Wl,-rpath,"$libs" &&
-        runs_on_ours "$work/program" && "$work/program" >"$work/out" &&
-        diff "$work/expected" "$work/out"
+        runs_on_ours "$work/program"
 }
 
 runs_preloaded() {
@@ -73,32 +71,57 @@ check_unless_sanitized() {
 
 # check_program NAME SOURCE [use-generic-functions]
 check_program() {
-    lower "${3:-}" <"$2" >"$work/lowered"
+    bufferize <"$2" | lower "${3:-}" >"$work/lowered"
     [ -z "${3:-}" ] || check "$1_calls_them" grep -q _mlir_memref_to_llvm_free "$work/lowered"
     check_unless_sanitized "$1_in_mlir_runner" runs_on_ours run_jit "$work/lowered" "$runtime"
     check "$1_ahead_of_time" runs_ahead_of_time
 }
 
+# The checksums are those of MLIR alone.
+runs_on_stock() {
+    bufferize <"$1" | lower >"$work/lowered" && run_jit "$work/lowered" | diff "$work/expected" -
+}
+
 [ -s "$srcdir/tests/mlir/programs/expected.txt" ] || exit 99
 while read -r name checksum; do
     echo "$checksum" >"$work/expected"
-    source=$srcdir/tests/mlir/programs/$name.mlir
-    check_program "${name}_with_hooks" "$source" use-generic-functions
-    check_program "$name" "$source"
+    source=$work/$name.mlir
+    program "$name" >"$source"
+    case $name in
+    model_*) check_unless_sanitized "${name}_on_stock" runs_on_stock "$source" ;; # see passes.sh
+    *)
+        check_program "${name}_with_hooks" "$source" use-generic-functions
+        check_program "$name" "$source"
+        ;;
+    esac
     [ "$name" != transpose_copy ] || check_unless_sanitized "${name}_preloaded" runs_preloaded
 done <"$srcdir/tests/mlir/programs/expected.txt"
 
+tells_the_cause() {
+    "$work/program" 2>&1 >/dev/null | grep "^restride: .*$1"
+}
+
+# check_reshapes NAME WORDS: tests/mlir/NAME.mlir ends with a bad shape, whose message has the words.
+check_reshapes() {
+    for hooks in '' use-generic-functions; do
+        name=$1${hooks:+_with_hooks}
+        check_program "$name" "$work/$1.mlir" "$hooks"
+        check "${name}_tells_the_cause" tells_the_cause "$2"
+        if command -v valgrind >/dev/null; then
+            check_unless_sanitized "${name}_leaks_nothing" leaks_nothing
+        else
+            skip "${name}_leaks_nothing" "valgrind is not installed"
+        fi
+    done
+}
+
 # The sums are of 7, 9, 11, 19, 21, 23 and of 0 to 524287, each element times its place.
 printf '%s\n' '3, 2, 377' '2, 3, 377' '512, 1024, 48038396025110528' '0, 0, 0' >"$work/expected"
-cat "$srcdir/src/mlir/restride.mlir" "$srcdir/tests/mlir/reshape.mlir" >"$work/reshape.mlir"
-for hooks in '' use-generic-functions; do
-    name=reshape${hooks:+_with_hooks}
-    check_program "$name" "$work/reshape.mlir" "$hooks"
-    if command -v valgrind >/dev/null; then
-        check_unless_sanitized "${name}_leaks_nothing" leaks_nothing
-    else
-        skip "${name}_leaks_nothing" "valgrind is not installed"
-    fi
-done
+cat "$builddir/src/mlir/restride.mlir" "$srcdir/tests/mlir/reshape.mlir" >"$work/reshape.mlir"
+check_reshapes reshape '24 elements'
+
+printf '%s\n' '0, 6' 10.5 '1, 8' 10.5 '0, 0' >"$work/expected"
+"$builddir/src/cli/restride" declare "$srcdir/tests/mlir/view.mlir" >"$work/view.mlir"
+check_reshapes view '(8 elements) to 1x3x3'
 check_unless_sanitized stays_loaded stays_loaded
 finish

@@ -1,25 +1,43 @@
 # shellcheck shell=sh
-# Lowers, compiles and runs MLIR programs whose entry point is @run. The caller sets MLIR_BINDIR,
-# MLIR_LIBDIR and CC, and may set CFLAGS and LDFLAGS.
+# Lowers, compiles and runs MLIR programs whose entry point is @run. The caller sets srcdir,
+# builddir, MLIR_BINDIR, MLIR_LIBDIR and CC, and may set CFLAGS and LDFLAGS.
 
 stock_runtime=$MLIR_LIBDIR/libmlir_c_runner_utils.so
+plugin=${builddir:?}/src/mlir/passes/.libs/restride-passes.so
 
-# lower [use-generic-functions]: from standard input to the LLVM dialect on standard output.
+# program NAME: prints one of those in programs/, whole.
+program() {
+    cat "${srcdir:?}/tests/mlir/programs/$1.mlir" "$srcdir/tests/mlir/programs/data.mlir"
+}
+
+# These three go from standard input to standard output. First MLIR's own way to buffers, or ours.
+bufferize() {
+    "$MLIR_BINDIR/mlir-opt" \
+        --transform-preload-library=transform-library-paths="$srcdir/tests/mlir/lower_packs.mlir" \
+        --transform-interpreter --one-shot-bufferize=bufferize-function-boundaries
+}
+
+# route [OPTION]
+route() {
+    "$MLIR_BINDIR/mlir-opt" --load-pass-plugin="$plugin" --pass-pipeline="builtin.module(
+        one-shot-bufferize{bufferize-function-boundaries}, restride-route{${1:-}})"
+}
+
+# lower [use-generic-functions]: from buffers to the LLVM dialect.
 lower() {
-    "$MLIR_BINDIR/mlir-opt" --one-shot-bufferize=bufferize-function-boundaries \
-        --buffer-deallocation-pipeline --convert-bufferization-to-memref \
+    "$MLIR_BINDIR/mlir-opt" --buffer-deallocation-pipeline --convert-bufferization-to-memref \
         --convert-linalg-to-loops --expand-strided-metadata --lower-affine \
-        --convert-scf-to-cf --convert-vector-to-llvm \
+        --convert-scf-to-cf --convert-vector-to-llvm --convert-complex-to-llvm \
         --finalize-memref-to-llvm="${1:-}" \
         --convert-func-to-llvm --convert-arith-to-llvm --convert-index-to-llvm \
         --convert-cf-to-llvm --convert-ub-to-llvm --reconcile-unrealized-casts
 }
 
-# run_jit LOWERED [LIBRARY]: LIBRARY goes before the stock runtime. The dump that mlir-runner writes
-# for perf goes beside LOWERED, and not to the home directory.
+# run_jit LOWERED [LIBRARY [LEVEL]]: LIBRARY goes before the stock runtime. The dump that mlir-runner
+# writes for perf goes beside LOWERED, and not to the home directory.
 run_jit() {
-    JITDUMPDIR=$(dirname "$1") "$MLIR_BINDIR/mlir-runner" -O3 -e run --entry-point-result=void \
-        --shared-libs="${2:+$2,}$stock_runtime" "$1"
+    JITDUMPDIR=$(dirname "$1") "$MLIR_BINDIR/mlir-runner" "${3:--O3}" -e run \
+        --entry-point-result=void --shared-libs="${2:+$2,}$stock_runtime" "$1"
 }
 
 # compile LOWERED OBJECT

@@ -25,8 +25,8 @@ declared_in_c() {
 
 # The manual names these by their pattern.
 declared_in_mlir() {
-    sed -n 's/^func.func private @\([a-z0-9_]*\).*/_mlir_ciface_\1/p' \
-        "$srcdir/src/mlir/restride.mlir"
+    sed -n 's/^func.func private @\([A-Za-z0-9_]*\).*/_mlir_ciface_\1/p' \
+        "$builddir/src/mlir/restride.mlir"
 }
 
 # defined_symbols NM_ARGUMENT...: without those that a sanitizer or a profiler adds.
@@ -67,6 +67,26 @@ for path in "$srcdir"/include/restride/*.h; do
         skip "$header is C++11" "there is no C++ compiler"
     fi
 done
+
+# beside_mlir FIRST SECOND: both headers' memrefCopy is the one symbol.
+beside_mlir() {
+    # shellcheck disable=SC2086
+    printf '%s\n' "#include <$1>" "#include <$2>" \
+        'void ours(restride_unranked_memref *m) { memrefCopy(4, m, m); }' \
+        'void theirs(UnrankedMemRefType<char> *m) { memrefCopy(4, m, m); }' |
+        $CXX -std=c++17 -I"$srcdir/include" -isystem "$MLIR_LIBDIR/../include" -Wall -Werror \
+            -x c++ -c -o "$scratch/both.o" - &&
+        [ "$($NM -u "$scratch/both.o" | grep -o '[^ ]*memrefCopy.*')" = memrefCopy ]
+}
+
+runner_utils=mlir/ExecutionEngine/CRunnerUtils.h
+# shellcheck disable=SC2086
+if [ -f "$MLIR_LIBDIR/../include/$runner_utils" ] && compiles stddef.h $CXX -x c++ 2>/dev/null; then
+    check "mlir.h before MLIR's header" beside_mlir restride/mlir.h $runner_utils
+    check "mlir.h after MLIR's header" beside_mlir $runner_utils restride/mlir.h
+else
+    skip "mlir.h beside MLIR's header" "it needs libmlir-22-dev and a C++ compiler"
+fi
 
 { declared_in_c && declared_in_mlir; } | sort >"$scratch/declared"
 check "the manual names every symbol" manual_names_every_symbol

@@ -1,0 +1,179 @@
+// restride-report: what becomes of each reshape and copy.
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h>
+#include <mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h>
+#include <mlir/Dialect/MemRef/Utils/MemRefUtils.h>
+#include <mlir/Interfaces/CallInterfaces.h>
+#include <mlir/Pass/Pass.h>
+
+#include "src/mlir/passes/moves.h"
+#include "src/mlir/passes/passes.h"
+
+namespace restride
+{
+namespace
+{
+
+struct Finding {
+    StringRef verdict;
+    std::optional<uint64_t> bytes;
+    StringRef how; // empty for a view
+};
+
+std::optional<uint64_t> bytes_of(Operation *op, Value buffer)
+{
+    const auto type = cast<ShapedType>(buffer.getType());
+    return type.hasRank() ? static_bytes(op, type, type.getShape()) : std::nullopt;
+}
+
+// The test by which MLIR lowers a copy to memcpy.
+bool is_known_dense(Value buffer)
+{
+    const auto type = dyn_cast<MemRefType>(buffer.getType());
+
+    return type &&
+           (type.getLayout().isIdentity() || (type.hasStaticShape() && type.getNumElements() > 0 &&
+                                              memref::isStaticShapeAndContiguousRowMajor(type)));
+}
+
+Finding copy_between(Operation *op, Value src, Value dst)
+{
+    const auto bytes = bytes_of(op, src);
+
+    return {"copy", bytes ? bytes : bytes_of(op, dst),
+            is_known_dense(src) && is_known_dense(dst) ? "memcpy" : "restride"};
+}
+
+bool is_reshape(Operation *op)
+{
+    return isa<memref::CollapseShapeOp, memref::ExpandShapeOp, memref::ReshapeOp>(op);
+}
+
+// Bufferization makes two ops of a reshape that copies: the copy, and a view of its result.
+bool are_one_reshape(Operation *copy, Operation *view)
+{
+    return isa<memref::CopyOp>(copy) && is_reshape(view) && copy->getLoc() == view->getLoc() &&
+           cast<memref::CopyOp>(copy).getTarget() == view->getOperand(0);
+}
+
+StringRef callee_of(Operation *op)
+{
+    auto call = dyn_cast<CallOpInterface>(op);
+    const auto symbol = call ? dyn_cast<SymbolRefAttr>(call.getCallableForCallee()) : nullptr;
+
+    return symbol ? symbol.getLeafReference().getValue() : "";
+}
+
+std::optional<Finding> examine(Operation *op)
+{
+    if (auto copy = dyn_cast<memref::CopyOp>(op))
+        return copy_between(op, copy.getSource(), copy.getTarget());
+    if (auto clone = dyn_cast<bufferization::CloneOp>(op))
+        return copy_between(op, clone.getInput(), clone.getOutput());
+    if (auto loops = dyn_cast<linalg::LinalgOp>(op); loops && moved_input(loops)) {
+        const Type type = loops.getDpsInits()[0].getType();
+        return Finding{"copy", static_bytes(op, type, loops.getStaticLoopRanges()), "loops"};
+    }
+    if (is_reshape(op)) {
+        const auto bytes = bytes_of(op, op->getOperand(0));
+        if (llvm::none_of(op->getOperand(0).getUsers(),
+                          [&](Operation *user) { return are_one_reshape(user, op); }))
+            return Finding{"view", bytes ? bytes : bytes_of(op, op->getResult(0)), ""};
+    }
+    if (callee_of(op).starts_with("restride_reshape_"))
+        return Finding{"copy", std::nullopt, "restride"};
+    if (callee_of(op).starts_with("restride_view_"))
+        return Finding{"view or copy", std::nullopt, "restride"};
+    return std::nullopt;
+}
+
+void print(Operation *op, const Finding &finding)
+{
+    raw_ostream &out = llvm::errs();
+
+    if (const auto place = op->getLoc()->findInstanceOf<FileLineColLoc>())
+        out << place.getFilename().getValue() << ':' << place.getLine() << ':' << place.getColumn();
+    else
+        out << op->getLoc();
+    out << ": " << finding.verdict << ", " << (finding.bytes ? std::to_string(*finding.bytes) : "?")
+        << " bytes" << (finding.how.empty() ? "" : ", ") << finding.how << '\n';
+}
+
+bool has_tensors(ModuleOp module)
+{
+    return module
+        .walk([](Operation *op) {
+            return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>)
+                       ? WalkResult::interrupt()
+                       : WalkResult::advance();
+        })
+        .wasInterrupted();
+}
+
+LogicalResult bufferize(ModuleOp module)
+{
+    bufferization::OneShotBufferizationOptions options;
+    bufferization::BufferizationState state;
+
+    options.bufferizeFunctionBoundaries = options.allowUnknownOps = true;
+    return bufferization::runOneShotModuleBufferize(module, options, state);
+}
+
+struct Report : PassWrapper<Report, OperationPass<ModuleOp>> {
+    MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Report)
+
+    Option<bool> fail_on_copy{*this, "fail-on-copy",
+                              llvm::cl::desc("Fail if anything may be copied")};
+
+    Report() = default;
+    Report(const Report &other) : PassWrapper(other)
+    {
+    }
+
+    StringRef getArgument() const override
+    {
+        return "restride-report";
+    }
+
+    StringRef getDescription() const override
+    {
+        return "Print whether each reshape and copy is a view, a call of restride, memcpy or loops";
+    }
+
+    void getDependentDialects(DialectRegistry &registry) const override
+    {
+        registry.insert<bufferization::BufferizationDialect>();
+        add_pack_bufferization(registry);
+    }
+
+    void runOnOperation() override
+    {
+        // On tensors nothing is decided yet, so a clone is bufferized.
+        OwningOpRef<ModuleOp> module = getOperation().clone();
+        int copies = 0;
+
+        if (has_tensors(*module) && failed(bufferize(*module)))
+            return signalPassFailure();
+        module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+            if (const std::optional<Finding> finding = examine(op)) {
+                print(op, *finding);
+                copies += !finding->how.empty();
+            }
+        });
+        if (fail_on_copy && copies > 0) {
+            llvm::errs() << "error: fail-on-copy is set, and the report has " << copies
+                         << (copies == 1 ? " copy\n" : " copies\n");
+            signalPassFailure();
+        }
+        markAllAnalysesPreserved();
+    }
+};
+
+} // namespace
+
+void register_report()
+{
+    PassRegistration<Report>();
+}
+
+} // namespace restride

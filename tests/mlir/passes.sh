@@ -1,0 +1,111 @@
+#!/bin/sh
+# The plugin for mlir-opt: what it decides, and that routed programs give the right answers.
+# shellcheck source=tests/support/cases.sh
+. "${srcdir:?}/tests/support/cases.sh"
+# shellcheck source=tests/mlir/toolchain.sh
+. "$srcdir/tests/mlir/toolchain.sh"
+
+if [ -z "$MLIR_BINDIR" ] || [ ! -f "$plugin" ] || echo "$CC $CFLAGS" | grep -q sanitize; then
+    skip passes "it needs the plugin (llvm-22-dev on Debian), MLIR's tools, and no sanitizer"
+    finish
+fi
+libs=$builddir/.libs
+runtime=$libs/librestride-mlir.so
+decisions=$srcdir/tests/mlir/decisions.mlir
+work=$(mktemp -d) || exit 99
+trap 'rm -r "$work"' EXIT
+export OMP_WAIT_POLICY=passive
+
+# passes PIPELINE [FILE]: prints only what the passes do.
+passes() {
+    "$MLIR_BINDIR/mlir-opt" --load-pass-plugin="$plugin" --pass-pipeline="builtin.module($1)" \
+        -o /dev/null "${2:--}" 2>&1
+}
+
+# reports PIPELINE GROUP: as the comments say, before the arrow or after it.
+reports() {
+    grep -n ' => ' "$decisions" | sed "s|:.*// \(.*\) => \(.*\)|: \\$2|" >"$work/expected"
+    passes "$1" "$decisions" | sed 's/^.*decisions.mlir:\([0-9]*\):[0-9]*/\1/' |
+        diff "$work/expected" -
+}
+
+the_threshold_is_an_option() {
+    passes 'restride-route{min-bytes=32}, restride-report' "$decisions" |
+        grep -q ' 32 bytes, restride' &&
+        passes 'restride-route{min-bytes=16385}, restride-report' "$decisions" |
+        grep -q 'mlir:11:3: copy, 16384 bytes, loops'
+}
+
+fails_only_on_a_copy() {
+    ! passes 'restride-report{fail-on-copy}' "$decisions" >"$work/out" &&
+        grep '^error: fail-on-copy' "$work/out" &&
+        sed -n '/@reshapes/,$p' "$decisions" |
+        passes 'one-shot-bufferize{bufferize-function-boundaries
+            function-boundary-type-conversion=identity-layout-map}, restride-report{fail-on-copy}'
+}
+
+the_report_changes_nothing() {
+    "$MLIR_BINDIR/mlir-opt" "$decisions" >"$work/expected" &&
+        "$MLIR_BINDIR/mlir-opt" --load-pass-plugin="$plugin" "$decisions" 2>/dev/null \
+            --pass-pipeline='builtin.module(restride-report)' | diff "$work/expected" -
+}
+
+check report reports restride-report 1
+check route reports 'restride-route, restride-report' 2
+check "route in each function" reports 'func.func(restride-route), restride-report' 2
+check "the threshold is an option" the_threshold_is_an_option
+check "the report fails only on a copy" fails_only_on_a_copy
+check "the report changes nothing" the_report_changes_nothing
+
+# agrees_with_numpy OPTION [MLIR_OPT_FLAG...]: the flags work on what was routed.
+agrees_with_numpy() {
+    option=$1
+    shift
+    route "$option" <"$work/random.mlir" | "$MLIR_BINDIR/mlir-opt" "$@" | lower >"$work/lowered" &&
+        run_jit "$work/lowered" "$runtime" -O0 | diff "$work/numpy" -
+}
+
+if [ -n "${NUMPY_PYTHON:-}" ]; then
+    "$NUMPY_PYTHON" "$srcdir/tests/mlir/random_moves.py" "$work/random.mlir" "$work/numpy" || exit 99
+    check "random moves, all routed" agrees_with_numpy min-bytes=0
+    check "random moves, canonicalized" agrees_with_numpy min-bytes=64 --canonicalize --cse
+else
+    skip "random moves" "it needs NumPy"
+fi
+
+# Each of the 20 runs slices, transposes and pads 2048x1536 floats, and joins and packs 1538x2556.
+model_bytes=$((20 * 4 * (3 * 2048 * 1536 + 2 * 1538 * 2556)))
+
+# gives CHECKSUM COMMAND...: and nearly all of the model's bytes reach the library.
+gives() {
+    expected=$1
+    shift
+    [ "$(export RESTRIDE_VERBOSE=1 && "$@" 2>"$work/log")" = "$expected" ] &&
+        sed -n 's/^restride:.* bytes=\([0-9]*\).*/\1/p' "$work/log" |
+        awk -v all=$model_bytes '{ ours += $1 }
+            END { print ours / all, "of the bytes"; exit ours < 0.99 * all || ours > all }'
+}
+
+# The pipeline is the manual's own text.
+as_in_the_manual() {
+    mkdir -p "$work/pkgconfig" &&
+        sed "s|^plugin=.*|plugin=$plugin|; /^Requires/d" "$builddir/restride-mlir.pc" \
+            >"$work/pkgconfig/restride-mlir.pc" &&
+        awk '/^```/ && inside { exit } inside; /^```sh/ { inside = 1 }' \
+            "$srcdir/docs/mlir-passes.md" >"$work/manual.sh" &&
+        (cd "$work" && PKG_CONFIG_PATH=pkgconfig PATH="$MLIR_BINDIR:$PATH" sh -e manual.sh)
+}
+
+ahead_of_time() {
+    compile "$work/lowered.mlir" "$work/model.o" &&
+        link_program "$work/model" "$work/model.o" "$runtime" -Wl,-rpath,"$libs" && "$work/model"
+}
+
+for name in model_static model_dynamic; do
+    checksum=$(sed -n "s/^$name //p" "$srcdir/tests/mlir/programs/expected.txt")
+    program $name >"$work/model.mlir"
+    check "$name is lowered as in the manual" as_in_the_manual
+    check "$name in mlir-runner" gives "$checksum" run_jit "$work/lowered.mlir" "$runtime"
+    check "$name ahead of time" gives "$checksum" ahead_of_time
+done
+finish

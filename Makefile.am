@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)
 AM_CFLAGS = $(BASE_CFLAGS) $(OPENMP_CFLAGS)
 AM_CXXFLAGS = $(BASE_CXXFLAGS)
 
@@ -18,11 +18,10 @@ check_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh docs quickstart tools
+EXTRA_DIST = autogen.sh quickstart tools
 AM_TESTS_ENVIRONMENT =
 
 pkginclude_HEADERS = include/restride/restride.h
-pkgconfig_DATA = restride.pc
 
 # The whole library, with its internal names still visible to the tests and the command.
 noinst_LTLIBRARIES = libinternal.la
@@ -40,18 +39,27 @@ BUILT_SOURCES += float-flags
 float-flags:
 	@$(SHELL) $(srcdir)/tools/check-float-flags.sh $(CC) $(CPPFLAGS) $(CFLAGS)
 
+# With SOURCE_DATE_EPOCH and GNU tar, the same sources give the same tarball.
+export TAR_OPTIONS = \
+    $(SOURCE_DATE_EPOCH:%=--mtime=@% --sort=name --owner=0 --group=0 --numeric-owner --mode=go=rX)
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -r {} +
+
 include src/base/local.mk
 include src/layout/local.mk
 include src/memory/local.mk
 include src/plan/local.mk
 include src/run/local.mk
+include src/trace/local.mk
 include src/in_place/local.mk
 include src/packed/local.mk
 include src/assemble/local.mk
 include src/convert/local.mk
 include src/mlir/local.mk
+include src/package/local.mk
 include kernels/local.mk
 include python/local.mk
 include examples/local.mk
 include bench/local.mk
 include tests/local.mk
+include docs/local.mk

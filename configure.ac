@@ -3,6 +3,7 @@ AC_INIT([restride],
         m4_esyscmd_s([sed -n 's/^#define RESTRIDE_VERSION "\(.*\)"/\1/p' include/restride/restride.h]))
 AC_CONFIG_SRCDIR([include/restride/restride.h])
 AC_CONFIG_AUX_DIR([build-aux])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
@@ -11,9 +12,10 @@ dnl A wheel is built from files whose times may be any.
 AM_MAINTAINER_MODE([enable])
 
 dnl current:revision:age. A release that adds to the interface raises current and age together.
-AC_SUBST([RESTRIDE_LIBTOOL_VERSION], [1:0:0])
+AC_SUBST([RESTRIDE_LIBTOOL_VERSION], [2:0:1])
 
 AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
 AC_CANONICAL_HOST
 RESTRIDE_SYSTEM
 AC_PROG_CXX
@@ -25,6 +27,7 @@ PKG_INSTALLDIR
 RESTRIDE_COMPILER
 RESTRIDE_STACK
 RESTRIDE_THREADS
+RESTRIDE_VALGRIND
 RESTRIDE_LOADABLE_FLAGS
 RESTRIDE_INSTRUCTION_SETS
 RESTRIDE_CONVERSION
@@ -33,6 +36,8 @@ RESTRIDE_MLIR_TOOLS
 RESTRIDE_TEST_TOOLS
 RESTRIDE_BENCHMARK
 
-AC_CONFIG_FILES([Makefile restride.pc])
+AC_CONFIG_FILES([Makefile])
+m4_foreach_w([file], [restride.pc restride-mlir.pc restrideConfig.cmake restrideConfigVersion.cmake],
+             [AC_CONFIG_FILES(file[:src/package/]file[.in])])
 AC_OUTPUT
 RESTRIDE_PRINT_SUMMARY

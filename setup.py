@@ -56,7 +56,8 @@ def configured_copy() -> Iterator[Path]:
         tree = Path(shutil.copytree(TOP, Path(scratch, "restride"), ignore=not_sources))
         if not is_release:
             run("./autogen.sh", cwd=tree)
-        options = ["--disable-benchmark", "--disable-static", "--disable-maintainer-mode"]
+        unwanted = ("benchmark", "maintainer-mode", "mlir-plugin", "static")
+        options = [f"--disable-{feature}" for feature in unwanted]
         variables = [f"NUMPY_PYTHON={sys.executable}", f"CFLAGS={os.environ.get('CFLAGS', '-O2')}"]
         run("sh", "configure", *options, *variables, cwd=tree)
         yield tree

@@ -18,6 +18,9 @@ dlpack_1="-isystem $conda_tools/include"
 # Rules out the x86 kernels, which take minutes to compile, for a stage that is not about them.
 portable_only=-mno-avx
 
+# The passes for mlir-opt take a minute to compile, so a stage that is about them says so.
+export enable_mlir_plugin=no
+
 # foreign_includes ARCHITECTURE: finds SLEEF and cmocka for one of Debian's architectures.
 foreign_includes() {
     echo -isystem "$cache/$1/usr/include" -isystem "$cache/$1"/usr/include/*-linux-gnu

@@ -24,13 +24,13 @@ cross_build() {
         build_targets all && build_targets "${emulated_tests[@]}"
 }
 
-# in_qemu ISA QEMU_COMMAND...: each program's output ends with a verdict like Automake's.
+cmocka_tap=$srcdir/tests/support/cmocka_tap.sh
+
+# in_qemu ISA QEMU_COMMAND...
 in_qemu() {
-    local program status verdict
+    local program
     for program in "${emulated_tests[@]}"; do
-        status=0 verdict=PASS
-        EXPECT_ISA=$1 timeout 300 "${@:2}" "$program" || status=$? verdict=FAIL
-        echo "$verdict $program (exit status: $status)"
+        EXPECT_ISA=$1 "$cmocka_tap" timeout 300 "${@:2}" "$program"
     done
 }
 
@@ -41,12 +41,13 @@ in_foreign_qemu() {
         -E LD_LIBRARY_PATH="/usr/$3/lib:$(echo "$cache/$4"/usr/lib/*-linux-gnu)"
 }
 
-# emulate NAME COMMAND...: counts the cases that the command runs, and shows them if one failed.
+# emulate NAME COMMAND...: lists the cases that the command runs, with all its output if one failed.
 emulate() {
-    local log=$1.log started=$SECONDS status=0
-    "${@:2}" >"$log" 2>&1 || status=$?
+    local log=$1.log started=$SECONDS
+    "${@:2}" >"$log" 2>&1 || echo "Bail out! $1 ended with status $?" >>"$log"
     echo "$1, $((SECONDS - started)) s:"
-    if ! count_cases "$log" || [ $status -ne 0 ]; then
+    grep -aE "$passed_case|$skipped_case|$failed_case" "$log" || true
+    if ! count_cases "$log"; then
         quote "$log"
         failures=$((failures + 1))
     fi

@@ -1,5 +1,6 @@
-noinst_PROGRAMS += examples/quickstart examples/runtime examples/transpose
+noinst_PROGRAMS += examples/image_pipeline examples/quickstart examples/runtime examples/transpose
 
+examples_image_pipeline_LDADD = librestride.la
 examples_quickstart_LDADD = librestride.la
 examples_runtime_LDADD = librestride.la
 examples_transpose_LDADD = librestride.la

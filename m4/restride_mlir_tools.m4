@@ -1,9 +1,7 @@
 # RESTRIDE_MLIR_TOOLS
-# What librestride-mlir needs, and the real MLIR tools, which only tests and benchmarks use.
+# The real MLIR tools, which only the passes, the tests and `make bench-mlir` use.
 # MLIR_BINDIR and MLIR_LIBDIR are empty without them.
 AC_DEFUN([RESTRIDE_MLIR_TOOLS], [
-AC_CONFIG_FILES([restride-mlir.pc])
-
 AC_ARG_VAR([LLVM_CONFIG], [llvm-config of an LLVM 22 with MLIR, for the passes and the tests])
 AC_PATH_PROGS([LLVM_CONFIG], [llvm-config-22 llvm-config])
 restride_mlir="no (install mlir-22-tools, libmlir-22-dev and llvm-22 on Debian)"

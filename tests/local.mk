@@ -4,10 +4,13 @@ AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 TEST_LIBS = tests/libsupport.la libinternal.la $(CMOCKA_LIBS)
 
 TEST_EXTENSIONS = .sh
+LOG_COMPILER = $(SHELL) $(srcdir)/tests/support/cmocka_tap.sh
 SH_LOG_COMPILER = $(SHELL)
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT += export srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' \
     CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)';
-EXTRA_DIST += tests/emulators tests/support/cases.sh
+EXTRA_DIST += tests/emulators tests/support/cases.sh tests/support/cmocka_tap.sh
 
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/libsupport.la

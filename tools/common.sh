@@ -43,30 +43,29 @@ configure_in() {
     mkdir -p "$1" && cd "$1" && shift && quietly "$srcdir/configure" "$@"
 }
 
-# count_cases LOG...
+# How a line that reports a case begins: in the Test Anything Protocol, or from Automake's driver.
+passed_case='^(ok - |PASS: )'
+skipped_case='^(ok # SKIP|SKIP: )'
+failed_case='^(not ok|Bail out!|FAIL: |ERROR: )'
+
+# count_cases LOG...: fails if a case did, or if none passed.
 count_cases() {
-    awk -f "$srcdir/tools/count.awk" "$@"
+    passed=$(cat "$@" | grep -cE "$passed_case") || true
+    failed=$(cat "$@" | grep -cE "$failed_case") || true
+    skipped=$(cat "$@" | grep -cE "$skipped_case") || true
+    echo "$passed passed, $failed failed, $skipped skipped" | sed 's/, 0 skipped//'
+    [ "$failed" -eq 0 ] && [ "$passed" -gt 0 ]
 }
 
-# run_tests [MAKE_ARGUMENT...]: `make check` in the current directory. Shows what failed and what
-# was skipped, and ends with the count.
+# run_tests [MAKE_ARGUMENT...]: `make check` in the current directory. Lists the cases, shows the
+# logs of those that failed, and ends with the count.
 run_tests() {
-    find . -name '*.trs' -exec rm {} +
     quietly make -j"$jobs" check "$@" TESTS= || return
+    find tests -name '*.log' -exec rm {} +
     tests_status=0
     make -j"$jobs" check "$@" >check.log 2>&1 || tests_status=1
 
-    set --
-    while read -r result; do
-        log=${result%.trs}.log
-        if grep -Eq '^:global-test-result: (FAIL|ERROR)' "$result"; then
-            echo "$log:" && quote "$log"
-        else
-            sed -n "/listed below/d; s|^\[  SKIPPED \] |Skipped in $log: |p" "$log" | sort -u
-        fi
-        set -- "$@" "$log"
-    done <<EOF
-$(find tests examples -name '*.trs' | sort)
-EOF
-    count_cases "$@" && return $tests_status
+    find tests -name '*.log' | sort | xargs grep -ahE '^(PASS|SKIP|FAIL|ERROR): ' | tee cases.log
+    find tests -name '*.log' -exec grep -qE "$failed_case" {} \; -print -exec sed 's/^/    /' {} \;
+    count_cases cases.log && return $tests_status
 }

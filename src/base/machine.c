@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <restride/restride.h>
 
@@ -33,6 +34,7 @@ static void read_machine(void)
     const char *const isa_name = getenv("RESTRIDE_ISA");
     const char *const verbose = getenv("RESTRIDE_VERBOSE");
     const char *const tuning = getenv("RESTRIDE_TUNING");
+    const char *const trace = getenv("RESTRIDE_TRACE");
     const struct rsd_cpu cpu = rsd_identify_cpu();
     const enum rsd_isa cap = isa_name ? rsd_isa_by_name(isa_name) : RSD_ISA_COUNT;
     const unsigned usable = rsd_detect_isas();
@@ -48,6 +50,9 @@ static void read_machine(void)
     if (tuning)
         rsd_override_tuning(&machine.tuning, tuning);
     machine.verbose = verbose && *verbose && strcmp(verbose, "0") != 0;
+    /* A set-user-ID program must not create a file that its caller names. */
+    if (trace && *trace && getuid() == geteuid() && getgid() == getegid())
+        machine.trace = strdup(trace);
     atomic_store_explicit(&machine_is_known, true, memory_order_release);
 }
 

@@ -1,8 +1,13 @@
 #include "src/memory/checker.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stddef.h>
+
+#ifdef HAVE_VALGRIND_VALGRIND_H
+#include <valgrind/valgrind.h>
+#else
+#define RUNNING_ON_VALGRIND 0
+#endif
 
 #ifdef __ELF__
 /* Not NULL if any part of the process brought AddressSanitizer's runtime. */
@@ -14,18 +19,11 @@ __attribute__((weak)) extern int __asan_address_is_poisoned(const volatile void 
 #define HAS_ADDRESS_SANITIZER (dlsym(RTLD_DEFAULT, "__asan_address_is_poisoned") != NULL)
 #endif
 
-/* Memcheck replaces malloc() by preloading. Its own test would need its headers at build time. */
-static bool has_memcheck(void)
-{
-    const char *const preloaded = getenv("LD_PRELOAD");
-    return preloaded && strstr(preloaded, "vgpreload_memcheck");
-}
-
 bool rsd_heap_is_checked(void)
 {
     static atomic_int answer = -1;
 
     if (answer < 0)
-        answer = HAS_ADDRESS_SANITIZER || has_memcheck();
+        answer = HAS_ADDRESS_SANITIZER || RUNNING_ON_VALGRIND;
     return answer;
 }

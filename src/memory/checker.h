@@ -3,8 +3,7 @@
 
 #include <stdbool.h>
 
-/* Whether AddressSanitizer or Valgrind's Memcheck watches this process's heap. The library need not
- * have been built for either. */
+/* Whether AddressSanitizer or Valgrind watches this process's heap. */
 bool rsd_heap_is_checked(void);
 
 #endif

@@ -12,7 +12,6 @@ librestride_mlir_la_LDFLAGS = \
     -no-undefined -version-info $(RESTRIDE_LIBTOOL_VERSION) $(RESIDENT_LDFLAGS) $(ORIGIN_LDFLAGS)
 
 pkginclude_HEADERS += include/restride/mlir.h
-pkgconfig_DATA += restride-mlir.pc
 
 pkgdata_DATA = src/mlir/restride.mlir
 EXTRA_DIST += src/mlir/declarations.awk

@@ -6,6 +6,7 @@
 #include "src/packed/packed.h"
 #include "src/run/execute.h"
 #include "src/run/recent.h"
+#include "src/trace/trace.h"
 
 /* Apart, so that a brief copy does not pay for its frame. */
 __attribute__((noinline)) static restride_status copy_with_checks(const struct rsd_call *call,
@@ -14,6 +15,8 @@ __attribute__((noinline)) static restride_status copy_with_checks(const struct r
     struct rsd_transfer transfer;
 
     RSD_TRY(rsd_describe(&transfer, call->dst, call->src, call->conversion));
+    if (!ready && !call->conversion && rsd_machine()->trace)
+        rsd_trace(call->dst, call->src, NULL);
     if (rsd_has_packed_side(&transfer))
         return rsd_copy_packed(
             &(struct rsd_packed_job){&transfer, call->options, call->dst->data, call->src->data});

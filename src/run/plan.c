@@ -7,6 +7,7 @@
 #include "src/run/execute.h"
 #include "src/run/ready.h"
 #include "src/run/workspace.h"
+#include "src/trace/trace.h"
 
 struct restride_plan {
     struct rsd_ready ready;
@@ -38,6 +39,8 @@ restride_status rsd_create_plan(restride_plan **out, const restride_tensor *dst,
 
     RSD_REQUIRE(out);
     RSD_TRY(rsd_describe(&transfer, dst, src, conversion));
+    if (!conversion && rsd_machine()->trace)
+        rsd_trace(dst, src, NULL);
     options = rsd_options(options);
     if (rsd_has_packed_side(&transfer))
         return rsd_plan_packed(out, &transfer, conversion, options);

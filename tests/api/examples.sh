@@ -15,6 +15,7 @@ prints() {
 }
 
 check transpose prints '^1 4 2 5 3 6 $' "$builddir/examples/transpose"
+check image_pipeline prints ': 0 wrong values $' "$builddir/examples/image_pipeline"
 check runtime prints '^4 of 4 steps right' "$builddir/examples/runtime"
 check quickstart prints \
     '87x63648.*a copy.*class inner-contiguous.*a view.*class contiguous.*a copy.*class general' \

@@ -61,7 +61,7 @@ fi
 case "$CC $CFLAGS" in
 *-fsanitize=*) skip valgrind "the library is built with a sanitizer" ;;
 *)
-    if works -g memcheck; then
+    if grep -q 'define HAVE_VALGRIND' "$builddir/config.h" && works -g memcheck; then
         check valgrind_builds build plain
         check valgrind_clean memcheck "$program" clean $large
         for size in $small $large; do
@@ -69,7 +69,7 @@ case "$CC $CFLAGS" in
                 reports "Invalid write" memcheck "$program" after-release "$size"
         done
     else
-        skip valgrind "it is missing, or cannot run this compiler's programs"
+        skip valgrind "configure did not find it, or it cannot run this compiler's programs"
     fi
     ;;
 esac

@@ -5,10 +5,6 @@ EXTRA_DIST += \
     tests/convert/oracles.py \
     tests/convert/oracles.sh
 
-check_PROGRAMS += examples/image_pipeline
-TESTS += examples/image_pipeline
-examples_image_pipeline_LDADD = librestride.la
-
 TESTS += tests/convert/numpy_round_trip.sh tests/convert/oracles.sh
 AM_TESTS_ENVIRONMENT += export NUMPY_PYTHON='$(NUMPY_PYTHON)';
 

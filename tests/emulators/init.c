@@ -55,7 +55,6 @@ static void set_variable(char *assignment)
     setenv(name, assignment ? assignment : "", 1);
 }
 
-/* The verdict has the form that Automake gives it. */
 static void run(char *program)
 {
     const pid_t child = fork();

@@ -40,9 +40,10 @@ TEST(less_than_a_huge_page_comes_from_the_heap)
     need_block_cache();
     restride_cache_trim(0);
 
-    restride_tensor result = allocate_bytes(16 * MIB);
+    /* A mapping would be rounded up to 18 MiB. */
+    restride_tensor result = allocate_bytes(17 * MIB);
     restride_release(&result);
-    assert_int_equal(restride_cache_trim(SIZE_MAX), 0);
+    assert_in_range(restride_cache_trim(SIZE_MAX), 17 * MIB, 17 * MIB + 4096);
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-host_scripts = tests/host/libomp.sh tests/host/quota.sh
+host_scripts = tests/host/libomp.sh tests/host/quota.sh tests/host/trace.sh
 EXTRA_DIST += $(host_scripts) tests/host/parallel_copies.mlir
 TESTS += $(host_scripts)
 
@@ -6,6 +6,9 @@ TESTS += $(host_scripts)
 check_PROGRAMS += tests/host/quota_probe
 tests_host_quota_probe_LDADD = libinternal.la
 tests_host_quota_probe_LDFLAGS = -Wl,--wrap=rsd_cpu_quota
+
+check_PROGRAMS += tests/host/trace_probe
+tests_host_trace_probe_LDADD = libinternal.la
 
 if HAVE_CMOCKA
 host_tests = tests/host/huge_pages tests/host/payoff tests/host/stack tests/host/teams

@@ -31,7 +31,7 @@ runs() {
         "${builddir:?}/libtool" --quiet --tag=CC --mode=link $CC $CFLAGS $LDFLAGS -no-install \
             -o block block.o "$builddir/librestride-mlir.la" "$builddir/librestride.la" \
             -pthread -lm &&
-        ./block
+        ./block >/dev/null
 }
 
 needs_sleef() {

@@ -1,9 +1,9 @@
 #!/bin/sh
 # `make installcheck`: programs outside the source tree build against the installed prefix, with
-# nothing but what pkg-config says.
+# nothing but what pkg-config or the CMake package says.
 # shellcheck disable=SC2046,SC2086 # compilers and flags hold several words
 set -u
-: "${version:?}" "${bindir:?}" "${libdir:?}"
+: "${version:?}" "${bindir:?}" "${libdir:?}" "${includedir:?}" "${mandir:?}" "${docdir:?}"
 # shellcheck source=tests/support/cases.sh
 . "${srcdir:?}/tests/support/cases.sh"
 
@@ -59,9 +59,26 @@ plugin_can_be_closed() {
         prints "$version closed" sh -c 'OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active ./host | xargs'
 }
 
+# with_cmake LIBRARY_PATTERN: from a copy of the installed files, in which those libraries are.
 with_cmake() {
-    cmake -S . -B cmake >/dev/null && cmake --build cmake >/dev/null &&
-        prints "$version" cmake/program
+    rm -rf moved cmake && mkdir -p "moved$libdir/cmake" "moved$includedir" &&
+        cp -R "$includedir/restride" "moved$includedir" &&
+        cp -R "$libdir/cmake/restride" "moved$libdir/cmake" &&
+        cp -P "$libdir"/$1 "moved$libdir" &&
+        cmake -S . -B cmake -DCMAKE_PREFIX_PATH="$PWD/moved$libdir/cmake" >/dev/null &&
+        cmake --build cmake --verbose >cmake.log && ! grep -e " $libdir" -e " $includedir" cmake.log &&
+        prints "$version" cmake/program && prints 0,1,3,4 cmake/copy_only
+}
+
+passes_load() {
+    echo 'module {}' | "$MLIR_BINDIR/mlir-opt" --load-pass-plugin="$1" \
+        --pass-pipeline='builtin.module(restride-route)' >/dev/null
+}
+
+each_command_has_a_man_page() {
+    for command in "$bindir"/restride*; do
+        test -s "$mandir/man1/${command##*/}.1" || return
+    done
 }
 
 commands_run() {
@@ -100,10 +117,18 @@ if [ -e "$libdir/librestride.so" ] && [ -e "$libdir/librestride.a" ]; then
 else
     skip "a plugin with the archive in it" "it needs a position-independent archive"
 fi
-if [ -e "$libdir/librestride.so" ] && command -v cmake >/dev/null; then
-    check CMake with_cmake
+for suffix in so a; do
+    if [ -e "$libdir/librestride.$suffix" ] && command -v cmake >/dev/null; then
+        check "CMake, with librestride.$suffix" with_cmake "librestride*.$suffix*"
+    else
+        skip "CMake, with librestride.$suffix" "it needs cmake and that library"
+    fi
+done
+passes=$($PKG_CONFIG --variable=plugin restride-mlir)
+if [ -n "$passes" ] && [ -n "$MLIR_BINDIR" ]; then
+    check "mlir-opt loads the passes" passes_load "$passes"
 else
-    skip CMake "it needs cmake and the shared library"
+    skip "mlir-opt loads the passes" "they were not built"
 fi
 for name in restride restride-mlir; do
     check "the version of $name.pc" prints "$version" $PKG_CONFIG --modversion $name
@@ -111,4 +136,6 @@ done
 check "MLIR's declarations are where the .pc file says" \
     test -f "$($PKG_CONFIG --variable=declarations restride-mlir)"
 check "the commands run" commands_run
+check "each command has a man page" each_command_has_a_man_page
+check "the manual is installed" test -s "$docdir/docs/api.md"
 finish

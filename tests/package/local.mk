@@ -11,4 +11,5 @@ AM_TESTS_ENVIRONMENT += \
 
 installcheck-local:
 	@$(AM_TESTS_ENVIRONMENT) version='$(VERSION)' bindir='$(bindir)' libdir='$(libdir)' \
+	    includedir='$(includedir)' mandir='$(mandir)' docdir='$(docdir)' \
 	    pkgconfigdir='$(pkgconfigdir)' $(SHELL) $(srcdir)/tests/package/installed.sh

@@ -23,14 +23,11 @@ def _eager():
 
 
 def pytest_terminal_summary(terminalreporter):
-    """Reports each case as cmocka does, so that one count covers both."""
-    labels = {
-        "passed": "      OK",
-        "failed": " FAILED ",
-        "error": " FAILED ",
-        "skipped": " SKIPPED",
-    }
-    for outcome, label in labels.items():
-        for report in terminalreporter.stats.get(outcome, []):
-            reason = f": {report.longrepr[2]}" if outcome == "skipped" else ""
-            terminalreporter.write_line(f"[ {label} ] {report.nodeid}{reason}")
+    """Reports each case in the Test Anything Protocol."""
+    stats = terminalreporter.stats
+    lines = [
+        *(f"ok - {case.nodeid}" for case in stats.get("passed", [])),
+        *(f"ok # SKIP {case.nodeid}: {case.longrepr[2]}" for case in stats.get("skipped", [])),
+        *(f"not ok - {case.nodeid}" for case in stats.get("failed", []) + stats.get("error", [])),
+    ]
+    terminalreporter.write_line("\n".join([*lines, f"1..{len(lines)}"]))

@@ -1,8 +1,13 @@
 cmake_minimum_required(VERSION 3.13)
 project(consumer C)
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(RESTRIDE REQUIRED IMPORTED_TARGET restride>=1.0)
+find_package(restride 99 CONFIG QUIET)
+if(restride_FOUND)
+  message(FATAL_ERROR "release ${restride_VERSION} passed for a later one")
+endif()
 
+find_package(restride 1.0 CONFIG REQUIRED)
 add_executable(program program.c)
-target_link_libraries(program PRIVATE PkgConfig::RESTRIDE)
+target_link_libraries(program PRIVATE restride::restride)
+add_executable(copy_only copy_only.c)
+target_link_libraries(copy_only PRIVATE restride::mlir)

@@ -11,6 +11,7 @@ librestride_la_LIBTOOLFLAGS =
 librestride_mlir_la_LIBTOOLFLAGS =
 
 bin_PROGRAMS =
+dist_man_MANS =
 noinst_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =

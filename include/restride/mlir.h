@@ -30,8 +30,8 @@ typedef struct restride_unranked_memref {
 
 /* ---- Descriptors ---- */
 
-/* A tensor that borrows the elements of `src`. A descriptor records no element size, which includes
- * padding: 1 for i1, 48 for vector<3x4xf32>. */
+/* A tensor that borrows the elements of `src`. A descriptor records no element size, so pass it in
+ * bytes, with any padding: 1 for i1, 48 for vector<3x4xf32>. */
 RESTRIDE_API restride_status restride_from_memref(restride_tensor *out, const void *src, int rank,
                                                   size_t elem_size);
 RESTRIDE_API restride_status restride_from_unranked_memref(restride_tensor *out,
@@ -45,6 +45,8 @@ RESTRIDE_API restride_status restride_from_unranked_memref(restride_tensor *out,
  * If `copy` is 0 it borrows the elements, and `allocated` is NULL: that suits an argument of an
  * MLIR function. Otherwise it owns a fresh copy, which the receiver frees: that suits a result that
  * C returns. A copy is row-major, 64-byte aligned and at offset 0; an empty one has NULL pointers.
+ *
+ * Packed 4-bit elements are refused with RESTRIDE_ERR_UNSUPPORTED.
  */
 RESTRIDE_API restride_status restride_to_memref(void *out, const restride_tensor *src, int copy);
 
@@ -98,8 +100,8 @@ memrefCopy(int64_t elem_size, const restride_unranked_memref *src,
 #endif
 
 /* The hooks of use-generic-functions, with the contracts of malloc(), aligned_alloc() and free().
- * Blocks of 1 MiB or more come from the block cache, and free() aborts on them. The last hook also
- * takes any pointer that free() takes. */
+ * Blocks of 1 MiB or more come from restride_allocate(), and must not be passed to free(). The last
+ * hook also takes any pointer that free() takes. */
 /* NOLINTBEGIN(bugprone-reserved-identifier): MLIR fixes these names. */
 RESTRIDE_API void *_mlir_memref_to_llvm_alloc(size_t size);
 RESTRIDE_API void *_mlir_memref_to_llvm_aligned_alloc(size_t alignment, size_t size);

@@ -1,13 +1,17 @@
 /*
  * restride: reshape, collapse, copy and convert strided tensors.
  *
+ * This header states each function's contract. The manual, which starts at api.md, has examples.
+ *
  * These rules hold for every function:
- *  - A failure returns a status, sets restride_last_error(), changes neither `*out` nor any
- *    element, and leaks nothing.
- *  - `out` is only written, so it may be uninitialised. It may also be `src`: then a view keeps the
- *    allocation, and a copy releases the old one, which voids earlier borrowers.
+ *  - A call that fails returns a status and sets restride_last_error(). It changes neither `*out`
+ *    nor any element, and leaks nothing.
+ *  - `out` is only written, so it may be uninitialised. If it owns memory, release it first.
+ *  - `out` may also be `src` itself. Then a view keeps the allocation. A copy releases the old
+ *    allocation, so that earlier views of it are no longer valid.
  *  - NULL `options` are the defaults.
- *  - It may be called from many threads at once, inside an OpenMP region, and after fork().
+ *  - It may be called from many threads at once, inside an OpenMP region, and after fork(), but not
+ *    from a signal handler.
  */
 #ifndef RESTRIDE_RESTRIDE_H
 #define RESTRIDE_RESTRIDE_H
@@ -54,8 +58,12 @@ typedef struct restride_transform restride_transform;
 /*
  * Element i is at (char *)data + (offset + sum(i[k] * strides[k])) * elem_size.
  *
- * Rank 0 is one element. The stride of a dimension of size 1 means nothing, nor do the strides and
- * `data` of an empty tensor. Assigning the struct moves ownership; nothing is reference counted.
+ * `data` may have any alignment. Rank 0 is one element, and a size of 0 makes the tensor empty.
+ * The stride of a dimension of size 1 may hold anything, and so may the strides and `data` of an
+ * empty tensor.
+ *
+ * A tensor with an `allocation` owns its memory, and any other borrows it. Nothing is reference
+ * counted: after assigning the struct, release only one of the two.
  */
 typedef struct restride_tensor {
     void *data;
@@ -73,21 +81,22 @@ typedef enum {
     RESTRIDE_ERR_SHAPE = 2,      /* sizes, element sizes or element counts disagree */
     RESTRIDE_ERR_OVERFLOW = 3,   /* a size, stride or address does not fit */
     RESTRIDE_ERR_NEEDS_COPY = 4, /* no view exists, and the mode forbids a copy */
-    RESTRIDE_ERR_OVERLAP = 5,    /* a broadcast destination, or a part of an overlapping copy */
-    RESTRIDE_ERR_NO_MEMORY = 6,
-    RESTRIDE_ERR_UNSUPPORTED = 7
+    RESTRIDE_ERR_OVERLAP = 5,    /* memory is shared where the call does not allow it */
+    RESTRIDE_ERR_NO_MEMORY = 6,  /* an allocation failed */
+    RESTRIDE_ERR_UNSUPPORTED = 7 /* the library cannot do this, or was built without it */
 } restride_status;
 
+/* Whether a reshape gives a view or a fresh copy. An empty result is a view in every mode. */
 typedef enum {
-    RESTRIDE_COPY_IF_NEEDED = 0, /* a view with any strides, else a copy */
-    RESTRIDE_COPY_NEVER = 1,
-    RESTRIDE_COPY_ALWAYS = 2,
-    RESTRIDE_COPY_UNLESS_DENSE = 3 /* row-major, offset 0: a view folds its offset into `data` */
+    RESTRIDE_COPY_IF_NEEDED = 0,   /* a view if any strides can express the result, else a copy */
+    RESTRIDE_COPY_NEVER = 1,       /* that view, else RESTRIDE_ERR_NEEDS_COPY */
+    RESTRIDE_COPY_ALWAYS = 2,      /* a copy */
+    RESTRIDE_COPY_UNLESS_DENSE = 3 /* a view of a dense source, else a copy; both have offset 0 */
 } restride_copy_mode;
 
 /* What a copy is once dimensions of size 1 are dropped, and the rest are sorted and merged. */
 typedef enum {
-    RESTRIDE_CONTIGUOUS,       /* empty, or one forward run on both sides */
+    RESTRIDE_CONTIGUOUS,       /* empty, or one run of consecutive bytes on both sides */
     RESTRIDE_INNER_CONTIGUOUS, /* many such runs, each of more than one element */
     RESTRIDE_GENERAL
 } restride_class;
@@ -95,14 +104,15 @@ typedef enum {
 /* ---- Making tensors ---- */
 
 /* Describes a dense row-major buffer, which stays the caller's. It is written only if the result is
- * later used as a destination. `data` may be NULL, to describe a layout for a plan: slicing,
- * permuting, flipping and broadcasting take such a tensor, and reshaping does not. */
+ * later used as a destination. `data` may be NULL, to describe a layout for a plan. Slice, permute,
+ * flip and broadcast take such a tensor; reshape, collapse and expand do not. */
 RESTRIDE_API RESTRIDE_NOT_READ(2) restride_status
     restride_wrap(restride_tensor *out, const void *data, size_t elem_size, int rank,
                   const int64_t *sizes);
 
 /* A fresh tensor: dense, row-major, 64-byte aligned, offset 0, its elements uninitialised. An empty
- * one has no allocation, and NULL `data`. A spare half of the last byte is 0. */
+ * one has no allocation, and NULL `data`. After an odd count of 4-bit elements, the unused half of
+ * the last byte is 0. */
 RESTRIDE_API restride_status restride_allocate(restride_tensor *out, size_t elem_size, int rank,
                                                const int64_t *sizes,
                                                const restride_options *options);
@@ -140,8 +150,7 @@ RESTRIDE_API restride_status restride_expand(restride_tensor *out, const restrid
                                              const int *group_lengths, int rank,
                                              const int64_t *sizes);
 
-/* ---- Reshaping: a view or a fresh tensor, as `mode` says. An empty result is always a view. ----
- */
+/* ---- Reshaping: a view, or a fresh tensor as from restride_allocate(), as `mode` says ---- */
 
 /* The same elements in row-major order, with new sizes. One of `sizes` may be -1, and is inferred;
  * beside a 0 it is ambiguous, and refused. */
@@ -163,13 +172,15 @@ RESTRIDE_API restride_status restride_collapse(restride_tensor *out, const restr
  * dst[i] = src[i] for every index, bit for bit, at any alignment. Sizes and element sizes must be
  * equal.
  *
- * It stores to the destination's elements alone. It may load and discard bytes between the source's
- * elements, but none outside their span, and none on a page that holds no element.
+ * Only the destination's elements are written, so another thread may own the gaps between them.
+ * Bytes between the source's elements may be loaded and discarded, but none before its lowest byte
+ * or after its highest, and none on a page that holds no element.
  *
- * If the two share memory, the result is as if the source had been read first, which may take a
- * temporary from the allocator. A shift, and a permutation or flip of the same dense bytes, take a
- * small one. A destination with stride 0 on a dimension larger than 1 is refused
- * with RESTRIDE_ERR_OVERLAP. Any other that may overlap itself is written serially, in index order.
+ * If the two sides share memory, the result is as if the source had been read first. That may take
+ * a temporary from the allocator; assembling.md says how large.
+ *
+ * A destination with stride 0 on a dimension larger than 1 is refused with RESTRIDE_ERR_OVERLAP,
+ * unless it is empty. Any other that may overlap itself is written on one thread, in index order.
  */
 RESTRIDE_API restride_status restride_copy(const restride_tensor *dst, const restride_tensor *src,
                                            const restride_options *options);
@@ -200,8 +211,9 @@ typedef enum {
 } restride_pad_mode;
 
 /* dst[i] = src[i - before], and `mode` says what lies outside the source, at any distance. `before`
- * has an entry for each dimension. A negative one, or a smaller destination, crops. With equal
- * sizes, RESTRIDE_PAD_WRAP is a roll. Only a constant can pad an empty source. */
+ * has the width of the leading border of each dimension, and the destination's sizes give the
+ * trailing ones. A negative `before`, or a smaller destination, crops. With equal sizes,
+ * RESTRIDE_PAD_WRAP is a roll. Only a constant can pad an empty source. */
 RESTRIDE_API restride_status restride_pad(const restride_tensor *dst, const restride_tensor *src,
                                           const int64_t *before, restride_pad_mode mode,
                                           const void *value, const restride_options *options);
@@ -230,9 +242,10 @@ RESTRIDE_API restride_status restride_put(const restride_tensor *dst, const rest
                                           int dim, const int64_t *indices,
                                           const restride_options *options);
 
-/* MLIR's linalg.pack and linalg.unpack. The packed side ends in `count` more dimensions: the tiles
- * of dims[0], dims[1] and so on. At those `dims` it has the counts of tiles, rounded up. Packing
- * fills the rest of a last tile with `value`. For outer_dims_perm, pass a permuted view. */
+/* MLIR's linalg.pack and linalg.unpack: dimensions dims[0] to dims[count - 1] are cut into tiles.
+ * The packed side has `count` more dimensions at its end, whose sizes are those of a tile. At each
+ * of `dims` it has the number of tiles, rounded up: 5x8 in tiles of 2x4 is 3x2x2x4. Packing fills
+ * the rest of a last tile with `value`. For outer_dims_perm, pass a permuted view. */
 RESTRIDE_API restride_status restride_pack(const restride_tensor *dst, const restride_tensor *src,
                                            int count, const int *dims, const void *value,
                                            const restride_options *options);
@@ -258,7 +271,7 @@ typedef enum {
     RESTRIDE_U64 = 12,
     RESTRIDE_F8_E4M3FN = 13,
     RESTRIDE_F8_E5M2 = 14,
-    RESTRIDE_F8_E8M0 = 15, /* it is only read */
+    RESTRIDE_F8_E8M0 = 15, /* it can only be a source */
     RESTRIDE_U4 = 16,      /* this one and those below have elem_size RESTRIDE_HALF_BYTE */
     RESTRIDE_I4 = 17,
     RESTRIDE_F4_E2M1 = 18
@@ -304,19 +317,18 @@ enum {
     RESTRIDE_SWAP_DST = 32
 };
 
-/* Replaces any earlier flags. One that does not bear on a conversion's types changes nothing. */
+/* Replaces any earlier flags. One that does not apply to a conversion's types is ignored. */
 RESTRIDE_API restride_status restride_transform_set_flags(restride_transform *transform,
                                                           unsigned flags);
 
 /*
  * dst[i] = (dst_type)transform(src[i]), in one pass, under the rules of restride_copy(). A NULL
- * transform only converts. It needs no temporary when both sides are the same elements.
+ * transform only converts. Values round to nearest even and integers saturate, unless the
+ * transform's flags say otherwise; conversion.md has the rule for each pair of types.
  *
- * Narrowing a float rounds once, to nearest even, and keeps subnormals, infinities and NaN. Float
- * to integer rounds to nearest even and saturates, with NaN as 0. Integer to integer saturates.
- *
- * Each side's elem_size is its type's size. For an odd pitch it may be 1, with a last dimension of
- * stride 1 that counts bytes: those of one element, or those of a whole row.
+ * Each side's elem_size is its type's size. Where a stride in bytes is no multiple of that,
+ * elem_size may be 1 instead. Then the strides and offset count bytes, and so does the last
+ * dimension, which has stride 1 and covers one element or a whole row.
  */
 RESTRIDE_API restride_status restride_convert(const restride_tensor *dst, restride_type dst_type,
                                               const restride_tensor *src, restride_type src_type,
@@ -330,8 +342,11 @@ RESTRIDE_API restride_status restride_convert(const restride_tensor *dst, restri
  *     dequantize:  dst[i] = (src[i] - zero_point) * scale
  *
  * The quantised type is an integer of up to 16 bits, e4m3fn, e5m2 or e2m1, or i32 to dequantise.
+ * The other side has any type that restride_convert() takes, and the arithmetic is in f32.
+ *
  * `scale_type` is f32, f16, bf16 or e8m0. `zero_points` has the quantised type and the sizes of
- * `scales`, or is NULL for none, as it must be for fp8. Neither may share bytes with `dst`.
+ * `scales`, or is NULL for none, as it must be for fp8. Both may have any strides. If either may
+ * share a byte with `dst`, the call fails with RESTRIDE_ERR_OVERLAP.
  *
  * `blocks` has a length for each dimension, and index i takes scale i / length there, so `scales`
  * has each size divided by its length, rounded up. With NULL `blocks`, `scales` is broadcast.
@@ -383,9 +398,14 @@ RESTRIDE_API void restride_plan_destroy(restride_plan *plan);
 RESTRIDE_API restride_status restride_plan_run(const restride_plan *plan, void *dst_data,
                                                const void *src_data);
 
-/* Runs part `part` of `parts` on the calling thread, without the heap or OpenMP. Together, in any
- * order or at once, parts 0 to parts - 1 equal restride_plan_run(); some may have nothing to do. A
- * copy that would need a temporary fails with RESTRIDE_ERR_OVERLAP in every part. */
+/*
+ * Runs part `part` of `parts` on the calling thread, without the heap or OpenMP. Together, in any
+ * order or at once, parts 0 to parts - 1 equal restride_plan_run(); some may have nothing to do.
+ *
+ * A part cannot take a temporary. So if the two sides share memory, as in a transpose in place, the
+ * parts may be refused: then all fail with RESTRIDE_ERR_OVERLAP. The same goes for a pad, take,
+ * pack or unpack whose destination overlaps itself. restride_plan_run() takes all of these.
+ */
 RESTRIDE_API restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data,
                                                     const void *src_data, int part, int parts);
 
@@ -413,12 +433,19 @@ RESTRIDE_API void restride_options_destroy(restride_options *options);
  * OpenMP. 0, the default, sets no cap. */
 RESTRIDE_API restride_status restride_options_set_threads(restride_options *options, int threads);
 
-/* Caps the instruction set at a name that restride_isa() can return. One that the CPU lacks, or
- * that RESTRIDE_ISA rules out, is never used. NULL, the default, sets no cap. */
+/* Caps the instruction set at "portable", "neon", "avx2" or "avx512", which rank in that order. One
+ * that the CPU lacks, or that RESTRIDE_ISA rules out, is never used. NULL, the default, sets no
+ * cap. */
 RESTRIDE_API restride_status restride_options_set_isa(restride_options *options, const char *name);
 
-/* Where fresh results and temporaries come from. `context` must outlive them. `free_block` may be
- * NULL, for an arena. A NULL `allocate` restores the library's own allocator. */
+/*
+ * Where fresh results and temporaries come from. A NULL `allocate` restores the library's own
+ * allocator. `context` must outlive the results.
+ *
+ * `allocate` is called on the calling thread, for 64-byte alignment. A misaligned block is given
+ * back, and the call fails with RESTRIDE_ERR_ARGUMENT. `free_block` is called on the thread that
+ * releases the result. It may be NULL, for an arena: then results need no release.
+ */
 RESTRIDE_API restride_status restride_options_set_allocator(restride_options *options,
                                                             restride_allocate_fn allocate,
                                                             restride_free_fn free_block,

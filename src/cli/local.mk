@@ -6,6 +6,7 @@ src_cli_restride_SOURCES = \
     src/cli/main.c
 nodist_src_cli_restride_SOURCES = src/cli/declarations.c
 src_cli_restride_LDADD = libinternal.la
+dist_man_MANS += src/cli/restride.1
 
 CLEANFILES += src/cli/declarations.c
 src/cli/declarations.c: src/mlir/restride.mlir

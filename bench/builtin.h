@@ -1,16 +1,16 @@
-/* The files of bench/data, as make compiles them in. */
+/* Files that the program carries, so that it runs from any directory. */
 #ifndef BENCH_BUILTIN_H
 #define BENCH_BUILTIN_H
 
 #include <stddef.h>
 
-struct builtin_list {
-    const char *name; /* the file's, without ".tsv" */
-    const unsigned char *text;
+struct builtin_file {
+    const char *name;
     size_t size;
+    const unsigned char *text;
 };
 
-/* The first is the default, and a NULL name ends them. */
-extern const struct builtin_list builtin_lists[];
+/* Each array ends with a NULL name. The first list of workloads is the default. */
+extern const struct builtin_file builtin_lists[], peer_sources[];
 
 #endif

@@ -13,6 +13,7 @@ void die(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
+    end_progress();
     fputs("restride-bench: ", stderr);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
@@ -28,6 +29,23 @@ double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+static void print_progress(char end, const char *format, va_list arguments)
+{
+    end_progress();
+    vfprintf(stderr, format, arguments);
+    fputc(end, stderr);
+}
+
+void show_step(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    if (isatty(STDERR_FILENO))
+        print_progress('\r', format, arguments);
+    va_end(arguments);
+}
+
 void show_progress(const char *format, ...)
 {
     static double last;
@@ -37,11 +55,9 @@ void show_progress(const char *format, ...)
     if (now() - last < (terminal ? 0.1 : 10))
         return;
     last = now();
-    end_progress();
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    print_progress(terminal ? '\r' : '\n', format, arguments);
     va_end(arguments);
-    fputc(terminal ? '\r' : '\n', stderr);
 }
 
 void end_progress(void)

@@ -18,8 +18,9 @@ static inline void require(restride_status status)
         die("%s", restride_last_error());
 }
 
-/* Rewrites one line of standard error if that is a terminal, and otherwise adds one now and then.
- */
+/* Both rewrite one line of standard error if that is a terminal. If it is not, the second adds a
+ * line now and then. */
+__attribute__((format(printf, 1, 2))) void show_step(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void show_progress(const char *format, ...);
 void end_progress(void);
 

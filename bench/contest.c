@@ -296,7 +296,7 @@ double contest_best(const struct contest *contest, enum role role, const char **
 
 static void set_counters(struct harness_state *state, const struct contest *contest)
 {
-    double baseline = 0;
+    double baseline = 0, best_peer = 0;
 
     for (size_t i = 0; i < contest->entry_count; i++) {
         const struct contender *contender = &contest->entries[i].contender;
@@ -305,7 +305,13 @@ static void set_counters(struct harness_state *state, const struct contest *cont
         harness_set_counter(state, contender->name, speed);
         if (contender->role == ROLE_BASELINE && speed > baseline)
             baseline = speed;
+        if (contender->role == ROLE_PEER && speed > best_peer)
+            best_peer = speed;
     }
+    if (best_peer > 0)
+        harness_set_counter(state, "best_peer", best_peer);
+    if (contest->suite == &copy_suite)
+        harness_set_counter(state, "bytes", (double)contest->entries[0].contender.bytes);
     if (contest->suite->baseline)
         harness_set_counter(state, contest->suite->baseline, baseline);
     harness_set_counter(state, contest->suite->ratio,

@@ -23,6 +23,7 @@ struct contender {
     size_t bytes;      /* what one run counts for */
     void (*run)(void *context);
     void (*reset)(void);            /* optional: untimed, before every run */
+    void (*deliver)(void *context); /* optional: untimed, puts the result where it is checked */
     void (*destroy)(void *context); /* optional */
     void *context;
     bool stalls_count; /* its speed comes from the mean sample, and not the median */

@@ -109,7 +109,11 @@ static void check_floats(struct contest *contest, const struct job *job, const c
 void job_enter(struct contest *contest, const struct job *job, struct contender contender)
 {
     memset(job->dst.data, POISON, job->checked_bytes);
+    if (job->original)
+        memcpy(job->dst.data, job->original, job->bytes);
     contender.run(contender.context);
+    if (contender.deliver)
+        contender.deliver(contender.context);
     if (job->tolerance > 0)
         check_floats(contest, job, contender.name);
     else

@@ -15,6 +15,7 @@ struct job {
     size_t bytes;         /* of the result; with a cast, the mean of both sides */
     size_t checked_bytes; /* the destination, its gaps and a margin */
     unsigned char *expected;
+    const void *original; /* unless NULL, the job is in place, and starts from these bytes */
     float tolerance; /* unless 0, the result is f32, and this close: relative, or absolute near 0 */
 };
 

@@ -27,13 +27,13 @@ static void read_file(struct workloads *out, const char *path)
 }
 
 /* The list that `name` stands for, or NULL. A file of that name goes first. */
-static const struct builtin_list *find_builtin(const char *name)
+static const struct builtin_file *find_builtin(const char *name)
 {
     struct stat status;
 
     if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode))
         return NULL;
-    for (const struct builtin_list *list = builtin_lists; list->name; list++)
+    for (const struct builtin_file *list = builtin_lists; list->name; list++)
         if (strcmp(list->name, name) == 0)
             return list;
     return NULL;
@@ -41,7 +41,7 @@ static const struct builtin_list *find_builtin(const char *name)
 
 void list_load(struct workloads *out, const char *name)
 {
-    const struct builtin_list *list = name ? find_builtin(name) : &builtin_lists[0];
+    const struct builtin_file *list = name ? find_builtin(name) : &builtin_lists[0];
 
     if (!list)
         read_file(out, name);

@@ -1,6 +1,7 @@
 /* restride-bench. docs/benchmark.md has the method. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "bench/common.h"
 #include "bench/peers/peers.h"
@@ -10,7 +11,8 @@
 #include "bench/suites/suite.h"
 #include "bench/tune/tune.h"
 
-static const struct suite *const suites[] = {&copy_suite,     &fresh_suite,    &read_suite,
+/* A peer may change the settings of malloc(), so the suite that times malloc() goes first. */
+static const struct suite *const suites[] = {&fresh_suite,    &copy_suite,     &read_suite,
                                              &scale_suite,    &convert_suite,  &quantise_suite,
                                              &assemble_suite, &in_place_suite, &busy_suite};
 
@@ -20,6 +22,7 @@ static size_t contest_count;
 
 static void check_settings(void)
 {
+    const struct layout *const layout = &settings.layout;
     restride_options *options;
 
     list_check(settings.suites,
@@ -29,8 +32,12 @@ static void check_settings(void)
     if (settings.tune_seconds > 0 &&
         (strcmp(settings.suites, "copy") != 0 || settings.print_workloads))
         die("--tune takes neither --suites nor --print-workloads");
-    if (settings.peers)
-        peers_check(settings.peers);
+    if (layout->shape &&
+        (settings.workloads || settings.tune_seconds > 0 || strcmp(settings.suites, "copy") != 0))
+        die("--shape takes none of --workloads, --suites and --tune");
+    if (!layout->shape &&
+        (layout->type || layout->slice || layout->flip || layout->permute || layout->to))
+        die("--type, --slice, --flip, --permute and --to need --shape");
     require(restride_options_create(&options));
     require(restride_options_set_isa(options, settings.isa));
     restride_options_destroy(options);
@@ -47,6 +54,17 @@ static void add_contests(const struct suite *suite, struct workloads *rows)
                 .suite = suite, .row = &rows->rows[row], .threads = settings.threads[i]};
 }
 
+static void run_contest(struct harness_state *state, void *context)
+{
+    const struct contest *const contest = context;
+
+    /* Otherwise Google Benchmark's own lines show the progress. */
+    if ((settings.tables_only && harness_prints_text()) || !isatty(STDOUT_FILENO))
+        show_step("row %td of %zu: %.50s", contest - contests + 1, contest_count,
+                  contest->row->name);
+    contest_run(state, context);
+}
+
 static void register_contests(void)
 {
     char text[2 * WORKLOAD_NAME_SIZE + 32];
@@ -54,7 +72,7 @@ static void register_contests(void)
     for (struct contest *contest = contests; contest < contests + contest_count; contest++) {
         snprintf(text, sizeof text, "%s/%s/threads:%d", contest->row->group, contest->row->name,
                  contest->threads);
-        harness_register(text, contest_run, contest);
+        harness_register(text, run_contest, contest);
     }
     harness_add_context("restride_version", restride_version());
     harness_add_context("restride_isa", restride_isa());
@@ -99,12 +117,15 @@ int main(int argc, char **argv)
             workloads_print(stdout, &suite_rows[i], i == 0);
         return EXIT_SUCCESS;
     }
+    if (settings.peers)
+        peers_load();
     register_contests();
 
     out = harness_prints_text() ? stdout : stderr;
     if (!harness_run(settings.tables_only && out == stdout))
         return EXIT_FAILURE;
     contest_close_last();
+    end_progress();
 
     for (size_t i = 0; i < COUNT_OF(suites); i++)
         for (int k = 0; k < settings.thread_counts; k++)

@@ -6,20 +6,23 @@ import csv
 import importlib.util
 import math
 import statistics
+import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from python_peers.jobs import Array, Source, Way, make_job
-from python_peers.timing import median_seconds
+from numpy.typing import NDArray
 
 import restride
 
 SIZES = {"tiny": 100, "16K": 16 << 10, "128K": 128 << 10, "1M": 1 << 20, "32M": 32 << 20}
-MIN_SECONDS = 0.02
+WORD_TYPES = {1: "u1", 2: "i2", 4: "f4", 8: "f8", 16: "c16"}
+SAMPLE_SECONDS = 1e-3
+TURNS = 7
 
+Array = NDArray[Any]
 Call = Callable[[Any], Callable[[], object]]
 
 
@@ -71,7 +74,21 @@ def calls(size: int) -> Iterator[tuple[str, Call]]:
 
 
 def seconds_of(*runs: Callable[[], object]) -> list[float]:
-    return median_seconds([Way(run) for run in runs], MIN_SECONDS)
+    """Time them in turns, each after a call that warms the caches, and return the medians."""
+    batches = [math.ceil(SAMPLE_SECONDS / timeit.timeit(run, run, number=1)) for run in runs]
+    turns = [
+        [timeit.timeit(run, run, number=n) / n for run, n in zip(runs, batches, strict=True)]
+        for _ in range(TURNS)
+    ]
+    return [statistics.median(samples) for samples in zip(*turns, strict=True)]
+
+
+def source_of(row: dict[str, str]) -> Array:
+    sizes, strides = ([int(n) for n in row[key].split(",")] for key in ("sizes", "src_strides"))
+    size, offset = int(row["elem_bytes"]), int(row["src_offset"])
+    count = offset + 1 + sum((n - 1) * max(s, 0) for n, s in zip(sizes, strides, strict=True))
+    buffer = np.resize(np.arange(101).astype(WORD_TYPES[size]), count)
+    return np.ndarray(sizes, buffer.dtype, buffer, offset * size, [s * size for s in strides])
 
 
 def time_functions() -> None:
@@ -89,21 +106,19 @@ def time_functions() -> None:
 
 def time_workloads(path: Path) -> None:
     speedups: dict[str, list[float]] = {"NumPy": [], "PyTorch": []}
-    source = Source()
     print("\nascontiguousarray, times the speed of NumPy and of PyTorch")
     with path.open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     for row in rows:
-        job = make_job(row | {"dst_strides": row["src_strides"], "dst_offset": "0"}, source)
-        if job.src.flags.c_contiguous:
+        src = source_of(row)
+        if src.flags.c_contiguous:
             continue
-        runs = [partial(module.ascontiguousarray, job.src) for module in (restride, np)]
-        if importlib.util.find_spec("torch") and not job.src_layout.reversed_axes():
+        runs = [partial(module.ascontiguousarray, src) for module in (restride, np)]
+        if importlib.util.find_spec("torch") and min(src.strides) >= 0:
             import torch
-            from python_peers.with_torch import tensor
 
             torch.set_num_threads(1)
-            runs.append(tensor(job.src_flat, job.src_layout).contiguous)
+            runs.append(torch.from_numpy(src).contiguous)
         ours, *theirs = seconds_of(*runs)
         for peer, seconds in zip(speedups.values(), theirs, strict=False):
             peer.append(seconds / ours)

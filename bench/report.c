@@ -8,7 +8,7 @@
 #include "bench/settings.h"
 #include "bench/suites/suite.h"
 
-enum { MAX_COLUMNS = 16 };
+enum { MAX_COLUMNS = 24 };
 
 struct table {
     FILE *out;
@@ -238,6 +238,30 @@ static void print_rivalry(const struct table *table, const struct contender *con
                 lead.worst_row);
 }
 
+static void print_summary(const struct table *table)
+{
+    print_means(table);
+    if (table->has_peers)
+        print_peers_ahead(table);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i]->rival)
+            print_rivalry(table, table->columns[i]);
+}
+
+/* For a table of one row. */
+static void print_verdict(const struct table *table, const struct contest *row)
+{
+    const char *name = NULL;
+    const double ours = best(row, ROLE_OURS), peer = contest_best(row, ROLE_PEER, &name);
+
+    fprintf(table->out, "A call takes %.3f us, with the kernel %s.\n",
+            (double)row->entries[0].contender.bytes / ours * 1e-3, row->kernel);
+    fprintf(table->out, "Its speed is %.2f times a plain copy's, and %.2f times nested loops'.\n",
+            ours / best(row, ROLE_BASELINE), ours / contest_speed(row, "loop"));
+    if (name)
+        fprintf(table->out, "It is %.2f times that of the best peer, %s.\n", ours / peer, name);
+}
+
 void report_print(FILE *out, const struct suite *suite, int threads, const struct contest *contests,
                   size_t count)
 {
@@ -253,12 +277,10 @@ void report_print(FILE *out, const struct suite *suite, int threads, const struc
         fprintf(out, "\n%s: %d thread%s\n\n", suite->title, threads, threads == 1 ? "" : "s");
         if (!settings.means_only)
             print_rows(&table);
-        print_means(&table);
-        if (table.has_peers)
-            print_peers_ahead(&table);
-        for (size_t i = 0; i < table.column_count; i++)
-            if (table.columns[i]->rival)
-                print_rivalry(&table, table.columns[i]);
+        if (settings.layout.shape)
+            print_verdict(&table, table.rows[0]);
+        else
+            print_summary(&table);
     }
     free(table.rows);
 }

@@ -19,13 +19,21 @@ static void print_help(void)
     puts("Usage: restride-bench [OPTION]...\n"
          "Times strided copies beside a plain copy of as many bytes, and checks each result.\n"
          "\n"
+         "  --shape SIZES         time one view of a dense array, such as 1080,1920,3, with:\n"
+         "    --type TYPE           " TYPE_NAMES " (default: f32)\n"
+         "    --slice RANGES        as NumPy's, such as 100:900,::2\n"
+         "    --flip DIMS           reverse these dimensions, counted from 0\n"
+         "    --permute ORDER       then put the dimensions in this order, such as 2,0,1\n"
+         "    --to TYPE             convert to this type\n"
          "  --workloads NAME      workloads (the default), sizes, sweep, cliffs, slow, or a file\n"
          "  --suites LIST         copy (the default), fresh, read, scale, convert, quantise,\n"
          "                        assemble, in_place, busy, or all\n"
          "  --suites search       race a plain loop on random layouts, and print the worst\n"
          "  --count N, --seed N   how many layouts it draws (default: 2000), and which (1)\n"
          "  --tune[=SECONDS]      search for a faster RESTRIDE_TUNING (default: 240 s)\n"
-         "  --peers[=LIST]        other libraries too: eigen, onednn, hptt, mlir, or all\n"
+         "  --peers[=LIST]        other libraries too: all that are installed, or of eigen, "
+         "onednn,\n"
+         "                        hptt, mlir, opencv, libyuv, libxsmm, numpy, torch and jax\n"
          "  --threads LIST        thread counts (default: 1 and all)\n"
          "  --isa NAME            cap restride at portable, avx2, avx512 or neon\n"
          "  --small-pages         ordinary pages, instead of huge ones\n"
@@ -44,7 +52,8 @@ static void print_help(void)
          "  --benchmark_out=FILE.json\n"
          "  --benchmark_format=console|json|csv\n"
          "\n"
-         "Example: restride-bench --table --threads 1 --benchmark_filter=transpose");
+         "Examples: restride-bench --shape 1080,1920,3 --type u8 --permute 2,0,1\n"
+         "          restride-bench --table --threads 1 --benchmark_filter=transpose");
 }
 
 static long parse_number(const char *option, const char *text, long least, long most)
@@ -107,12 +116,37 @@ static void parse_options(int argc, char **argv)
         {"count", required_argument, NULL, 'n'},
         {"seed", required_argument, NULL, 'r'},
         {"tune", optional_argument, NULL, 'u'},
+        {"shape", required_argument, NULL, 'h'},
+        {"type", required_argument, NULL, 'y'},
+        {"slice", required_argument, NULL, 'l'},
+        {"flip", required_argument, NULL, 'f'},
+        {"permute", required_argument, NULL, 'e'},
+        {"to", required_argument, NULL, 'o'},
         {NULL, 0, NULL, 0},
     };
     int option;
 
     while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
         switch (option) {
+        case 'h':
+            settings.layout.shape = optarg;
+            settings.tables_only = true;
+            break;
+        case 'y':
+            settings.layout.type = optarg;
+            break;
+        case 'l':
+            settings.layout.slice = optarg;
+            break;
+        case 'f':
+            settings.layout.flip = optarg;
+            break;
+        case 'e':
+            settings.layout.permute = optarg;
+            break;
+        case 'o':
+            settings.layout.to = optarg;
+            break;
         case 'w':
             settings.workloads = optarg;
             break;

@@ -6,13 +6,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "bench/layout.h"
+
 enum { MAX_THREAD_COUNTS = 16, MAX_THREADS = 1024 };
 
 struct settings {
     const char *workloads; /* a path, a built-in list, or NULL for the default one */
-    const char *suites;    /* names separated by commas */
-    const char *peers;     /* likewise, or NULL */
-    const char *isa;       /* a cap, or NULL */
+    struct layout layout;
+    const char *suites; /* names separated by commas */
+    const char *peers;  /* likewise, or NULL */
+    const char *isa;    /* a cap, or NULL */
     int threads[MAX_THREAD_COUNTS];
     int thread_counts;
     uint32_t seed, count; /* of the search */

@@ -46,5 +46,5 @@ struct scales values_scales(const struct workload *row)
     require(cast->scaling == SCALE_ALL ? restride_transform_set_scale(transform, *factors, *biases)
                                        : restride_transform_set_scales(transform, cast->scaled_dim,
                                                                        count, factors, biases));
-    return (struct scales){factors, transform};
+    return (struct scales){factors, biases, transform};
 }

@@ -9,11 +9,11 @@
 void *values_source(restride_type type, size_t size);
 
 struct scales {
-    const double *factors;
-    const restride_transform *transform; /* with these factors, and REFERENCE_BIAS */
+    const double *factors, *biases;
+    const restride_transform *transform; /* with these */
 };
 
-/* Both are NULL for a row that is not scaled. */
+/* All are NULL for a row that is not scaled. */
 struct scales values_scales(const struct workload *row);
 
 #endif

@@ -222,12 +222,8 @@ static bool read_type(struct reader *reader, enum column column, restride_type *
 {
     const char *field = field_of(reader, column);
 
-    for (*type = 0; *type < (restride_type)TYPE_COUNT; ++*type)
-        if (strcasecmp(field, element_types[*type].name) == 0)
-            return true;
-    return refuse(reader,
-                  "%s is \"%.40s\", and a conversion needs u8, i8, u16, i16, i32, i64, f16, bf16, "
-                  "f32 or f64",
+    return type_by_name(field, type) ||
+           refuse(reader, "%s is \"%.40s\", and a conversion needs " TYPE_NAMES,
                   column_names[column], field);
 }
 

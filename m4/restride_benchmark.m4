@@ -33,67 +33,18 @@ rm -f conftest_c.$ac_objext
 AC_MSG_RESULT([$$1])
 ])
 
-# RESTRIDE_PEER(NAME, LABEL, COMMANDS)
-# COMMANDS set restride_found to yes or no. HAVE_NAME is both a macro and an Automake conditional.
-AC_DEFUN([RESTRIDE_PEER], [
-restride_found=no
-AS_IF([test "$restride_benchmark" = yes && test "x$with_peers" != xno], [
-  AC_MSG_CHECKING([for $2])
-  $3
-  AC_MSG_RESULT([$restride_found])])
-AS_IF([test "$restride_found" = yes], [
-  AC_DEFINE([HAVE_$1], [1], [Define to compare with $2 in restride-bench.])
-  restride_peers="${restride_peers:+$restride_peers, }$2"])
-AM_CONDITIONAL([HAVE_$1], [test "$restride_found" = yes])
-])
-
-# RESTRIDE_PEERS
-# The libraries that restride-bench compares with.
-AC_DEFUN([RESTRIDE_PEERS], [
-AC_ARG_WITH([peers], [AS_HELP_STRING([--without-peers],
-            [build restride-bench without Eigen, oneDNN, HPTT and MLIR])])
-AC_ARG_WITH([hptt], [AS_HELP_STRING([--with-hptt=DIR],
-            [compare with the build of HPTT in DIR/include and DIR/lib])], [], [with_hptt=no])
-
-RESTRIDE_PEER([EIGEN], [Eigen], [
-  PKG_CHECK_EXISTS([eigen3 >= 3.4], [
-    restride_found=yes
-    EIGEN_CXXFLAGS=`$PKG_CONFIG --cflags eigen3 | sed 's/^-I/-isystem /'`])])
-AC_SUBST([EIGEN_CXXFLAGS])
-
-dnl With another threading runtime we could not give it our thread count.
-RESTRIDE_PEER([ONEDNN], [oneDNN], [
-  RESTRIDE_CXX_LINKS([restride_found], [], [-ldnnl], [#include <dnnl.h>],
-    [static_assert(DNNL_VERSION_MAJOR >= 2 && DNNL_CPU_RUNTIME == DNNL_RUNTIME_OMP, "");
-     dnnl_version();])
-  test -n "$OPENMP_CFLAGS" || restride_found=no])
-
-RESTRIDE_PEER([HPTT], [HPTT], [
-  AS_IF([test "x$with_hptt" != xno], [
-    HPTT_CXXFLAGS="-isystem $with_hptt/include"
-    RESTRIDE_CXX_LINKS([restride_found], [$HPTT_CXXFLAGS $OPENMP_CFLAGS], [-L$with_hptt/lib -lhptt],
-      [#include <hptt.h>], [sTensorTranspose(0, 0, 0, 0, 0, 0, 0, 0, 0, 0);])
-    HPTT_LIBS="-L$with_hptt/lib -R$with_hptt/lib -lhptt"
-    AS_IF([test "$restride_found" = no],
-          [AC_MSG_ERROR([cannot link HPTT from $with_hptt/include and $with_hptt/lib])])])])
-AC_SUBST([HPTT_CXXFLAGS])
-AC_SUBST([HPTT_LIBS])
-
-RESTRIDE_PEER([STOCK_MLIR], [MLIR], [
-  AS_IF([test -n "$MLIR_LIBDIR"], [
-    AC_DEFINE_UNQUOTED([STOCK_MLIR_RUNTIME], ["$MLIR_LIBDIR/libmlir_c_runner_utils.so"],
-                       [The library that has MLIR's own memrefCopy.])
-    for DLOPEN_LIBS in "" -ldl; do
-      RESTRIDE_CXX_LINKS([restride_found], [], [$DLOPEN_LIBS], [#include <dlfcn.h>], [dlopen(0, 0);])
-      test "$restride_found" = yes && break
-    done])])
-AC_SUBST([DLOPEN_LIBS])
-
-RESTRIDE_SUMMARY([benchmark peers], [${restride_peers:-none}])
+# RESTRIDE_LIBS_FOR(VARIABLE, FUNCTION, LIBRARY)
+# Sets VARIABLE to -lLIBRARY if the C library lacks the function.
+AC_DEFUN([RESTRIDE_LIBS_FOR], [
+restride_saved_libs=$LIBS
+AC_SEARCH_LIBS([$2], [$3])
+AS_CASE([$ac_cv_search_$2], [-l*], [$1=$ac_cv_search_$2])
+LIBS=$restride_saved_libs
+AC_SUBST([$1])
 ])
 
 # RESTRIDE_BENCHMARK
-# Google Benchmark and the optional peers. The library builds and installs without them.
+# The library builds and installs without Google Benchmark.
 AC_DEFUN([RESTRIDE_BENCHMARK], [
 AC_ARG_ENABLE([benchmark], [AS_HELP_STRING([--disable-benchmark], [do not build restride-bench])])
 restride_benchmark=no
@@ -111,14 +62,13 @@ AS_IF([test "x$enable_benchmark" != xno], [
         [AC_MSG_ERROR([restride-bench: $restride_benchmark])])])
 AM_CONDITIONAL([HAVE_BENCHMARK], [test "$restride_benchmark" = yes])
 RESTRIDE_SUMMARY([restride-bench], [$restride_benchmark])
-RESTRIDE_PEERS
+RESTRIDE_LIBS_FOR([ICONV_LIBS], [iconv_open], [iconv])
+RESTRIDE_LIBS_FOR([DLOPEN_LIBS], [dlopen], [dl])
 
-dnl For the reader of workload files. macOS keeps iconv() out of its C library.
-restride_saved_libs=$LIBS
-AC_SEARCH_LIBS([iconv_open], [iconv])
-AS_CASE([$ac_cv_search_iconv_open], [-l*], [ICONV_LIBS=$ac_cv_search_iconv_open])
-LIBS=$restride_saved_libs
-AC_SUBST([ICONV_LIBS])
+dnl restride-bench finds its peers when it runs. These two options are from release 1.0.
+AC_ARG_WITH([peers], [AS_HELP_STRING([--without-peers], [has no effect])])
+AC_ARG_WITH([hptt], [AS_HELP_STRING([--with-hptt=DIR], [the default of HPTT for restride-bench])],
+            [AC_DEFINE_UNQUOTED([DEFAULT_HPTT], ["$withval"], [Where restride-bench looks for HPTT.])])
 
 dnl Google Benchmark wants a unit from 1.8, and refuses one before.
 PKG_CHECK_EXISTS([benchmark >= 1.8], [restride_time_unit=s], [restride_time_unit=])

@@ -5,7 +5,7 @@ jobs=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 
 # Indents output, so that test cases quoted in it are not counted again.
 quote() {
-    sed 's/^/    /' "$@"
+    sed 's/^/    /'
 }
 
 # quietly COMMAND...: shows the output only if the command fails.

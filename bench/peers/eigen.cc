@@ -4,7 +4,7 @@
 #include <memory>
 #include <unsupported/Eigen/CXX11/Tensor>
 
-#include "bench/peers/shapes.h"
+#include "bench/peers/shapes.hh"
 
 namespace
 {
@@ -20,82 +20,88 @@ struct Threads {
     }
 };
 
-template <typename Word, int Rank>
-void enter_tensor(contest *contest, const job *job, const shape &shape, const corner &corner)
+template <typename Word, size_t Rank>
+void enter_tensor(const task &task, const Shape &shape, const Corner &corner, bool permutes)
 {
     using Tensor = Eigen::TensorMap<Eigen::Tensor<Word, Rank, Eigen::RowMajor>>;
-    const int padding = Rank - corner.rank;
+    const size_t padding = Rank - corner.order.size();
     Eigen::DSizes<Index, Rank> origin, whole, sizes, order, dst_sizes;
 
-    for (int k = 0; k < Rank; k++) {
-        const int axis = k - padding;
-        const auto place = static_cast<size_t>(k);
-
-        whole[place] = axis < 0 ? 1 : corner.whole[axis];
-        sizes[place] = axis < 0 ? 1 : corner.sizes[axis];
-        order[place] = axis < 0 ? k : corner.order[axis] + padding;
-        dst_sizes[place] = axis < 0 ? 1 : corner.sizes[corner.order[axis]];
+    for (size_t k = 0; k < Rank; k++) {
+        whole[k] = k < padding ? 1 : corner.whole[k - padding];
+        sizes[k] = k < padding ? 1 : corner.sizes[k - padding];
+        order[k] = Index(k < padding ? k : corner.order[k - padding] + padding);
+        dst_sizes[k] = k < padding ? 1 : corner.sizes[corner.order[k - padding]];
     }
 
-    Tensor dst(static_cast<Word *>(shape.dst), dst_sizes);
-    const Tensor src(static_cast<Word *>(shape.src), whole);
-    auto threads = std::make_shared<Threads>(job->threads);
+    Tensor dst(reinterpret_cast<Word *>(shape.dst), dst_sizes);
+    const Tensor src(reinterpret_cast<Word *>(shape.src), whole);
+    auto threads = std::make_shared<Threads>(task.threads);
     auto run = [=]() mutable {
-        if (corner.permuted)
+        if (permutes)
             dst.device(threads->device) = src.shuffle(order);
         else
             dst.device(threads->device) = src.slice(origin, sizes);
     };
-    enter_peer(contest, job, "eigen", run, job->threads > 1);
+    way way{};
+
+    way.own_threads = task.threads > 1;
+    enter_way(task, run, way);
 }
 
 /* An inner stride that is 1 at compile time lets Eigen use vectors. */
-template <typename Word, int Inner>
-void enter_matrix(contest *contest, const job *job, const shape &shape)
+template <typename Word, int Inner> void enter_matrix(const task &task, const Shape &shape)
 {
     using Stride = Eigen::Stride<Dynamic, Inner>;
     using Matrix = Eigen::Map<Eigen::Matrix<Word, Dynamic, Dynamic, Eigen::RowMajor>, 0, Stride>;
-    const int last = shape.rank - 1;
-    const Index rows = last > 0 ? shape.sizes[0] : 1, columns = shape.sizes[last];
-    Matrix dst(static_cast<Word *>(shape.dst), rows, columns,
-               Stride(shape.dst_strides[0], shape.dst_strides[last]));
-    const Matrix src(static_cast<Word *>(shape.src), rows, columns,
-                     Stride(shape.src_strides[0], shape.src_strides[last]));
+    const Axis outer = shape.axes.front(), inner = shape.axes.back();
+    const Index rows = shape.axes.size() > 1 ? outer.size : 1;
+    Matrix dst(reinterpret_cast<Word *>(shape.dst), rows, inner.size, Stride(outer.dst, inner.dst));
+    const Matrix src(reinterpret_cast<Word *>(shape.src), rows, inner.size,
+                     Stride(outer.src, inner.src));
 
-    enter_peer(contest, job, "eigen", [=]() mutable { dst = src; });
+    enter_way(task, [=]() mutable { dst = src; });
 }
 
-template <typename Word> void enter(contest *contest, const job *job)
+template <typename Word> void enter(const task &task)
 {
-    shape shape;
-    corner corner;
+    const Shape shape(task.dst, task.src, sizeof(Word));
+    const auto corner = corner_of(shape);
+    const bool permutes = corner && !std::is_sorted(corner->order.begin(), corner->order.end());
 
-    shape_of(&shape, job, sizeof(Word));
-    if (shape.rank <= 2) {
-        if (shape.dst_strides[shape.rank - 1] == 1 && shape.src_strides[shape.rank - 1] == 1)
-            enter_matrix<Word, 1>(contest, job, shape);
+    if (shape.axes.size() <= 2) {
+        if (shape.axes.back().dst == 1 && shape.axes.back().src == 1)
+            enter_matrix<Word, 1>(task, shape);
         else
-            enter_matrix<Word, Dynamic>(contest, job, shape);
+            enter_matrix<Word, Dynamic>(task, shape);
     }
-    if (corner_of(&corner, &shape) && !(corner.sliced && corner.permuted)) {
-        if (corner.rank <= 3)
-            enter_tensor<Word, 3>(contest, job, shape, corner);
-        else if (corner.rank <= 6)
-            enter_tensor<Word, 6>(contest, job, shape, corner);
-    }
+    if (!corner || (permutes && corner->sizes != corner->whole))
+        return;
+    if (corner->order.size() <= 3)
+        enter_tensor<Word, 3>(task, shape, *corner, permutes);
+    else if (corner->order.size() <= 6)
+        enter_tensor<Word, 6>(task, shape, *corner, permutes);
 }
 } // namespace
 
-void eigen_enter_copy(contest *contest, const job *job)
+#ifdef __AVX2__
+__attribute__((target("no-avx"))) const char *peer_start(const char *, const char *)
 {
-    switch (word_size(job->src.elem_size, sizeof(double))) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? nullptr
+                                                                           : "this CPU lacks AVX2";
+}
+#endif
+
+void peer_enter(const task *task)
+{
+    switch (std::gcd(task->src.elem_size, sizeof(double))) {
     case 1:
-        return enter<uint8_t>(contest, job);
+        return enter<uint8_t>(*task);
     case 2:
-        return enter<Eigen::half>(contest, job); /* unlike uint16_t, it has vector code */
+        return enter<Eigen::half>(*task); /* unlike uint16_t, it has vector code */
     case 4:
-        return enter<float>(contest, job);
+        return enter<float>(*task);
     default:
-        return enter<double>(contest, job);
+        return enter<double>(*task);
     }
 }

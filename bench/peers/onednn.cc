@@ -1,11 +1,11 @@
 /* oneDNN's reorder. A conversion that it cannot fuse gets a second pass, in place. */
-#include <algorithm>
 #include <cstring>
-#include <vector>
 
 #include <dnnl.hpp>
 
-#include "bench/peers/shapes.h"
+#include "bench/peers/shapes.hh"
+
+static_assert(DNNL_CPU_RUNTIME == DNNL_RUNTIME_OMP, "no other runtime takes our thread count");
 
 namespace
 {
@@ -23,11 +23,18 @@ struct Program {
     std::vector<Step> steps;
     bool generated = false; /* the reorder is no reference loop */
 
-    memory wrap(void *data, Type type, int rank, const int64_t *sizes, const int64_t *strides) const
+    /* It takes no stride below 1. */
+    memory wrap(void *data, Type type, const std::vector<Axis> &axes, int64_t Axis::*side) const
     {
-        return {{memory::dims(sizes, sizes + rank), type, memory::dims(strides, strides + rank)},
-                engine,
-                data};
+        memory::dims sizes, strides;
+
+        for (const Axis &axis : axes) {
+            if (axis.*side <= 0)
+                throw dnnl::error(dnnl_invalid_arguments, "stride");
+            sizes.push_back(axis.size);
+            strides.push_back(axis.*side);
+        }
+        return {{sizes, type, strides}, engine, data};
     }
 
     void add_reorder(const memory &dst, const memory &src)
@@ -96,64 +103,49 @@ void add_scales(Program &program, const memory &dst, const conversion &conversio
           {DNNL_ARG_VARIANCE, variance}}});
 }
 
-/* A program without steps if oneDNN refuses the layout. */
-Program plan_copy(const job *job, size_t word)
+Program plan_copy(const task &task, size_t word)
 {
     const Type type = word == 4 ? Type::f32 : word == 2 ? Type::bf16 : Type::u8;
-    auto forward = [](int64_t stride) { return stride > 0; };
+    const Shape shape(task.dst, task.src, word);
     Program program;
-    shape shape;
 
-    shape_of(&shape, job, word);
-    if (!std::all_of(shape.src_strides, shape.src_strides + shape.rank, forward) ||
-        !std::all_of(shape.dst_strides, shape.dst_strides + shape.rank, forward))
-        return program;
-    try {
-        program.add_reorder(
-            program.wrap(shape.dst, type, shape.rank, shape.sizes, shape.dst_strides),
-            program.wrap(shape.src, type, shape.rank, shape.sizes, shape.src_strides));
-    } catch (const dnnl::error &) {
-        program.steps.clear();
-    }
-    return program;
+    program.add_reorder(program.wrap(shape.dst, type, shape.axes, &Axis::dst),
+                        program.wrap(shape.src, type, shape.axes, &Axis::src));
+    /* On most CPUs it generates no code for 16-bit types, but does for pairs of bytes. */
+    return word == 2 && !program.generated ? plan_copy(task, 1) : program;
 }
 
-memory wrap_tensor(const Program &program, const restride_tensor &tensor, restride_type type)
+Program plan_conversion(const task &task)
 {
-    return program.wrap(tensor.data,
-                        type == RESTRIDE_U8     ? Type::u8
-                        : type == RESTRIDE_BF16 ? Type::bf16
-                                                : Type::f32,
-                        tensor.rank, tensor.sizes, tensor.strides);
+    static const Type types[] = {Type::u8,    Type::s8,  Type::undef, Type::undef, Type::s32,
+                                 Type::undef, Type::f16, Type::bf16,  Type::f32,   Type::undef};
+    const conversion &cast = task.conversion;
+    std::vector<Axis> axes;
+    Program program;
+
+    for (int k = 0; k < task.src.rank; k++)
+        axes.push_back({task.src.sizes[k], task.dst.strides[k], task.src.strides[k]});
+    if (axes.empty() || (cast.scales && (cast.scaled_dim != 1 || !task.may_be_inexact)))
+        throw dnnl::error(dnnl_unimplemented, "scales");
+
+    const memory dst =
+        program.wrap(first_element(task.dst), types[cast.dst_type], axes, &Axis::dst);
+    program.add_reorder(
+        dst, program.wrap(first_element(task.src), types[cast.src_type], axes, &Axis::src));
+    if (cast.scales)
+        add_scales(program, dst, cast, task.dst.sizes[1]);
+    if (cast.function != RESTRIDE_IDENTITY)
+        add_activation(program, dst, cast.function);
+    return program;
 }
 } // namespace
 
-void onednn_enter_copy(contest *contest, const job *job)
+void peer_enter(const task *task)
 {
-    const size_t word = word_size(job->src.elem_size, sizeof(float));
-    Program program = plan_copy(job, word);
-
-    /* On most CPUs it generates no code for 16-bit types, but does for pairs of bytes. */
-    if (word == 2 && !program.generated)
-        program = plan_copy(job, 1);
-    if (!program.steps.empty())
-        enter_peer(contest, job, "onednn", program);
-}
-
-void onednn_enter_conversion(contest *contest, const job *job, const conversion *conversion)
-{
-    Program program;
-
     try {
-        memory dst = wrap_tensor(program, job->dst, conversion->dst_type);
-
-        program.add_reorder(dst, wrap_tensor(program, job->src, conversion->src_type));
-        if (conversion->scales)
-            add_scales(program, dst, *conversion, job->dst.sizes[1]);
-        if (conversion->function != RESTRIDE_IDENTITY)
-            add_activation(program, dst, conversion->function);
-    } catch (const dnnl::error &) {
-        return;
+        enter_way(*task, task->kind == TASK_COPY
+                             ? plan_copy(*task, std::gcd(task->src.elem_size, sizeof(float)))
+                             : plan_conversion(*task));
+    } catch (const dnnl::error &) { /* it refuses the layout or the types */
     }
-    enter_peer(contest, job, "onednn", program);
 }

@@ -6,8 +6,8 @@
 
 #include "bench/common.h"
 #include "bench/lists.h"
+#include "bench/rivals.h"
 #include "bench/search/layouts.h"
-#include "bench/search/rivals.h"
 #include "bench/settings.h"
 #include "bench/suites/suite.h"
 
@@ -20,7 +20,19 @@ static const struct {
     double limit;
 } rivals[RIVALS] = {{"loop", 1.5}, {"two_calls", 1.1}, {"memcpy", INFINITY}};
 
-static const struct suite rivalry = {.enter = rivals_enter};
+static void enter(struct contest *contest)
+{
+    struct job job;
+
+    job_prepare(&job, contest, contest->row);
+    job_enter(contest, &job, job_restride(contest, &job));
+    rivals_enter_loop(contest, &job);
+    rivals_enter_memcpy(contest, &job);
+    if (job.cast.converts)
+        rivals_enter_two_calls(contest, &job, rivals[TWO_CALLS].name, ROLE_SHOWN);
+}
+
+static const struct suite rivalry = {.enter = enter};
 
 struct finding {
     const struct workload *row;

@@ -5,7 +5,7 @@
 #include "bench/assembly.h"
 #include "bench/buffers.h"
 #include "bench/common.h"
-#include "bench/job.h"
+#include "bench/peers/peers.h"
 #include "bench/random.h"
 #include "bench/suites/suite.h"
 
@@ -106,6 +106,7 @@ static struct timed *spell_call(const struct contest *contest, const struct shap
                                 int64_t missing)
 {
     static const float value = 0.3F;
+    static const unsigned char opaque = 255;
     const restride_tensor *const whole = &contest->row->src;
     const int64_t count = whole->sizes[shape->dim];
     struct timed *const timed =
@@ -128,6 +129,7 @@ static struct timed *spell_call(const struct contest *contest, const struct shap
     }
     if (shape->operation == TAKE && shape->dim > 0) {
         memcpy(timed->indices, shape->numbers, sizeof shape->numbers);
+        call->value = &opaque;
         call->srcs->sizes[shape->dim] -= shape->numbers[3] == RESTRIDE_FILL_INDEX;
     } else {
         shuffle_rows(timed->indices, count);
@@ -185,12 +187,14 @@ static void enter(struct contest *contest)
 {
     enum { MISSING = 3, ROOM_FOR_PARTS = 256 };
     const struct shape *const shape = shape_of(contest->row);
+    struct timed *const ours = spell_call(contest, shape, MISSING);
     struct job job;
 
     buffer_get(BUFFER_SOURCE, tensor_bytes(&contest->row->src) + ROOM_FOR_PARTS);
     job_bind(&job, contest, contest->row);
-    enter_call(contest, &job, spell_call(contest, shape, MISSING),
+    enter_call(contest, &job, ours,
                (struct contender){.name = "restride", .role = ROLE_OURS, .run = run_restride});
+    peers_enter_assembly(contest, &job, &ours->call);
     if (shape->operation == PACK)
         enter_call(
             contest, &job, spell_call(contest, shape, 0),

@@ -1,10 +1,8 @@
 /* Permutations and flips whose destination is the source's own memory. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "bench/buffers.h"
 #include "bench/common.h"
-#include "bench/job.h"
+#include "bench/peers/peers.h"
 #include "bench/suites/suite.h"
 
 static void list_rows(struct workloads *out)
@@ -39,18 +37,14 @@ static void enter(struct contest *contest)
 
     job_prepare(&job, contest, contest->row);
     in_place = job;
-    in_place.src.data = memcpy(job.dst.data, job.src.data, job.bytes);
+    in_place.original = job.src.data;
+    in_place.src.data = job.dst.data;
     require(restride_options_set_allocator(contest->options, note_size, free_block, contest));
-    job_call(&in_place);
+    job_enter(contest, &in_place, job_restride(contest, &in_place));
     require(restride_options_set_allocator(contest->options, NULL, NULL, NULL));
-    if (memcmp(job.dst.data, job.expected, job.bytes) != 0)
-        contest_fail(contest, "restride is wrong: the result differs from the plain loop's");
-
-    struct contender ours = job_restride(contest, &in_place);
     *contest->kernel = '\0'; /* the plan's are for sides that are apart */
-    ours.bytes = job.bytes;
-    contest_enter(contest, ours);
     job_enter_limit(contest, &job, NULL);
+    peers_enter(contest, &in_place);
 }
 
 const struct suite in_place_suite = {

@@ -123,9 +123,31 @@ tuning_ends_with_a_verdict() {
         grep -q trying "$scratch/err"
 }
 
-peers_give_right_results() {
-    bench --workloads "$layouts" --peers --table && prints 'vs peer' 'a peer is ahead'
+a_layout_is_timed() {
+    bench --shape 40,60,3 --type u8 --permute 2,0,1 --to f32 &&
+        prints '^layout/40x60x3( +[0-9.]+){7}' 'takes [0-9.]+ us, with the kernel [a-z]'
 }
+
+# means SIZES STRIDES OFFSET OPTION...: as NumPy has them, but for the dimension of an index.
+means() {
+    expected="$1	$2	$3"
+    shift 3
+    bench --print-workloads --shape 10,20,3 "$@" && prints "^10x20x3	4	$expected	"
+}
+
+# script(1) gives it a terminal.
+a_terminal_shows_progress() {
+    script -qec "'$program' --table --threads 1 --benchmark_min_time=0.0001 --workloads '$layouts'" \
+        /dev/null >"$scratch/out" </dev/null && prints 'row 2 of 14: '
+}
+
+# With a compiler that fails, as each does without the peer's headers.
+missing_peers_are_named() (
+    export CXX=false XDG_CACHE_HOME="$scratch"
+    bench --shape 8,8 --peers && prints layout/8x8 &&
+        grep -q "leaving out opencv, which needs libopencv" "$scratch/err" &&
+        refuses "eigen needs libeigen3-dev: see $scratch" --shape 8,8 --peers=eigen
+)
 
 # Libtool's wrapper is a script, so the preload goes in through its execute mode.
 wrong_result_fails() {
@@ -167,10 +189,25 @@ check "an unknown instruction set is refused" refuses sse9 --isa sse9
 check "0 threads are refused" refuses "from 1 to" --threads 0
 check "an empty selection fails" refuses "Failed to match" --benchmark_filter=nothing
 
-if grep -Eq '^#define HAVE_(EIGEN|ONEDNN|HPTT|STOCK_MLIR) ' "$builddir/config.h"; then
-    check "peers give right results" peers_give_right_results
+check "missing peers are named" missing_peers_are_named
+
+check "one layout is timed" a_layout_is_timed
+check "--permute" means 3,10,20 1,60,3 0 --permute 2,0,1
+check "--flip goes before --permute" means 20,10,3 3,-60,-1 542 --permute 1,0,2 --flip 0,2
+check "--slice with steps" means 3,10,3 180,6,1 60 --slice 1:9:3,::2
+check "--slice from the end" means 4,7,1 60,-9,1 419 --slice -4:99,::-3,-1
+check "--slice backwards" means 6,20,3 -60,3,1 480 --slice 8:2:-1,:
+check "an empty slice is refused" refuses "nothing of dimension 1" --shape 4,4 --slice :,3:1
+check "an index past the end is refused" refuses "--slice 4: " --shape 4,4 --slice 4
+check "a step of 0 is refused" refuses START:STOP:STEP --shape 4,4 --slice ::0
+check "a repeated dimension is refused" refuses "repeats dimension 1" --shape 4,4 --permute 1,1
+check "a huge shape is refused" refuses "more than 64 GiB" --shape 99999999,99999999,99999999
+check "an unknown type is refused" refuses 'not "f33"' --shape 4 --to f33
+check "a view needs a shape" refuses "need --shape" --flip 0
+if script --version 2>/dev/null | grep -q util-linux; then
+    check "a terminal shows progress" a_terminal_shows_progress
 else
-    skip "peers give right results" "this build has none"
+    skip "a terminal shows progress" "it needs util-linux's script"
 fi
 
 wrong_copy=$builddir/tests/bench/.libs/wrong_copy.so

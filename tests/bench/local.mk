@@ -35,4 +35,4 @@ endif
 
 TESTS += tests/bench/chart.sh
 EXTRA_DIST += tests/bench/casts.tsv tests/bench/chart.sh tests/bench/command.sh \
-    tests/bench/layouts.tsv tests/data/decisions
+    tests/bench/layouts.tsv tests/bench/peers.sh tests/data/decisions

@@ -82,7 +82,7 @@ gives() {
     shift
     [ "$(export RESTRIDE_VERBOSE=1 && "$@" 2>"$work/log")" = "$expected" ] &&
         sed -n 's/^restride:.* bytes=\([0-9]*\).*/\1/p' "$work/log" |
-        awk -v all=$model_bytes '{ ours += $1 }
+        awk -v all="$model_bytes" '{ ours += $1 }
             END { print ours / all, "of the bytes"; exit ours < 0.99 * all || ours > all }'
 }
 

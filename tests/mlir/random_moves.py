@@ -144,8 +144,7 @@ def write_case(number, kind):
     # The verifiers of the others want both sides to be dynamic in the same places.
     dynamic = rng.choice([0, 1, 0.7 if kind in (generic, pack, unpack) else 1])
     src_shape, dst_shape = (
-        ["?" if rng.random() < dynamic else size for size in side.shape]
-        for side in (src, result)
+        ["?" if rng.random() < dynamic else size for size in side.shape] for side in (src, result)
     )
     src_type, dst_type = tensor_type(src_shape, element), tensor_type(dst_shape, element)
     packed = (dst_shape, "%dst", dst_type) if kind is pack else (src_shape, "%src", src_type)

@@ -1,11 +1,10 @@
-#include "bench/search/rivals.h"
+#include "bench/rivals.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "bench/buffers.h"
 #include "bench/common.h"
-#include "bench/job.h"
 
 static void run_loop(void *context)
 {
@@ -31,6 +30,16 @@ static void enter_plain(struct contest *contest, const struct job *job, const ch
                                               .run = run,
                                               .destroy = free,
                                               .context = duplicate(job, sizeof *job)});
+}
+
+void rivals_enter_loop(struct contest *contest, const struct job *job)
+{
+    enter_plain(contest, job, "loop", run_loop);
+}
+
+void rivals_enter_memcpy(struct contest *contest, const struct job *job)
+{
+    enter_plain(contest, job, "memcpy", run_memcpy);
 }
 
 /* Dense, with the dimensions in the order that `model` has them in memory. */
@@ -62,36 +71,28 @@ static void run_both(void *context)
     job_call(&steps[1]);
 }
 
-static void enter_two_calls(struct contest *contest, const struct job *job,
-                            const restride_tensor *middle, bool converts_first)
+void rivals_enter_two_calls(struct contest *contest, const struct job *job, const char *name,
+                            enum role role)
 {
-    struct job steps[] = {*job, *job};
+    const size_t dst_bytes = tensor_bytes(&job->dst), src_bytes = tensor_bytes(&job->src);
+    void *const temporary =
+        buffer_get(BUFFER_TEMPORARY, dst_bytes > src_bytes ? dst_bytes : src_bytes);
+    const bool converts_in_place = dst_bytes == src_bytes && !tensor_has_gaps(&job->dst);
+    /* After a copy, and after a conversion. */
+    const restride_tensor middles[] = {
+        converts_in_place ? job->dst : packed_like(&job->dst, job->src.elem_size, temporary),
+        packed_like(&job->src, job->dst.elem_size, temporary)};
 
-    steps[0].dst = steps[1].src = *middle;
-    steps[converts_first ? 1 : 0].cast.converts = false;
-    job_enter(contest, job,
-              (struct contender){.name = "two_calls",
-                                 .role = ROLE_SHOWN,
-                                 .run = run_both,
-                                 .destroy = free,
-                                 .context = duplicate(steps, sizeof steps)});
-}
+    for (size_t copying = 0; copying < 2; copying++) {
+        struct job steps[] = {*job, *job};
 
-void rivals_enter(struct contest *contest)
-{
-    struct job job;
-
-    job_prepare(&job, contest, contest->row);
-    job_enter(contest, &job, job_restride(contest, &job));
-    enter_plain(contest, &job, "loop", run_loop);
-    enter_plain(contest, &job, "memcpy", run_memcpy);
-    if (!job.cast.converts)
-        return;
-
-    void *const temporary = buffer_get(BUFFER_TEMPORARY, 2 * job.bytes);
-    const restride_tensor converted = packed_like(&job.src, job.dst.elem_size, temporary);
-    const restride_tensor gathered = packed_like(&job.dst, job.src.elem_size, temporary);
-
-    enter_two_calls(contest, &job, &converted, true);
-    enter_two_calls(contest, &job, &gathered, false);
+        steps[0].dst = steps[1].src = middles[copying];
+        steps[copying].cast.converts = false;
+        job_enter(contest, job,
+                  (struct contender){.name = name,
+                                     .role = role,
+                                     .run = run_both,
+                                     .destroy = free,
+                                     .context = duplicate(steps, sizeof steps)});
+    }
 }

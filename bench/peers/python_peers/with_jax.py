@@ -1,16 +1,15 @@
 """JAX: a compiled slice, transpose, flip and broadcast, into a donated result."""
 
 import ctypes
-import math
 import mmap
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 
-from .jobs import BIASES, HUGE_PAGE, SCALES, Array, Job, Layout, Way
+from .jobs import Job, Side, Way
 
 configure: Callable[[str, bool], None] = jax.config.update
 configure("jax_enable_x64", True)
@@ -18,16 +17,18 @@ configure("jax_cpu_enable_async_dispatch", False)
 
 Function = Callable[[jax.Array], jax.Array]
 
-OPERATIONS: dict[str, Function] = {
-    "copy": jnp.copy,
-    "normalise": lambda x: x * SCALES.astype(np.float32) + BIASES.astype(np.float32),
-    "bfloat16": lambda x: x.astype(jnp.bfloat16),
+HUGE_PAGE = 2 << 20
+FUNCTIONS: dict[str, Function] = {
+    "": jnp.copy,
     "silu": jax.nn.silu,
     "gelu": partial(jax.nn.gelu, approximate=False),
 }
 
+# XLA makes one pool, with a thread for each CPU that it may use at the time.
+pool_sizes: list[int] = []
 
-def as_view(layout: Layout) -> tuple[list[int], Function] | None:
+
+def as_view(layout: Side) -> tuple[list[int], Function] | None:
     """Find a dense array's shape, and the operations that give `layout` from it."""
     forward = layout.forward()
     axes = [k for k, n in enumerate(layout.sizes) if n > 1 and layout.strides[k]]
@@ -56,8 +57,9 @@ def as_view(layout: Layout) -> tuple[list[int], Function] | None:
     return whole, view
 
 
-def move_to_huge_pages(array: jax.Array) -> None:
-    """Give JAX's own buffer the pages that the others have. Its contents are lost."""
+def allocate(shape: Sequence[int], type: str) -> jax.Array:
+    """Return an array of JAX's own, on the pages that the others have."""
+    array = jnp.zeros(shape, type).block_until_ready()
     address = array.unsafe_buffer_pointer()
     skipped = -address % HUGE_PAGE
     size = (array.nbytes - skipped) // HUGE_PAGE * HUGE_PAGE
@@ -65,28 +67,35 @@ def move_to_huge_pages(array: jax.Array) -> None:
         for advice in (mmap.MADV_HUGEPAGE, mmap.MADV_DONTNEED):
             start = ctypes.c_void_p(address + skipped)
             ctypes.CDLL(None).madvise(start, ctypes.c_size_t(size), advice)
+    return array
 
 
-def ways(job: Job, threads: int) -> Iterator[Way]:
-    found = as_view(job.src_layout)
-    if not found or not job.dst.flags.c_contiguous:
-        return
-    whole, view = found
-    src = jax.device_put(job.src_flat[: math.prod(whole)].reshape(whole), may_alias=True)
+def compile_way(job: Job, whole: list[int], view: Function, threads: int) -> Way:
+    dst, src = allocate(job.dst.sizes, job.dst.type), allocate(whole, job.src.type)
+    ctypes.memmove(src.unsafe_buffer_pointer(), job.src.address, job.src.flat().nbytes)
 
     def function(_donated: jax.Array, x: jax.Array) -> jax.Array:
-        return OPERATIONS[job.operation](view(x))
+        x = view(x).astype(job.dst.type)
+        return FUNCTIONS[job.function](x * job.scaling[0] + job.scaling[1] if job.scaling else x)
 
-    dtype = jnp.bfloat16 if job.operation == "bfloat16" else job.dst.dtype
-    dst = jnp.zeros(job.dst.shape, dtype).block_until_ready()
-    move_to_huge_pages(dst)
     compiled = jax.jit(function, donate_argnums=0, keep_unused=True)
 
     def run() -> None:
         nonlocal dst
         dst = compiled(dst, src).block_until_ready()
 
-    def result() -> Array:
-        return np.array(jnp.copy(dst)).view(job.dst.dtype)
+    def deliver() -> None:
+        ctypes.memmove(job.dst.array().ctypes.data, dst.unsafe_buffer_pointer(), dst.nbytes)
 
-    yield Way(run, result, own_threads=threads > 1)
+    run()
+    return Way(run, deliver, own_threads=threads > 1)
+
+
+def ways(job: Job, threads: int) -> Iterator[Way]:
+    found = as_view(job.src)
+    pool_sizes.append(threads)
+    if found and job.dst.array().flags.c_contiguous and threads == pool_sizes[0]:
+        cpus = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, sorted(cpus)[:threads])
+        yield compile_way(job, *found, threads)
+        os.sched_setaffinity(0, cpus)

@@ -88,6 +88,7 @@ Call plan(const Picture &picture, const task &task)
         return plan_transpose(picture);
     case Picture::SPLIT:
     case Picture::MERGE:
+        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the Call owns its closure
         return cell == 1 ? plan_planes(picture) : Call();
     case Picture::SWIZZLE:
         return cell == 1 ? plan_swizzle(picture) : Call();

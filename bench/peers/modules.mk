@@ -4,7 +4,7 @@ LLVM_CONFIG ?= llvm-config-22
 
 ask_python = $(shell $(PYTHON) -c 'import sys, sysconfig; print($1)')
 python_variable = $(call ask_python,sysconfig.get_config_var("$1"))
-system_headers = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $1))
+system_headers = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $1))
 
 # Eigen chooses its vectors when it is compiled.
 eigen_flags = $(call system_headers,eigen3) \
@@ -19,7 +19,7 @@ mlir_libs = -ldl
 onednn_libs = -ldnnl
 # Debian has opencv4.pc only with all of OpenCV.
 opencv_flags = $(call system_headers,opencv4) -isystem /usr/include/opencv4
-opencv_libs = $(shell pkg-config --libs-only-L opencv4) -lopencv_imgproc -lopencv_core
+opencv_libs = $(shell pkg-config --silence-errors --libs-only-L opencv4) -lopencv_imgproc -lopencv_core
 python_flags = -isystem $(call python_variable,INCLUDEPY) \
     -DEXECUTABLE='"$(call ask_python,sys.executable)"'
 python_libs = -L$(call python_variable,LIBDIR) -Wl,-rpath,$(call python_variable,LIBDIR) \

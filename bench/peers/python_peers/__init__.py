@@ -11,7 +11,7 @@ def start(peer: str) -> str | None:
     """Return why the peer cannot run, if it cannot."""
     try:
         started[peer] = importlib.import_module(f".with_{peer}", __name__)
-    except ImportError as error:
+    except (ImportError, OSError) as error:
         return str(error)
     return None
 

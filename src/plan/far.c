@@ -51,20 +51,57 @@ static bool reads_are_crowded(const int64_t *panel, const struct rsd_nest *nest,
     return (pitches & -pitches) > tuning->crowded_reads / footprint.count;
 }
 
+/* Whether each destination run of the panel is whole lines, and long enough for the distance to the
+ * next. Runs that are a large power of two apart stream slowly unless they are long. */
+static bool streams_whole_lines(const int64_t *panel, const struct rsd_nest *nest)
+{
+    enum { MOST_PITCHES_PER_RUN = 4 };
+    int axes;
+    const int64_t run = rsd_dst_run(&axes, panel, nest);
+
+    for (int k = axes; k < nest->count; k++) {
+        const int64_t pitch = nest->axes[k].dst;
+        if (pitch % RSD_LINE != 0 ||
+            (panel[k] > 1 && (pitch & -pitch) > MOST_PITCHES_PER_RUN * run))
+            return false;
+    }
+    return (nest->origin.dst | run) % RSD_LINE == 0;
+}
+
+/* Long destination runs are paid for with many fronts, and earn that by needing fewer carries. Runs
+ * of whole lines need none, so they shrink until the hardware prefetcher can follow the reads. */
+static int64_t choose_run(const struct rsd_nest *nest, const struct rsd_planner *planner)
+{
+    const struct rsd_tuning *const tuning = planner->tuning;
+    int64_t panel[RSD_MAX_AXES];
+
+    for (int64_t run = tuning->far_run; run >= RSD_LINE && planner->transfer->starts_a_line;
+         run /= 2) {
+        rsd_unit_box(panel, nest->count);
+        rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE, INT64_MAX);
+        rsd_grow_box(panel, nest, RSD_DST, run, INT64_MAX);
+        if (rsd_footprint_of(panel, nest, RSD_SRC).count <= tuning->most_fronts || run == RSD_LINE)
+            return streams_whole_lines(panel, nest) ? run : tuning->far_run;
+    }
+    return tuning->far_run;
+}
+
 /* The least that a panel needs: whole source lines, and destination runs that store well. */
 static void start_panel(int64_t *panel, const struct rsd_nest *nest, int64_t max_volume,
-                        const struct rsd_tuning *tuning)
+                        const struct rsd_planner *planner)
 {
+    const struct rsd_tuning *const tuning = planner->tuning;
+    const int64_t run = choose_run(nest, planner);
     const bool widens = nest->axes[0].dst > nest->axes[0].src; /* and so mostly writes */
     int64_t taller[RSD_MAX_AXES];
 
     rsd_unit_box(panel, nest->count);
     rsd_grow_box(panel, nest, RSD_SRC, RSD_LINE, max_volume);
-    rsd_grow_box(panel, nest, RSD_DST, widens ? tuning->far_run : tuning->far_run / 2, max_volume);
+    rsd_grow_box(panel, nest, RSD_DST, widens ? run : run / 2, max_volume);
     close_rows(panel, nest, max_volume, tuning);
     rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE, max_volume);
     memcpy(taller, panel, (size_t)nest->count * sizeof *panel);
-    rsd_grow_box(taller, nest, RSD_DST, tuning->far_run, max_volume);
+    rsd_grow_box(taller, nest, RSD_DST, run, max_volume);
     if (!reads_are_crowded(taller, nest, tuning))
         memcpy(panel, taller, (size_t)nest->count * sizeof *panel);
     close_rows(panel, nest, max_volume, tuning);
@@ -171,14 +208,14 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
         rsd_rewind(planner->arena, &before);
         rsd_nest_assign(&nest, whole);
         remainder->count = 0;
-        start_panel(panel, &nest, max_volume, tuning);
+        start_panel(panel, &nest, max_volume, planner);
         if (!in_source_order) {
             rsd_grow_box(panel, &nest, RSD_DST, tuning->far_panel, max_volume);
         } else if (max_bytes >= tuning->far_panel) {
             const int64_t lacking =
                 rsd_spread_panel(panel, &nest, tuning->far_panel, tuning->front_gap, planner);
             if (lacking > 1 && split_for_fronts(&nest, remainder, lacking, tuning)) {
-                start_panel(panel, &nest, max_volume, tuning);
+                start_panel(panel, &nest, max_volume, planner);
                 rsd_spread_panel(panel, &nest, tuning->far_panel, tuning->front_gap, planner);
             }
         }
@@ -236,7 +273,7 @@ void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
         plan_panels(region, remainder, nest, planner);
         return;
     }
-    start_panel(panel, nest, INT64_MAX, planner->tuning);
+    start_panel(panel, nest, INT64_MAX, planner);
 
     /* Batches stand in for the hardware prefetcher, where that cannot follow all the fronts. */
     const bool is_followed =

@@ -2,6 +2,25 @@
 
 #include "src/base/arithmetic.h"
 
+/* Fronts that follow each other in the destination also lengthen its runs, so they come first.
+ * Returns how many times more are still wanted. */
+static int64_t spread_along_destination(int64_t *panel, const struct rsd_nest *nest, int64_t wanted,
+                                        int64_t gap)
+{
+    for (int k = 1; k < nest->count && wanted > 1; k++) {
+        const struct rsd_axis *const axis = &nest->axes[k], *const inner = axis - 1;
+        const int64_t before = panel[k];
+
+        if (panel[k - 1] < inner->extent || axis->dst != inner->extent * inner->dst)
+            break;
+        if (rsd_abs(axis->src) < gap)
+            continue;
+        panel[k] = rsd_max(axis->extent / rsd_divide_up(axis->extent, wanted * before), before);
+        wanted = wanted * before / panel[k];
+    }
+    return wanted;
+}
+
 int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t size, int64_t gap,
                          const struct rsd_planner *planner)
 {
@@ -18,6 +37,7 @@ int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t si
     int64_t wanted = rsd_min(wanted_fronts / footprint.count, 2 * bytes / read);
     uint8_t order[RSD_MAX_AXES];
 
+    wanted = spread_along_destination(panel, nest, wanted, gap);
     rsd_nest_order(order, nest, RSD_SRC);
     for (int i = nest->count - 1; i > 0 && wanted > 1; i--) {
         const struct rsd_axis *const axis = &nest->axes[order[i]];

@@ -78,6 +78,7 @@ restride_status rsd_describe(struct rsd_transfer *transfer, const restride_tenso
     RSD_TRY(rsd_check_layout(&transfer->dst, dst, "the destination"));
     RSD_TRY(rsd_check_layout(&transfer->src, src, "the source"));
     transfer->conversion = conversion;
+    transfer->starts_a_line = rsd_starts_a_line(dst);
     if (conversion)
         return describe_conversion(transfer, dst, src);
     if (rsd_is_packed(dst) != rsd_is_packed(src))
@@ -116,6 +117,7 @@ void rsd_describe_nest(struct rsd_transfer *transfer, const struct rsd_nest *loo
     transfer->src = span_of(&given, RSD_SRC);
     transfer->offsets = (struct rsd_offset){0, 0};
     transfer->copy_class = RESTRIDE_GENERAL;
+    transfer->starts_a_line = false;
     transfer->is_packed[RSD_SRC] = transfer->is_packed[RSD_DST] = false;
     transfer->conversion = NULL;
     rsd_nest_assign(nest, &given);

@@ -13,6 +13,7 @@ struct rsd_transfer {
     /* The destination may overlap itself, so `nest` is in index order. Otherwise it is sorted, and
      * ascends in the destination. */
     bool ordered;
+    bool starts_a_line; /* the destination does. It is a hint: a schedule is right at any address */
     /* For each side. A packed one counts halves of bytes in `offsets` and `nest`, so such a
      * transfer is for src/packed, and not for the planner. Empty tensors are never packed. */
     bool is_packed[2];
@@ -24,6 +25,13 @@ struct rsd_transfer {
 static inline bool rsd_has_packed_side(const struct rsd_transfer *transfer)
 {
     return transfer->is_packed[RSD_SRC] || transfer->is_packed[RSD_DST];
+}
+
+/* Of the element whose indices are all 0. False without `data`. */
+static inline bool rsd_starts_a_line(const restride_tensor *tensor)
+{
+    return tensor->data &&
+           ((uintptr_t)tensor->data + (uint64_t)tensor->offset * tensor->elem_size) % RSD_LINE == 0;
 }
 
 /* Checks everything but the `data` pointers. */

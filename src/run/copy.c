@@ -43,6 +43,7 @@ restride_status rsd_copy(const restride_tensor *dst, const restride_tensor *src,
 /* One side, as a tensor of bytes. */
 static void spell_side(restride_tensor *tensor, const struct rsd_nest *nest, enum rsd_side side)
 {
+    tensor->data = NULL;
     tensor->offset = 0;
     tensor->elem_size = 1;
     tensor->rank = nest->count;

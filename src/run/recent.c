@@ -74,11 +74,14 @@ static struct store *map_store(void)
     return this_threads = store;
 }
 
+_Static_assert(RSD_ISA_COUNT <= 8, "a key has three bits for the instruction set");
+
 static inline struct key key_of(const struct rsd_call *call)
 {
     const struct rsd_conversion *const conversion = call->conversion;
     struct key key = {(uint64_t)(call->dst->rank | call->src->rank << 8) |
-                          (uint64_t)call->options->max_isa << 16,
+                          (uint64_t)call->options->max_isa << 16 |
+                          (uint64_t)rsd_starts_a_line(call->dst) << 19,
                       call->dst->elem_size, call->src->elem_size, 0, call->options->tuning};
 
     if (conversion) {

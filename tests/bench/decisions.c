@@ -57,7 +57,8 @@ static void print_decision(FILE *out, const struct workload *row, struct rsd_tar
     struct rsd_schedule schedule;
 
     if (rsd_describe(&transfer, &row->dst, &row->src, NULL) != RESTRIDE_OK)
-        return; /* a conversion */
+        return;                                    /* a conversion */
+    transfer.starts_a_line = row->dst.offset == 0; /* as the benchmark's buffers do */
     rsd_plan_schedule(&schedule, &arena, &transfer, target, RSD_REUSED);
     fprintf(out, "%-24s %s:", row->name, rsd_name_kernels(&schedule).text);
     if (schedule.only_pass)

@@ -53,16 +53,15 @@ void rsd_grow_box(int64_t *box, const struct rsd_nest *nest, enum rsd_side side,
     }
 }
 
-void rsd_span_broadcasts(int64_t *panel, const struct rsd_nest *nest)
+void rsd_span_broadcasts(int64_t *panel, const struct rsd_nest *nest, int64_t most_repeats)
 {
-    enum { MOST_REPEATS = 32 };
     int64_t repeats = 1;
 
-    for (int k = 1; k < nest->count && repeats < MOST_REPEATS; k++) {
+    for (int k = 1; k < nest->count && repeats < most_repeats; k++) {
         const int64_t extent = nest->axes[k].extent;
         if (nest->axes[k].src != 0)
             continue;
-        panel[k] = rsd_max(panel[k], extent / rsd_divide_up(extent, MOST_REPEATS / repeats));
+        panel[k] = rsd_max(panel[k], extent / rsd_divide_up(extent, most_repeats / repeats));
         repeats *= panel[k];
     }
 }

@@ -55,14 +55,12 @@ static bool reads_are_crowded(const int64_t *panel, const struct rsd_nest *nest,
  * next. Runs that are a large power of two apart stream slowly unless they are long. */
 static bool streams_whole_lines(const int64_t *panel, const struct rsd_nest *nest)
 {
-    enum { MOST_PITCHES_PER_RUN = 4 };
     int axes;
     const int64_t run = rsd_dst_run(&axes, panel, nest);
 
     for (int k = axes; k < nest->count; k++) {
-        const int64_t pitch = nest->axes[k].dst;
-        if (pitch % RSD_LINE != 0 ||
-            (panel[k] > 1 && (pitch & -pitch) > MOST_PITCHES_PER_RUN * run))
+        const int64_t pitch = nest->axes[k].dst, most_runs = pitch < SHORT_ROW ? 2 : 4;
+        if (pitch % RSD_LINE != 0 || (panel[k] > 1 && (pitch & -pitch) > most_runs * run))
             return false;
     }
     return (nest->origin.dst | run) % RSD_LINE == 0;
@@ -73,17 +71,18 @@ static bool streams_whole_lines(const int64_t *panel, const struct rsd_nest *nes
 static int64_t choose_run(const struct rsd_nest *nest, const struct rsd_planner *planner)
 {
     const struct rsd_tuning *const tuning = planner->tuning;
-    int64_t panel[RSD_MAX_AXES];
+    int64_t panel[RSD_MAX_AXES], chosen = tuning->far_run;
 
-    for (int64_t run = tuning->far_run; run >= RSD_LINE && planner->transfer->starts_a_line;
-         run /= 2) {
+    for (int64_t run = chosen; run >= RSD_LINE && planner->transfer->starts_a_line; run /= 2) {
         rsd_unit_box(panel, nest->count);
         rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE, INT64_MAX);
         rsd_grow_box(panel, nest, RSD_DST, run, INT64_MAX);
-        if (rsd_footprint_of(panel, nest, RSD_SRC).count <= tuning->most_fronts || run == RSD_LINE)
-            return streams_whole_lines(panel, nest) ? run : tuning->far_run;
+        if (streams_whole_lines(panel, nest))
+            chosen = run;
+        if (rsd_footprint_of(panel, nest, RSD_SRC).count <= tuning->most_fronts)
+            break;
     }
-    return tuning->far_run;
+    return chosen;
 }
 
 /* The least that a panel needs: whole source lines, and destination runs that store well. */
@@ -197,13 +196,23 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
         .prefetches = in_source_order || src.high - src.low > 2 * tuning->thread_share};
     const struct rsd_arena before = *planner->arena;
     const int64_t staged_unit = whole->axes[0].src + (kind.converts ? whole->axes[0].dst : 0);
+    int64_t max_bytes = RSD_STAGE_BYTES / 2, repeats = has_broadcast(whole) ? RSD_MOST_REPEATS : 1;
     int64_t panel[RSD_MAX_AXES], edge[RSD_MAX_AXES], cost = 0;
     uint8_t order[RSD_MAX_AXES];
     struct rsd_nest nest;
 
     region->sweep = NULL;
     for (int attempt = 0; !region->sweep; attempt++) {
-        const int64_t max_bytes = RSD_STAGE_BYTES / 2 >> attempt / 2;
+        int axes;
+
+        /* A panel that does not fit the stage gives up repeats before its runs get too short. */
+        if (attempt > 0 && attempt % 2 == 0) {
+            if (repeats > 1 && rsd_dst_run(&axes, panel, &nest) <= tuning->far_run)
+                repeats /= 2;
+            else
+                max_bytes /= 2;
+        }
+
         const int64_t max_volume = rsd_max(max_bytes / staged_unit, 1);
         rsd_rewind(planner->arena, &before);
         rsd_nest_assign(&nest, whole);
@@ -222,7 +231,7 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
 
         close_rows(panel, &nest, max_volume, tuning);
         if (rsd_gathers(&nest, planner))
-            rsd_span_broadcasts(panel, &nest);
+            rsd_span_broadcasts(panel, &nest, repeats);
         even_out(panel, &nest);
         if (kind.streams && max_volume >= RSD_LINE)
             round_runs(panel, &nest, max_volume);

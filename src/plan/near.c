@@ -51,7 +51,7 @@ static const struct rsd_sweep *plan_with(int64_t *cost, const struct rsd_nest *n
     for (*cost = 0; !sweep; outline.max_bytes /= 2) {
         choose_panel(panel, nest, outline, planner);
         if (rsd_gathers(nest, planner))
-            rsd_span_broadcasts(panel, nest);
+            rsd_span_broadcasts(panel, nest, RSD_MOST_REPEATS);
         for (int k = 0; edge && k < nest->count; k++)
             panel[k] = rsd_min(panel[k], edge[k]);
         sweep = rsd_plan_sweep(cost, &(struct rsd_cutting){nest, edge, panel, NULL, order}, kind,

@@ -154,6 +154,55 @@ static void what_a_broadcast_repeats_is_gathered_once(void **state)
     assert_int_equal(route->store->grid.columns.src, 0);
 }
 
+/* The indices of an axis in a panel of the transfer, on a CPU that follows few fronts. */
+static int64_t panel_extent(int axis)
+{
+    struct rsd_tuning tuning = rsd_tuning_for(&caches, NULL);
+    struct rsd_arena arena = rsd_arena_in(memory, sizeof memory);
+
+    if (rsd_options_isa(NULL) == RSD_ISA_PORTABLE) /* it has no streamer */
+        skip();
+    rsd_override_tuning(&tuning, "fronts=4,most_fronts=16,read_run=1K");
+    rsd_plan_schedule(&schedule, &arena, &transfer,
+                      (struct rsd_target){rsd_options_isa(NULL), &tuning}, RSD_REUSED);
+
+    const struct rsd_tiling *const panels = &schedule.regions->sweep->panels;
+    for (int i = 0; i < panels->count; i++)
+        if (panels->loops[i].axis == axis)
+            return panels->loops[i].step;
+    return transfer.nest.axes[axis].extent;
+}
+
+static void only_whole_lines_are_streamed_one_at_a_time(void **state)
+{
+    (void)state;
+    describe(LAYOUT(4, DIMS(3000, 3024), DIMS(3024, 1)),
+             LAYOUT(4, DIMS(3000, 3024), DIMS(1, 3000)));
+    assert_int_equal(panel_extent(1), 64);
+    transfer.starts_a_line = true;
+    assert_int_equal(panel_extent(1), 16);
+}
+
+static void fronts_lengthen_the_runs_of_a_head_merge(void **state)
+{
+    (void)state;
+    describe(LAYOUT(4, DIMS(8, 1000, 16, 64), DIMS(1024000, 1024, 64, 1)),
+             LAYOUT(4, DIMS(8, 1000, 16, 64), DIMS(1024000, 64, 64000, 1)));
+    assert_int_equal(panel_extent(1), 4);
+}
+
+/* Each repeat has its own scale, so the stage holds them all. */
+static void scaled_repeats_leave_room_for_whole_lines(void **state)
+{
+    static const struct rsd_conversion widening = {8, 4, 0, 600, NULL};
+    const restride_tensor dst = LAYOUT(8, DIMS(600, 8, 823), DIMS(6584, 823, 1));
+    const restride_tensor src = LAYOUT(4, DIMS(600, 8, 823), DIMS(0, 1, 4984));
+
+    (void)state;
+    assert_ok(rsd_describe(&transfer, &dst, &src, &widening));
+    assert_true(panel_extent(1) * 8 >= 2L * RSD_LINE);
+}
+
 static void assert_vectorised(restride_tensor src)
 {
     plan(src);
@@ -231,6 +280,9 @@ int main(void)
         cmocka_unit_test(crowded_destination_rows_go_through_the_stage),
         cmocka_unit_test(only_rows_on_many_pages_are_prefetched_in_batches),
         cmocka_unit_test(what_a_broadcast_repeats_is_gathered_once),
+        cmocka_unit_test(only_whole_lines_are_streamed_one_at_a_time),
+        cmocka_unit_test(fronts_lengthen_the_runs_of_a_head_merge),
+        cmocka_unit_test(scaled_repeats_leave_room_for_whole_lines),
         cmocka_unit_test(no_ordinary_layout_of_small_cells_is_moved),
         cmocka_unit_test(planes_in_separate_buffers_take_a_channel_kernel),
         cmocka_unit_test(a_span_that_no_machine_has_can_still_be_planned),

@@ -7,8 +7,8 @@
  *  - A call that fails returns a status and sets restride_last_error(). It changes neither `*out`
  *    nor any element, and leaks nothing.
  *  - `out` is only written, so it may be uninitialised. If it owns memory, release it first.
- *  - `out` may also be `src` itself. Then a view keeps the allocation. A copy releases the old
- *    allocation, so that earlier views of it are no longer valid.
+ *  - `out` may also be `src` itself. Then a view keeps the allocation. A copy releases the
+ *    source's allocation, which invalidates every view of it.
  *  - NULL `options` are the defaults.
  *  - It may be called from many threads at once, inside an OpenMP region, and after fork(), but not
  *    from a signal handler.

@@ -38,9 +38,10 @@ static inline void rsd_whole_box(int64_t *box, const struct rsd_nest *nest)
 void rsd_grow_box(int64_t *box, const struct rsd_nest *nest, enum rsd_side side, int64_t run_bytes,
                   int64_t max_volume);
 
-/* Lets a panel take some indices of each broadcast axis, so that it gathers once what they repeat.
- */
 enum { RSD_MOST_REPEATS = 32 };
+
+/* Lets a panel take some indices of each broadcast axis, up to `most_repeats` in all, so that it
+ * gathers once what they repeat. */
 void rsd_span_broadcasts(int64_t *panel, const struct rsd_nest *nest, int64_t most_repeats);
 
 /* How a box lies on one side: so many stretches of memory, in which no gap holds a whole line. */

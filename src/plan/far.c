@@ -52,7 +52,8 @@ static bool reads_are_crowded(const int64_t *panel, const struct rsd_nest *nest,
 }
 
 /* Whether each destination run of the panel is whole lines, and long enough for the distance to the
- * next. Runs that are a large power of two apart stream slowly unless they are long. */
+ * next. Runs that are a large power of two apart stream slowly unless they are long, and
+ * more so within one page. */
 static bool streams_whole_lines(const int64_t *panel, const struct rsd_nest *nest)
 {
     int axes;

@@ -8,7 +8,7 @@
 
 struct rsd_transfer {
     struct rsd_span dst, src;
-    struct rsd_offset offsets; /* in bytes. No schedule depends on them. */
+    struct rsd_offset offsets; /* in bytes. A schedule serves any. */
     restride_class copy_class;
     /* The destination may overlap itself, so `nest` is in index order. Otherwise it is sorted, and
      * ascends in the destination. */

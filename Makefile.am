@@ -49,7 +49,9 @@ dist-hook:
 include src/base/local.mk
 include src/layout/local.mk
 include src/memory/local.mk
-include src/plan/local.mk
+include src/problem/local.mk
+include src/schedule/local.mk
+include src/loops/local.mk
 include src/run/local.mk
 include src/trace/local.mk
 include src/in_place/local.mk

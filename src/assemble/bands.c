@@ -3,8 +3,8 @@
 #include "src/assemble/channels.h"
 #include "src/base/arithmetic.h"
 #include "src/base/error.h"
-#include "src/plan/box.h"
-#include "src/plan/prefetch.h"
+#include "src/schedule/box.h"
+#include "src/schedule/prefetch.h"
 
 static struct rsd_slab *add_slab(const struct rsd_group *group, struct rsd_cut cut)
 {

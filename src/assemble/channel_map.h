@@ -4,7 +4,7 @@
 #define RSD_ASSEMBLE_CHANNEL_MAP_H
 
 #include "src/assemble/request.h"
-#include "src/plan/conversion.h"
+#include "src/problem/conversion.h"
 
 struct rsd_channel_map {
     struct rsd_conversion conversion;

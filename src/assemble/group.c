@@ -7,7 +7,7 @@
 #include "src/assemble/channels.h"
 #include "src/base/arithmetic.h"
 #include "src/base/error.h"
-#include "src/plan/box.h"
+#include "src/schedule/box.h"
 
 enum {
     FEW_PIECES = 32,

@@ -6,7 +6,7 @@
 #define RSD_ASSEMBLE_PROGRAM_H
 
 #include "src/assemble/request.h"
-#include "src/plan/schedule.h"
+#include "src/schedule/schedule.h"
 
 enum {
     RSD_BAND_BYTES = 32 << 10,    /* the buffer, on the stack */

@@ -4,7 +4,7 @@
 
 #include "src/base/options.h"
 #include "src/layout/tensor.h"
-#include "src/plan/nest.h"
+#include "src/problem/nest.h"
 
 enum rsd_operation {
     RSD_FILL,

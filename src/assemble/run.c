@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/base/arithmetic.h"
-#include "src/run/route.h"
+#include "src/loops/route.h"
 
 static void run_steps(const struct rsd_hand *hand, const struct rsd_slab *slab, const int64_t *band,
                       struct rsd_part part)

@@ -3,8 +3,8 @@
 #define RSD_ASSEMBLE_RUN_H
 
 #include "src/assemble/program.h"
-#include "src/run/job.h"
-#include "src/run/walk.h"
+#include "src/loops/job.h"
+#include "src/loops/walk.h"
 
 struct rsd_assembly {
     const struct rsd_program *program;

@@ -2,7 +2,7 @@
 #include "src/assemble/run.h"
 
 #include "src/base/arithmetic.h"
-#include "src/run/pass.h"
+#include "src/loops/pass.h"
 
 enum { TABLE = 256, LEAD_BYTES = 4096 };
 

@@ -1,7 +1,7 @@
 #include "src/assemble/sharing.h"
 
 #include "src/assemble/padding.h"
-#include "src/plan/overlap.h"
+#include "src/problem/overlap.h"
 
 /* With more destinations than this, only those that follow each other are seen to be apart. */
 enum { MOST_COMPARED = 128 };

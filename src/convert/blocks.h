@@ -3,7 +3,7 @@
 #define RSD_CONVERT_BLOCKS_H
 
 #include "src/convert/scaling.h"
-#include "src/plan/nest.h"
+#include "src/problem/nest.h"
 
 enum rsd_factor { RSD_SCALES, RSD_ZERO_POINTS, RSD_FACTORS };
 

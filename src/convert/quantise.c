@@ -7,8 +7,8 @@
 #include "src/convert/blocks.h"
 #include "src/convert/chain.h"
 #include "src/convert/types.h"
-#include "src/plan/elements.h"
-#include "src/plan/overlap.h"
+#include "src/problem/elements.h"
+#include "src/problem/overlap.h"
 #include "src/run/copy.h"
 
 static const char *const factor_names[RSD_FACTORS] = {"the scale tensor", "the zero point tensor"};

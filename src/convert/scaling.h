@@ -3,7 +3,7 @@
 #define RSD_CONVERT_SCALING_H
 
 #include "kernels/convert/kernels.h"
-#include "src/plan/conversion.h"
+#include "src/problem/conversion.h"
 
 /* A cycle that the kernels take, for factors that recur after `elements`. */
 static inline int64_t rsd_kernel_cycle(int64_t elements)

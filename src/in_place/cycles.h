@@ -3,7 +3,7 @@
 #ifndef RSD_IN_PLACE_CYCLES_H
 #define RSD_IN_PLACE_CYCLES_H
 
-#include "src/plan/nest.h"
+#include "src/problem/nest.h"
 
 int64_t rsd_cycles_scratch(int64_t cell, int64_t cells);
 

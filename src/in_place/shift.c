@@ -4,7 +4,7 @@
 
 #include "kernels/convert/float_modes.h"
 #include "src/base/arithmetic.h"
-#include "src/plan/elements.h"
+#include "src/problem/elements.h"
 #include "src/run/copy.h"
 
 /* A longer cell is worth a memmove() of its own. */

@@ -4,8 +4,8 @@
 #define RSD_IN_PLACE_SHIFT_H
 
 #include "src/base/options.h"
-#include "src/plan/conversion.h"
-#include "src/plan/nest.h"
+#include "src/problem/conversion.h"
+#include "src/problem/nest.h"
 
 struct rsd_shift {
     const struct rsd_nest *nest;             /* sorted, and ascending in the destination */

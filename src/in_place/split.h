@@ -6,7 +6,7 @@
 #ifndef RSD_IN_PLACE_SPLIT_H
 #define RSD_IN_PLACE_SPLIT_H
 
-#include "src/plan/nest.h"
+#include "src/problem/nest.h"
 
 struct rsd_split {
     uint64_t blocks[2]; /* bit sets of axes, for each side */

@@ -6,7 +6,7 @@
 #define RSD_IN_PLACE_TILES_H
 
 #include "src/base/options.h"
-#include "src/plan/nest.h"
+#include "src/problem/nest.h"
 
 struct rsd_tiles {
     const struct rsd_nest *nest;

@@ -1,7 +1,7 @@
 #include "src/packed/crossing.h"
 
+#include "src/loops/walk.h"
 #include "src/run/copy.h"
-#include "src/run/walk.h"
 
 /* The axis along which the source pairs up, or 0. */
 static int source_pairs_axis(const struct rsd_nest *nest)

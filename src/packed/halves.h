@@ -3,7 +3,7 @@
 #define RSD_PACKED_HALVES_H
 
 #include "kernels/convert/kernels.h"
-#include "src/plan/nest.h"
+#include "src/problem/nest.h"
 
 /* Reads the source of `box` in its own order, and makes that side of `box` describe the buffer. */
 void rsd_unpack_box(char *buffer, const char *data, struct rsd_nest *box,

@@ -3,7 +3,7 @@
 
 #include "kernels/convert/kernels.h"
 #include "src/base/options.h"
-#include "src/plan/transfer.h"
+#include "src/problem/transfer.h"
 
 /* A transfer with a packed side, bound to memory. The sides are apart. */
 struct rsd_packed_job {

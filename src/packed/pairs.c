@@ -1,7 +1,7 @@
 #include "src/packed/pairs.h"
 
 #include "src/base/arithmetic.h"
-#include "src/plan/elements.h"
+#include "src/problem/elements.h"
 
 enum { BUFFER_BYTES = 4096 };
 

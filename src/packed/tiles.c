@@ -3,11 +3,11 @@
 #include "kernels/convert/float_modes.h"
 #include "src/base/arithmetic.h"
 #include "src/base/check.h"
+#include "src/loops/walk.h"
 #include "src/packed/halves.h"
-#include "src/plan/box.h"
-#include "src/plan/elements.h"
+#include "src/problem/elements.h"
 #include "src/run/copy.h"
-#include "src/run/walk.h"
+#include "src/schedule/box.h"
 
 enum {
     BUFFER_BYTES = 12 << 10, /* two of them share L1, and the stack, with the engine's stage */

@@ -3,8 +3,8 @@
 #ifndef RSD_RUN_COPY_H
 #define RSD_RUN_COPY_H
 
-#include "src/plan/conversion.h"
-#include "src/plan/schedule.h"
+#include "src/problem/conversion.h"
+#include "src/schedule/schedule.h"
 
 restride_status rsd_copy(const restride_tensor *dst, const restride_tensor *src,
                          const struct rsd_conversion *conversion, const restride_options *options);

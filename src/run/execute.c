@@ -4,9 +4,9 @@
 
 #include "src/base/error.h"
 #include "src/in_place/in_place.h"
+#include "src/loops/job.h"
 #include "src/memory/allocation.h"
-#include "src/plan/overlap.h"
-#include "src/run/job.h"
+#include "src/problem/overlap.h"
 #include "src/run/report.h"
 #include "src/run/threads.h"
 

@@ -3,7 +3,7 @@
 #define RSD_RUN_EXECUTE_H
 
 #include "src/base/options.h"
-#include "src/plan/schedule.h"
+#include "src/schedule/schedule.h"
 
 struct rsd_errand {
     const struct rsd_transfer *transfer;

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "src/base/error.h"
+#include "src/loops/workspace.h"
 #include "src/packed/packed.h"
 #include "src/run/copy.h"
 #include "src/run/execute.h"
 #include "src/run/ready.h"
-#include "src/run/workspace.h"
 #include "src/trace/trace.h"
 
 struct restride_plan {

@@ -3,7 +3,7 @@
 #define RSD_RUN_READY_H
 
 #include "src/base/options.h"
-#include "src/run/pass.h"
+#include "src/loops/pass.h"
 
 /* A schedule, and what it takes to see at a glance that it may run. */
 struct rsd_ready {

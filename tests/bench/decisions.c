@@ -11,7 +11,7 @@
 
 #include "bench/builtin.h"
 #include "bench/workloads.h"
-#include "src/plan/schedule.h"
+#include "src/schedule/schedule.h"
 #include "tests/support/support.h"
 
 static struct machine {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/base/options.h"
-#include "src/plan/overlap.h"
+#include "src/problem/overlap.h"
 #include "tests/support/isas.h"
 #include "tests/support/layouts.h"
 #include "tests/support/tunings.h"

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "src/assemble/program.h"
-#include "src/plan/overlap.h"
-#include "src/plan/schedule.h"
+#include "src/problem/overlap.h"
+#include "src/schedule/schedule.h"
 #include "tests/support/support.h"
 
 #define LAYOUT(elem_size, sizes, strides)                                                          \

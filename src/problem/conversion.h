@@ -1,0 +1,28 @@
+/* All that the engine knows of a conversion: it turns runs of elements into the destination's type.
+ * Nothing on the copy path refers to one by name, so a static program that only copies needs no
+ * SLEEF. */
+#ifndef RSD_PROBLEM_CONVERSION_H
+#define RSD_PROBLEM_CONVERSION_H
+
+#include <restride/restride.h>
+
+/* Element j of a run has index (index + step * ((phase + j) / repeat)) mod extent on the
+ * conversion's dimension. `step` is 1 or -1. */
+struct rsd_position {
+    int64_t index, phase, repeat;
+    int step;
+};
+
+/* As a `dim`: an index counts all elements, in the order of the nest. */
+enum { RSD_EVERY_DIM = RESTRIDE_MAX_RANK };
+
+struct rsd_conversion {
+    size_t dst_size, src_size; /* of one element: at most 16 */
+    int dim;                   /* the dimension that positions follow, or -1 */
+    int64_t extent;            /* the size that it must have */
+    /* `out` and `in` have any alignment, and may be equal. It needs the default float modes. */
+    void (*apply)(const struct rsd_conversion *conversion, void *out, const void *in, int64_t count,
+                  const struct rsd_position *at);
+};
+
+#endif

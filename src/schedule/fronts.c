@@ -1,0 +1,122 @@
+#include "src/schedule/fronts.h"
+
+#include "src/base/arithmetic.h"
+
+/* Fronts that follow each other in the destination also lengthen its runs, so they come first.
+ * Returns how many times more are still wanted. */
+static int64_t spread_along_destination(int64_t *panel, const struct rsd_nest *nest, int64_t wanted,
+                                        int64_t gap)
+{
+    for (int k = 1; k < nest->count && wanted > 1; k++) {
+        const struct rsd_axis *const axis = &nest->axes[k], *const inner = axis - 1;
+        const int64_t before = panel[k];
+
+        if (panel[k - 1] < inner->extent || axis->dst != inner->extent * inner->dst)
+            break;
+        if (rsd_abs(axis->src) < gap)
+            continue;
+        panel[k] = rsd_max(axis->extent / rsd_divide_up(axis->extent, wanted * before), before);
+        wanted = wanted * before / panel[k];
+    }
+    return wanted;
+}
+
+int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t size, int64_t gap,
+                         const struct rsd_planner *planner)
+{
+    const struct rsd_tuning *const tuning = planner->tuning;
+    const bool converts = nest->axes[0].src != nest->axes[0].dst || planner->transfer->conversion;
+    /* A conversion pays for each run, so it takes fewer and longer ones. */
+    const int64_t wanted_fronts = converts ? rsd_max(tuning->fronts / 2, 1) : tuning->fronts;
+    const int64_t longest = converts && wanted_fronts > 1 ? 2 * size : size;
+    /* Reads stand idle for most of the time that a much wider result takes to write. */
+    const int64_t bytes = rsd_min(longest, 2 * size * nest->axes[0].src / nest->axes[0].dst);
+    struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
+    const int64_t read = rsd_max(footprint.count * footprint.span,
+                                 rsd_volume(panel, nest->count) * nest->axes[0].src);
+    int64_t wanted = rsd_min(wanted_fronts / footprint.count, 2 * bytes / read);
+    uint8_t order[RSD_MAX_AXES];
+
+    wanted = spread_along_destination(panel, nest, wanted, gap);
+    rsd_nest_order(order, nest, RSD_SRC);
+    for (int i = nest->count - 1; i > 0 && wanted > 1; i--) {
+        const struct rsd_axis *const axis = &nest->axes[order[i]];
+        if (panel[order[i]] > 1 || rsd_abs(axis->src) < gap)
+            continue;
+        panel[order[i]] = axis->extent / rsd_divide_up(axis->extent, wanted);
+        wanted /= panel[order[i]];
+    }
+    footprint = rsd_footprint_of(panel, nest, RSD_SRC);
+    rsd_grow_box(panel, nest, RSD_SRC, bytes / footprint.count, 2 * bytes / nest->axes[0].src);
+    return wanted;
+}
+
+/* Cuts axis `k` of `strip` into strips of at most `steps` boxes. */
+static void cut_strips(struct rsd_tiling *strips, struct rsd_nest *strip, int64_t *edge, int k,
+                       int64_t step, int64_t steps, int64_t least, struct rsd_arena *arena)
+{
+    struct rsd_axis *const axis = &strip->axes[k];
+    const int64_t boxes = axis->extent / step;
+    const int64_t length = rsd_divide_up(boxes, rsd_divide_up(boxes, steps)) * step;
+    struct rsd_tiling_loop *const loop = rsd_take(arena, sizeof *loop);
+
+    *loop = (struct rsd_tiling_loop){
+        k, {axis->extent, RSD_FIXED}, length, least, {length * axis->src, length * axis->dst}};
+    *strips = (struct rsd_tiling){loop, 1, 0};
+    edge[k] = rsd_last_step(axis->extent, length, least);
+    axis->extent = length;
+}
+
+static void move_loop(uint8_t *order, int axis, int to)
+{
+    int at = 0;
+
+    while (order[at] != axis)
+        at++;
+    for (; at < to; at++)
+        order[at] = order[at + 1];
+    for (; at > to; at--)
+        order[at] = order[at - 1];
+    order[to] = (uint8_t)axis;
+}
+
+void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd_nest *strip,
+                           int64_t *edge, const int64_t *box, const int64_t *least,
+                           struct rsd_planner *planner)
+{
+    int64_t whole[RSD_MAX_AXES];
+    int dense_axes, resuming = 0, at = 0;
+
+    rsd_whole_box(whole, strip);
+    rsd_whole_box(edge, strip);
+    rsd_nest_order(order, strip, RSD_SRC);
+    *strips = (struct rsd_tiling){NULL, 0, 0};
+    rsd_dst_run(&dense_axes, whole, strip);
+    while (resuming < dense_axes && box[resuming] == strip->axes[resuming].extent)
+        resuming++;
+    if (resuming == dense_axes)
+        return;
+
+    /* A run that cannot go on leaves two partial lines, so the next axes will follow at once. */
+    int last = resuming;
+    while (last + 1 < dense_axes && box[last + 1] == 1 &&
+           strip->axes[last + 1].dst < RSD_SMALLEST_PAGE)
+        move_loop(order, ++last, strip->count - 1);
+
+    int64_t open = rsd_volume(box + resuming + 1, strip->count - resuming - 1);
+    for (; order[at] != resuming; at++) {
+        const int k = order[at];
+        const int64_t boxes = strip->axes[k].extent / box[k];
+        const int64_t allowed = planner->tuning->carries / open;
+        if (boxes > rsd_max(allowed, 1)) {
+            /* The last box of a strip may be twice as large. */
+            if (allowed > 2)
+                cut_strips(strips, strip, edge, k, box[k], allowed - 1, least[k], planner->arena);
+            at += allowed > 2;
+            break;
+        }
+        open *= boxes;
+    }
+    for (int k = resuming; k <= last; k++)
+        move_loop(order, k, at++);
+}

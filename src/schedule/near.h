@@ -1,0 +1,11 @@
+/* Copies whose data is in a cache: panels that suit L1, in destination order. */
+#ifndef RSD_SCHEDULE_NEAR_H
+#define RSD_SCHEDULE_NEAR_H
+
+#include "src/schedule/sweep.h"
+
+/* Its panels are no larger than `edge`, which may be NULL: see struct rsd_cutting. */
+const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const int64_t *edge,
+                                            struct rsd_planner *planner);
+
+#endif

@@ -1,0 +1,40 @@
+/* What the steps of rsd_plan_schedule() share. */
+#ifndef RSD_SCHEDULE_PLANNER_H
+#define RSD_SCHEDULE_PLANNER_H
+
+#include "src/schedule/box.h"
+#include "src/schedule/schedule.h"
+
+struct rsd_planner {
+    const struct rsd_set *set;
+    const struct rsd_tuning *tuning;
+    struct rsd_arena *arena;
+    const struct rsd_transfer *transfer;
+    const struct rsd_streamer *streamer; /* or NULL, if the destination is to stay in the cache */
+    const struct rsd_places *places;     /* or NULL, if no scales follow a dimension */
+    enum rsd_use use;
+    int64_t units;  /* in the whole nest */
+    bool was_hasty; /* it passed over something that one run would not pay for */
+};
+
+/* Whether reading the source again is more work than copying a stage. */
+static inline bool rsd_gathers(const struct rsd_nest *nest, const struct rsd_planner *planner)
+{
+    return planner->transfer->conversion || rsd_cell_bytes(nest, RSD_SRC) < RSD_LINE;
+}
+
+/* Costs are in the kernels' quarter cycles. Those of sweeps and regions are for this many units. */
+enum { RSD_COSTED_UNITS = 1024 };
+
+/* Whether to spend `planning` on saving `gain` in each box of `units`. */
+static inline bool rsd_pays(struct rsd_planner *planner, int64_t planning, int64_t gain,
+                            int64_t units)
+{
+    if (gain <= 0 || planner->use == RSD_REUSED || gain >= planning ||
+        gain * planner->units >= planning * units)
+        return gain > 0;
+    planner->was_hasty = true;
+    return false;
+}
+
+#endif

@@ -336,13 +336,15 @@ RESTRIDE_API restride_status restride_convert(const restride_tensor *dst, restri
                                               const restride_options *options);
 
 /*
- * ONNX's QuantizeLinear and DequantizeLinear, bit for bit, under the rules of restride_convert():
+ * QuantizeLinear and DequantizeLinear as the reference code of ONNX 1.24 computes them, bit for
+ * bit, under the rules of restride_convert():
  *
  *     quantize:    dst[i] = saturate(round_even(src[i] / scale) + zero_point)
  *     dequantize:  dst[i] = (src[i] - zero_point) * scale
  *
  * The quantised type is an integer of up to 16 bits, e4m3fn, e5m2 or e2m1, or i32 to dequantise.
- * The other side has any type that restride_convert() takes, and the arithmetic is in f32.
+ * The other side has any type that restride_convert() takes. The arithmetic is in f32, but in
+ * f64 to quantise i32 or to subtract zero points of i32. Dequantising e2m1 ignores its zero points.
  *
  * `scale_type` is f32, f16, bf16 or e8m0. `zero_points` has the quantised type and the sizes of
  * `scales`, or is NULL for none, as it must be for fp8. Both may have any strides. If either may

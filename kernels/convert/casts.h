@@ -26,7 +26,7 @@ INLINE bool takes_bits(enum rsd_formula formula, restride_type to)
 INLINE restride_type carrier_of(enum rsd_formula formula, restride_type to, restride_type from)
 {
     if (formula == RSD_QUANTISED || formula == RSD_DEQUANTISED)
-        return RESTRIDE_F32;
+        return from == RESTRIDE_I32 ? RESTRIDE_F64 : RESTRIDE_F32;
     if (formula == RSD_SCALED || formula == RSD_DIVIDED)
         return rsd_working_type(to, from);
     if (takes_bits(formula, to) ||
@@ -108,7 +108,7 @@ INLINE void cast_batches(char *out, const char *in, int64_t count, bool saturate
 
 enum factor_kind { ONE_SCALE, ONE_SCALE_AND_BIAS, TABLES, BLOCKS };
 
-/* ONNX divides in the operands' own precision. */
+/* ONNX divides in the precision that both operands share. */
 INLINE f32v round_quotient(f32v x, restride_type precision)
 {
     char halves[VEC_BYTES / 2];
@@ -138,27 +138,57 @@ INLINE f32v compute_f32(f32v x, f32v scale, f32v bias, enum rsd_formula formula,
     return kind == ONE_SCALE ? x : x + bias;
 }
 
+INLINE f64v compute_f64(f64v x, f64v scale, f64v bias, enum rsd_formula formula, restride_type to)
+{
+    if (formula == RSD_DEQUANTISED)
+        return (x - bias) * scale;
+    if (formula == RSD_QUANTISED && !rsd_is_float(to))
+        return (x / scale + WHOLE_F64) + (bias - WHOLE_F64);
+    return (formula == RSD_SCALED ? x * scale : x / scale) + bias;
+}
+
 INLINE vec compute(vec x, vec scale, vec bias, enum rsd_formula formula, restride_type to,
                    restride_type from, enum factor_kind kind)
 {
     if (carrier_of(formula, to, from) == RESTRIDE_F32)
         return (vec)compute_f32((f32v)x, (f32v)scale, (f32v)bias, formula, to, from, kind);
-    return (vec)((formula == RSD_DIVIDED ? (f64v)x / (f64v)scale : (f64v)x * (f64v)scale) +
-                 (f64v)bias);
+    return (vec)compute_f64((f64v)x, (f64v)scale, (f64v)bias, formula, to);
+}
+
+/* ONNX rounds an i32 to f32 before it subtracts the zero point. */
+INLINE vec load_for_formula(const char *in, int index, enum rsd_formula formula, restride_type from,
+                            restride_type carrier)
+{
+    if (formula == RSD_DEQUANTISED && from == RESTRIDE_I32)
+        return (vec)vec_f32_to_f64(load_f32(in, from, index / 2), index % 2);
+    return load_carried(in, index, from, carrier, false);
+}
+
+INLINE restride_type type_of_scales(enum rsd_formula formula, restride_type carrier)
+{
+    return formula == RSD_QUANTISED || formula == RSD_DEQUANTISED ? RESTRIDE_F32 : carrier;
 }
 
 /* The factors of vector `index` of the batch that begins at `place`. */
-INLINE vec load_factors(const void *factors, int64_t place, int index, int shift, int size,
-                        enum factor_kind kind)
+INLINE vec load_factors(const void *factors, int64_t place, int index, int shift,
+                        restride_type type, restride_type carrier, enum factor_kind kind)
 {
     if (kind == TABLES)
-        return vec_load((const char *)factors + place * size + index * VEC_BYTES);
-    if (kind == BLOCKS)
-        return (vec)splat(
-            ((const float *)
-                 factors)[(place + (index * FLOATS_PER_VECTOR & -RSD_LEAST_BLOCK)) >> shift]);
-    return size == sizeof(float) ? (vec)splat(*(const float *)factors)
-                                 : (vec)splat_f64(*(const double *)factors);
+        return load_carried((const char *)factors + place * rsd_size_of(type), index, type, carrier,
+                            false);
+
+    const int lanes = VEC_BYTES / rsd_size_of(carrier);
+    const int64_t entry =
+        kind == BLOCKS ? (place + (index * lanes & -RSD_LEAST_BLOCK)) >> shift : 0;
+    if (carrier == RESTRIDE_F32)
+        return (vec)splat(((const float *)factors)[entry]);
+    if (type == RESTRIDE_I32) {
+        int32_t whole;
+        memcpy(&whole, (const int32_t *)factors + entry, sizeof whole);
+        return (vec)splat_f64(whole);
+    }
+    return (vec)splat_f64(type == RESTRIDE_F32 ? (double)((const float *)factors)[entry]
+                                               : ((const double *)factors)[entry]);
 }
 
 INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_factors factors,
@@ -167,9 +197,12 @@ INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_f
 {
     const restride_type carrier = carrier_of(formula, to, from);
     const struct batch batch = batch_of(formula, to, from);
-    const int vectors = vectors_of(formula, to, from), size = rsd_size_of(carrier);
-    vec scale = load_factors(factors.scales, 0, 0, 0, size, ONE_SCALE);
-    vec bias = load_factors(factors.biases, 0, 0, 0, size, ONE_SCALE);
+    const int vectors = vectors_of(formula, to, from);
+    const restride_type scale_type = type_of_scales(formula, carrier);
+    const restride_type bias_type =
+        formula == RSD_DEQUANTISED && from == RESTRIDE_I32 ? from : scale_type;
+    vec scale = load_factors(factors.scales, 0, 0, 0, scale_type, carrier, ONE_SCALE);
+    vec bias = load_factors(factors.biases, 0, 0, 0, bias_type, carrier, ONE_SCALE);
     struct cursor at = first_batch(out, in, count, batch);
     int64_t place = factors.start, distance = 0;
 
@@ -180,11 +213,13 @@ INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_f
         UNROLLED
         for (int k = 0; k < vectors; k++) {
             if (kind == TABLES || kind == BLOCKS) {
-                scale = load_factors(factors.scales, place, k, factors.shift, size, kind);
-                bias = load_factors(factors.biases, place, k, factors.shift, size, kind);
+                scale = load_factors(factors.scales, place, k, factors.shift, scale_type, carrier,
+                                     kind);
+                bias =
+                    load_factors(factors.biases, place, k, factors.shift, bias_type, carrier, kind);
             }
-            v[k] = compute(load_carried(at.in, k, from, carrier, false), scale, bias, formula, to,
-                           from, kind);
+            v[k] = compute(load_for_formula(at.in, k, formula, from, carrier), scale, bias, formula,
+                           to, from, kind);
         }
         store_carried(at.out, to, v, carrier, vectors, (struct narrowing){0});
     } while ((distance = next_batch(&at, batch)));

@@ -25,7 +25,8 @@ enum rsd_formula {
 };
 
 /*
- * Scales and biases: f32 for the last two formulas, and otherwise in the working type.
+ * Scales and biases: f32 for the last two formulas, and otherwise in the working type. Those two
+ * compute in f64 if they read i32, and the biases that dequantise an i32 are i32 too.
  *
  * With a cycle, element j takes entry (start + j) mod cycle, where start < cycle and
  * cycle >= RSD_LONGEST_BATCH. With none, the first entry serves all elements, but for the last two

@@ -108,11 +108,13 @@
     each(f16_to_u8_quantised, F16, U8)     each(f16_to_i8_quantised, F16, I8)                      \
     each(f16_to_i32_quantised, F16, I32)   each(f16_to_f32_quantised, F16, F32)                    \
     each(bf16_to_u8_quantised, BF16, U8)   each(bf16_to_i8_quantised, BF16, I8)                    \
-    each(bf16_to_i32_quantised, BF16, I32) each(bf16_to_f32_quantised, BF16, F32)
+    each(bf16_to_i32_quantised, BF16, I32) each(bf16_to_f32_quantised, BF16, F32)                  \
+    each(i32_to_i32_quantised, I32, I32)   each(i32_to_f32_quantised, I32, F32)
 
 /* f32 to f32 serves any other pair, between casts. */
 #define DEQUANTISED_CASTS(each)                                                                    \
     each(u4_to_bf16_dequantised, U4, BF16)                                                         \
+    each(i32_to_f64_dequantised, I32, F64)                                                         \
     each(f32_to_f32_dequantised, F32, F32)                                                         \
     each(u8_to_f32_dequantised, U8, F32)                                                           \
     each(u8_to_f16_dequantised, U8, F16)                                                           \

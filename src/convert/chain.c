@@ -86,6 +86,8 @@ static void add_last_cast(struct rsd_steps *steps, restride_type to, unsigned fl
                         steps->type == RESTRIDE_F64 ? RESTRIDE_F64 : RESTRIDE_F32);
     else if (!rsd_is_float(steps->type) && flags & RESTRIDE_WRAP)
         rsd_add_wrap(steps, to);
+    else if (steps->type == RESTRIDE_F8_E5M2 && to == steps->type && flags & RESTRIDE_SATURATE_F8)
+        rsd_add_cast(steps, RESTRIDE_F32); /* a copy would keep its infinities */
     rsd_add_cast(steps, to);
 }
 
@@ -148,14 +150,16 @@ restride_status rsd_build_chain(struct rsd_chain *out, restride_type dst_type,
     return RESTRIDE_OK;
 }
 
-/* A kernel from f16 or bf16 rounds the quotient to that type, so the scales must have it too. */
+/* A kernel from f16 or bf16 rounds the quotient to that type, so the scales must have it too.
+ * One from i32 divides in f64. */
 static restride_type add_quantising(struct rsd_steps *steps, restride_type dst_type,
                                     restride_type scale_type)
 {
     rsd_converter *const(*const kernels)[RSD_TYPE_COUNT] = steps->converters->of[RSD_QUANTISED];
     const restride_type stand_in = rsd_types[dst_type].stand_in;
-    const restride_type from =
-        steps->type == scale_type && rsd_types[scale_type].bits == 16 ? scale_type : RESTRIDE_F32;
+    const bool keeps_type = steps->type == RESTRIDE_I32 ||
+                            (steps->type == scale_type && rsd_types[scale_type].bits == 16);
+    const restride_type from = keeps_type ? steps->type : RESTRIDE_F32;
     const restride_type to = kernels[dst_type][from]   ? dst_type
                              : kernels[stand_in][from] ? stand_in
                                                        : RESTRIDE_I32;
@@ -165,18 +169,31 @@ static restride_type add_quantising(struct rsd_steps *steps, restride_type dst_t
     return from;
 }
 
+/* Zero points of i32 take the arithmetic to f64, and without them an i32 is one more f32. */
+static restride_type add_dequantising(struct rsd_steps *steps, restride_type dst_type,
+                                      bool has_zero_points)
+{
+    if (steps->type == RESTRIDE_I32 && has_zero_points)
+        return rsd_add_formula(steps, RSD_DEQUANTISED, RESTRIDE_F64, RESTRIDE_F64);
+    if (steps->type == RESTRIDE_I32)
+        rsd_add_cast(steps, RESTRIDE_F32);
+    return rsd_add_formula(steps, RSD_DEQUANTISED, dst_type, RESTRIDE_F32);
+}
+
 void rsd_build_quantising_chain(struct rsd_chain *out, enum rsd_formula formula,
                                 restride_type dst_type, restride_type src_type,
-                                restride_type scale_type, enum rsd_isa isa)
+                                restride_type scale_type, bool has_zero_points, enum rsd_isa isa)
 {
     struct rsd_steps steps = rsd_start_steps(out, src_type, isa);
     const restride_type from = formula == RSD_QUANTISED
                                    ? add_quantising(&steps, dst_type, scale_type)
-                                   : rsd_add_formula(&steps, formula, dst_type, RESTRIDE_F32);
+                                   : add_dequantising(&steps, dst_type, has_zero_points);
 
     describe_scaling(&steps, from, RESTRIDE_F32);
     out->placed_step = out->step_count - 1;
     out->scaling.factors.saturates = formula == RSD_QUANTISED;
+    if (dst_type == RESTRIDE_BF16 && steps.type == RESTRIDE_F64) /* ONNX rounds twice */
+        rsd_add_cast(&steps, RESTRIDE_F32);
     rsd_add_cast(&steps, dst_type);
     finish(out, dst_type, src_type);
 }

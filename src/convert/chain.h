@@ -32,6 +32,6 @@ restride_status rsd_create_chain(struct rsd_chain **out, restride_type dst_type,
 /* For RSD_QUANTISED or RSD_DEQUANTISED. The caller says where the factors are. */
 void rsd_build_quantising_chain(struct rsd_chain *out, enum rsd_formula formula,
                                 restride_type dst_type, restride_type src_type,
-                                restride_type scale_type, enum rsd_isa isa);
+                                restride_type scale_type, bool has_zero_points, enum rsd_isa isa);
 
 #endif

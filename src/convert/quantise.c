@@ -137,8 +137,11 @@ static struct rsd_factor_tensor describe_factor(const struct request *request,
     const struct rsd_converters *const converters =
         rsd_sets[rsd_options_isa(request->options)]->converters;
 
-    if (!tensor)
+    /* ONNX adds the zero points of e2m1 to quantise, and ignores them to dequantise. */
+    if (!tensor || (type == RESTRIDE_F4_E2M1 && request->formula == RSD_DEQUANTISED))
         return (struct rsd_factor_tensor){0};
+    if (type == RESTRIDE_I32) /* an f32 would round them */
+        return (struct rsd_factor_tensor){tensor->data, tensor->offset, tensor->elem_size, NULL};
     return (struct rsd_factor_tensor){
         tensor->data, tensor->offset, tensor->elem_size,
         converters->of[RSD_CAST][RESTRIDE_F32][type == RESTRIDE_U4 ? RESTRIDE_U8 : type]};
@@ -152,9 +155,9 @@ static void list_blocks(struct rsd_blocks *blocks, const struct request *request
 
     for (enum rsd_factor factor = 0; factor < RSD_FACTORS; factor++)
         blocks->factors[factor] = describe_factor(request, factor);
-    /* Adding +0 would turn -0 into +0, which ONNX does only for e2m1. */
+    /* Adding +0 would turn -0 into +0. */
     blocks->no_zero_point =
-        request->formula == RSD_QUANTISED && rsd_is_fp8(request->dst_type) ? -0.0F : 0;
+        request->formula == RSD_QUANTISED && rsd_is_float(request->dst_type) ? -0.0F : 0;
     blocks->count = 0;
     rsd_add_block_axis(blocks, (struct rsd_block_axis){.extent = 1, .length = 1}, false);
 
@@ -179,7 +182,7 @@ prepare(struct rsd_chain *chain, struct rsd_blocks *blocks, const struct request
 
     RSD_TRY(check_types(request));
     rsd_build_quantising_chain(chain, request->formula, request->dst_type, request->src_type,
-                               request->factor_types[RSD_SCALES],
+                               request->factor_types[RSD_SCALES], request->factors[RSD_ZERO_POINTS],
                                rsd_options_isa(request->options));
     RSD_TRY(rsd_describe(&transfer, request->dst, request->src, &chain->conversion));
     RSD_TRY(rsd_check_address(&transfer.dst, request->dst->data, "the destination"));

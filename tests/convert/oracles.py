@@ -1,13 +1,15 @@
-"""Compares the library with NumPy, ml_dtypes and ONNX's node tests: oracles.py LIBRARY CASE."""
+"""Compares the library with NumPy, ml_dtypes and ONNX: oracles.py LIBRARY CASE."""
 
 import ctypes
 import sys
+from itertools import product
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
+from onnx.reference import ReferenceEvaluator
 
 # In the order of restride_type.
 TYPES = [
@@ -22,6 +24,8 @@ TYPES = [
 E4M3FN, E5M2, E8M0, U4, I4, E2M1 = TYPES[13:]
 WRITTEN = [dtype for dtype in TYPES if dtype != E8M0]
 TRUNCATE, WRAP, SATURATE_F8 = 1, 2, 4
+# We follow ONNX 1.24. 1.21 quantises to e2m1 differently, and dequantises to the scale's type.
+IS_OLDER_ONNX = tuple(map(int, onnx.__version__.split(".")[:2])) < (1, 24)
 HALF_BYTE = ctypes.c_size_t(-1)
 
 library = ctypes.CDLL(sys.argv[1])
@@ -176,5 +180,46 @@ def onnx_nodes():
     assert all(counts.values())
 
 
+def check_reference(name, dtype, *inputs):
+    """Compares with ONNX's own code, where each row has a scale and perhaps a zero point."""
+    names = ["x", "scale", "zero_point"][: len(inputs)]
+    output = {"output_dtype": helper.np_dtype_to_tensor_dtype(dtype)}
+    if name == "dequantize" and IS_OLDER_ONNX:
+        dtype, output = inputs[1].dtype, {}
+    node = helper.make_node(f"{name.title()}Linear", names, ["y"], axis=0, **output)
+    *sources, result = (helper.make_empty_tensor_value_info(each) for each in [*names, "y"])
+    graph = helper.make_graph([node], name, sources, [result])
+    feeds = dict(zip(names, inputs, strict=True))
+    (expected,) = ReferenceEvaluator(graph, opsets={"": 25}).run(None, feeds)
+    ours = linear(name, {"axis": 0}, dtype, *inputs)
+    assert_same(ours, expected, f"{name} {[x.dtype.name for x in inputs]} to {dtype}")
+
+
+def onnx_reference():
+    """Every type of source, scale, zero point and result that the two operators take."""
+    random, shape = np.random.default_rng(1), (64, 500)
+    i32, reals = np.dtype("i4"), TYPES[6:9]
+    for scale_type, quantised in product([*reals, E8M0], [*TYPES[:5], *WRITTEN[13:]]):
+        codes = random.integers(-(2**31), 2**31, 9999, i32) if quantised == i32 else None
+        codes = every_value(quantised) if codes is None else codes
+        scale = random.uniform(0.01, 3, shape[0]).astype("f4").astype(scale_type)
+        options = [[]] if quantised in (E4M3FN, E5M2) else [[], [random.choice(codes, shape[0])]]
+        for zero_point in options:
+            for real in [] if scale_type == E8M0 and IS_OLDER_ONNX else reals:
+                x = random.choice(codes, shape)
+                check_reference("dequantize", real, x, scale, *zero_point)
+            if quantised == i32 or (quantised == E2M1 and IS_OLDER_ONNX):
+                continue
+            for real in [*reals, i32]:
+                # Near ties, and within an i32, where the reference is defined.
+                wide = real == i32 and scale_type != np.float16
+                steps = (scale.astype("f4") * (2**22 if wide else 1)).astype(scale_type)
+                x = random.integers(-300, 300, shape) / 2 * steps.astype("f8")[:, None]
+                x = (x * random.choice([1, 1 / 32], shape)) + wide * random.integers(-1, 2, shape)
+                x[:, 0] = -0.0
+                check_reference("quantize", quantised, x.astype(real), steps, *zero_point)
+
+
 with np.errstate(all="ignore"):
-    {case.__name__: case for case in (small_types, boundaries, onnx_nodes)}[sys.argv[2]]()
+    cases = (small_types, boundaries, onnx_nodes, onnx_reference)
+    {case.__name__: case for case in cases}[sys.argv[2]]()

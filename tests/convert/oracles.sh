@@ -17,7 +17,7 @@ if grep -Eq '__(asan_report|tsan_func_entry|msan_warning|ubsan_handle)' "$librar
     give_up "Python cannot load code that was built with a sanitizer"
 fi
 
-for name in small_types boundaries onnx_nodes; do
+for name in small_types boundaries onnx_nodes onnx_reference; do
     check "$name" "$NUMPY_PYTHON" "$srcdir/tests/convert/oracles.py" "$library" "$name"
     check "${name}_portable" env RESTRIDE_ISA=portable \
         "$NUMPY_PYTHON" "$srcdir/tests/convert/oracles.py" "$library" "$name"

@@ -11,10 +11,10 @@ struct call {
     struct operand dst, src, scales, zero_points;
 };
 
-static float float_at(const struct operand *operand, int64_t flat)
+static double value_at(const struct operand *operand, int64_t flat)
 {
-    return (float)to_double(operand->type, get_element(operand->tensor.data, operand->type,
-                                                       offset_of(&operand->tensor, flat)));
+    return to_double(operand->type, get_element(operand->tensor.data, operand->type,
+                                                offset_of(&operand->tensor, flat)));
 }
 
 static int64_t block_of(const struct call *call, int64_t flat)
@@ -30,29 +30,49 @@ static int64_t block_of(const struct call *call, int64_t flat)
     return block;
 }
 
+static double rounded(restride_type type, double value)
+{
+    return to_double(type, from_double(type, value));
+}
+
+static uint64_t expect_dequantised(const struct call *call, double x, double scale,
+                                   double zero_point)
+{
+    const restride_type from = call->src.type, to = call->dst.type;
+    const restride_type precision =
+        from == RESTRIDE_I32 && call->has_zero_points ? RESTRIDE_F64 : RESTRIDE_F32;
+    const volatile double difference =
+        rounded(RESTRIDE_F32, x) - (from == RESTRIDE_F4_E2M1 ? 0 : zero_point);
+    const volatile double product = difference * scale;
+
+    return from_double(to, rounded(to == RESTRIDE_BF16 ? RESTRIDE_F32 : precision, product));
+}
+
+/* An f64 has so many digits that the quotient of two f32 may be rounded to it first. */
+static uint64_t expect_quantised(const struct call *call, double x, double scale, double zero_point)
+{
+    const restride_type from = call->src.type, to = call->dst.type;
+    volatile double value = (from == RESTRIDE_I32 ? x : rounded(RESTRIDE_F32, x)) / scale;
+
+    if (from != RESTRIDE_I32)
+        value = rounded(RESTRIDE_F32, value);
+    if (from == call->scales.type)
+        value = rounded(from, value);
+    if (!types[to].fraction_bits)
+        value = rint(value);
+    if (call->has_zero_points)
+        value += zero_point;
+    return expect_flagged(to, RESTRIDE_F32, from_double(RESTRIDE_F32, value), RESTRIDE_SATURATE_F8)
+        .bits;
+}
+
 static uint64_t expected_element(const struct call *call, int64_t flat)
 {
-    const restride_type to = call->dst.type;
     const int64_t block = block_of(call, flat);
-    const float x = float_at(&call->src, flat), scale = float_at(&call->scales, block);
-    const float zero_point = call->has_zero_points ? float_at(&call->zero_points, block) : 0;
 
-    if (!call->quantises) {
-        const volatile float difference = x - zero_point, product = difference * scale;
-        return from_double(to, product);
-    }
-
-    const restride_type precision =
-        call->src.type == call->scales.type && types[call->src.type].bits == 16 ? call->src.type
-                                                                                : RESTRIDE_F32;
-    const volatile float quotient = x / scale;
-    volatile float value = (float)to_double(precision, from_double(precision, quotient));
-    if (!types[to].fraction_bits)
-        value = rintf(value) + zero_point;
-    else if (to == RESTRIDE_F4_E2M1)
-        value += zero_point;
-    return expect_flagged(to, RESTRIDE_F64, from_double(RESTRIDE_F64, value), RESTRIDE_SATURATE_F8)
-        .bits;
+    return (call->quantises ? expect_quantised : expect_dequantised)(
+        call, value_at(&call->src, flat), value_at(&call->scales, block),
+        call->has_zero_points ? value_at(&call->zero_points, block) : 0);
 }
 
 static restride_tensor choose_blocks(struct call *call, uint64_t *seed,
@@ -99,7 +119,9 @@ static void make_call(struct call *call, uint64_t *seed)
 {
     const restride_tensor shape = random_sizes(seed, 30000);
     const restride_tensor scales = choose_blocks(call, seed, &shape);
-    const restride_type real = random_next(seed) % 10 ? random_float(seed) : RESTRIDE_F64;
+    const restride_type real = random_next(seed) % 5
+                                   ? random_float(seed)
+                                   : (restride_type)PICK(seed, RESTRIDE_F64, RESTRIDE_I32);
     const restride_type quantised =
         (restride_type)PICK(seed, RESTRIDE_U8, RESTRIDE_I8, RESTRIDE_U16, RESTRIDE_I16, RESTRIDE_U4,
                             RESTRIDE_I4, RESTRIDE_F8_E4M3FN, RESTRIDE_F8_E5M2, RESTRIDE_F4_E2M1,
@@ -112,7 +134,8 @@ static void make_call(struct call *call, uint64_t *seed)
     call->scales = make_operand(seed, random_next(seed) % 6 ? random_float(seed) : RESTRIDE_F8_E8M0,
                                 &scales, true);
     call->zero_points = make_operand(seed, quantised, &scales, true);
-    if (types[call->src.type].bits > PICK(seed, 4, 8))
+    if (types[call->src.type].bits > PICK(seed, 4, 8) &&
+        (call->src.type != RESTRIDE_I32 || random_next(seed) % 2))
         fill_with_numbers(seed, call->src.tensor.data, call->src.type, capacity_of(&call->src));
     for (int64_t k = 0; k < capacity_of(&call->scales); k++)
         set_element(call->scales.tensor.data, call->scales.type, k,
@@ -171,6 +194,49 @@ static void the_zero_point_stands_outside_the_rounding(void **state)
     assert_ok(restride_dequantize(&real, RESTRIDE_F32, &bytes, RESTRIDE_U8, &scale, RESTRIDE_F32,
                                   &zero_point, NULL, TESTED_OPTIONS));
     assert_memory_equal(values, ((float[]){0, 0.1F, 0.2F}), 3 * sizeof(float));
+}
+
+static void e2m1_keeps_the_sign_of_zero_and_is_read_without_zero_points(void **state)
+{
+    float values[] = {-0.0F, 1}, one = 1;
+    uint8_t codes = 0, zero = 0;
+    const restride_tensor real = dense(values, 4, 1, DIMS(2)), scale = dense(&one, 4, 0, NULL);
+    const restride_tensor pair = dense(&codes, RESTRIDE_HALF_BYTE, 1, DIMS(2));
+    const restride_tensor zero_point = dense(&zero, RESTRIDE_HALF_BYTE, 0, NULL);
+
+    (void)state;
+    assert_ok(restride_quantize(&pair, RESTRIDE_F4_E2M1, &real, RESTRIDE_F32, &scale, RESTRIDE_F32,
+                                NULL, NULL, TESTED_OPTIONS));
+    assert_int_equal(codes, 0x28);
+
+    zero = 0x2; /* 1 */
+    assert_ok(restride_quantize(&pair, RESTRIDE_F4_E2M1, &real, RESTRIDE_F32, &scale, RESTRIDE_F32,
+                                &zero_point, NULL, TESTED_OPTIONS));
+    assert_int_equal(codes, 0x42);
+    assert_ok(restride_dequantize(&real, RESTRIDE_F32, &pair, RESTRIDE_F4_E2M1, &scale,
+                                  RESTRIDE_F32, &zero_point, NULL, TESTED_OPTIONS));
+    assert_memory_equal(values, ((float[]){1, 2}), sizeof values);
+}
+
+/* No f32 holds 2^24 + 1. */
+static void i32_is_computed_in_f64(void **state)
+{
+    int32_t whole = (1 << 24) + 1, zero = (1 << 24) + 1;
+    float step = 0x1p25F, value = 0;
+    int8_t code = 0;
+    const restride_tensor src = dense(&whole, 4, 0, NULL), scale = dense(&step, 4, 0, NULL);
+    const restride_tensor byte = dense(&code, 1, 0, NULL), real = dense(&value, 4, 0, NULL);
+    const restride_tensor zero_point = dense(&zero, 4, 0, NULL);
+
+    (void)state;
+    assert_ok(restride_quantize(&byte, RESTRIDE_I8, &src, RESTRIDE_I32, &scale, RESTRIDE_F32, NULL,
+                                NULL, TESTED_OPTIONS));
+    assert_int_equal(code, 1);
+
+    whole = 1 << 24;
+    assert_ok(restride_dequantize(&real, RESTRIDE_F32, &src, RESTRIDE_I32, &scale, RESTRIDE_F32,
+                                  &zero_point, NULL, TESTED_OPTIONS));
+    assert_true(value == -0x1p25F);
 }
 
 /* As in ggml: a scale, and then 16 bytes that pair element j with element j + 16. */
@@ -248,6 +314,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_blocks_in_any_layout),
         cmocka_unit_test(the_zero_point_stands_outside_the_rounding),
+        cmocka_unit_test(e2m1_keeps_the_sign_of_zero_and_is_read_without_zero_points),
+        cmocka_unit_test(i32_is_computed_in_f64),
         cmocka_unit_test(scales_may_lie_between_the_elements),
         cmocka_unit_test(bad_factors_are_refused),
     };

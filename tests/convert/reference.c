@@ -198,7 +198,7 @@ struct expectation expect_flagged(restride_type to, restride_type from, uint64_t
 
     if (to == RESTRIDE_BOOL)
         return (struct expectation){number.kind != FINITE || number.digits != 0, false};
-    if (to == from)
+    if (to == from && !(to == RESTRIDE_F8_E5M2 && flags & RESTRIDE_SATURATE_F8))
         return (struct expectation){bits, false};
     if (to == RESTRIDE_F32 && from == RESTRIDE_BF16) /* a signalling NaN stays one */
         return (struct expectation){bits << 16, false};

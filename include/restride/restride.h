@@ -456,7 +456,8 @@ RESTRIDE_API restride_status restride_options_set_allocator(restride_options *op
 /* ---- The block cache: released results, kept so that the next needs no page faults ---- */
 
 /* Sets the most bytes that it keeps, frees any excess, and returns the old limit. 0 switches it
- * off. RESTRIDE_CACHE_MIB in the environment sets the first limit. */
+ * off. RESTRIDE_CACHE_MIB in the environment sets the first limit. Without either, the limit
+ * follows the machine's or the container's memory, and is 0 under RLIMIT_AS or RLIMIT_DATA. */
 RESTRIDE_API size_t restride_cache_set_limit(size_t bytes);
 
 /* Frees blocks, oldest first, until it holds at most `keep` bytes, and returns what it holds then.

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "src/base/arithmetic.h"
 #include "src/base/error.h"
 #include "src/memory/cache.h"
 #include "src/memory/checker.h"
@@ -12,8 +11,8 @@ enum {
     ALIGNMENT = 64,
     /* From here glibc gives memory back to the kernel whenever a few blocks are freed together. */
     SMALLEST_KEPT = 64 << 10,
-    /* From here a cached block of huge pages matches the heap, and a new one is far ahead. */
-    SMALLEST_MAPPED = 8 << 20,
+    /* From here a result may fill a huge page, which is cheap to fault in and to offer back. */
+    SMALLEST_MAPPED = RSD_MAPPING_STEP / 5 * 4,
     /* From here malloc() stops reusing memory, and maps small pages for every call. */
     ALWAYS_MAPPED = 32 << 20,
 };
@@ -82,13 +81,13 @@ static bool allocate_mapped(struct rsd_block *out, size_t size)
 }
 
 /* A heap block of the exact size, in which a checker sees overruns, leaks and use after release. */
-static bool allocate_checked(struct rsd_block *out, size_t size, size_t mapped_size)
+static bool allocate_checked(struct rsd_block *out, size_t size)
 {
     void *block;
 
     /* AddressSanitizer aborts on a request that it cannot meet, so ask the kernel first. */
     if (size >= ALWAYS_MAPPED) {
-        const struct rsd_pages probe = rsd_pages_map(mapped_size);
+        const struct rsd_pages probe = rsd_pages_map(rsd_pages_round_up(size));
         if (!probe.start)
             return false;
         rsd_pages_unmap(probe);
@@ -97,17 +96,18 @@ static bool allocate_checked(struct rsd_block *out, size_t size, size_t mapped_s
            adopt(out, (restride_allocation){free_checked, NULL, block, size});
 }
 
-static bool allocate_own(struct rsd_block *out, int64_t bytes)
+static bool allocate_own(struct rsd_block *out, size_t size)
 {
-    const size_t mapped_size = (size_t)rsd_round_up(bytes, RSD_MAPPING_STEP);
-
     if (rsd_heap_is_checked())
-        return allocate_checked(out, (size_t)bytes, mapped_size);
+        return allocate_checked(out, size);
+    if (size < SMALLEST_MAPPED)
+        return allocate_on_heap(out, size);
+
+    const size_t mapped_size = rsd_pages_round_up(size);
     if (mapped_size >= ALWAYS_MAPPED ||
-        (bytes >= SMALLEST_MAPPED && rsd_pages_are_huge(mapped_size) &&
-         rsd_cache_admits(mapped_size)))
+        (rsd_pages_are_huge(mapped_size) && rsd_cache_admits(mapped_size)))
         return allocate_mapped(out, mapped_size);
-    return allocate_on_heap(out, (size_t)bytes);
+    return allocate_on_heap(out, size);
 }
 
 static restride_status no_memory(int64_t bytes)
@@ -142,12 +142,12 @@ restride_status rsd_allocate(struct rsd_block *out, int64_t bytes,
         return no_memory(bytes);
     if (allocator->allocate)
         return allocate_custom(out, bytes, allocator);
-    if (allocate_own(out, bytes))
+    if (allocate_own(out, (size_t)bytes))
         return RESTRIDE_OK;
 
     /* The cache may be what fills the address space. */
     restride_cache_trim(0);
-    return allocate_own(out, bytes) ? RESTRIDE_OK : no_memory(bytes);
+    return allocate_own(out, (size_t)bytes) ? RESTRIDE_OK : no_memory(bytes);
 }
 
 void rsd_free(restride_allocation *allocation)

@@ -4,69 +4,36 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <restride/restride.h>
 
+#include "src/memory/budget.h"
+
 enum {
     MOST_BLOCKS = 64,
-    LARGEST_DEFAULT_LIMIT = 1 << 30,
-    DEFAULT_SHARE = 8, /* the default limit is at most this fraction of what the process can have */
-    /* Offering small pages to the kernel costs much of what keeping them saves. So the blocks of
-     * malloc() stay resident, and have a limit of their own. */
-    MOST_FROM_MALLOC = 128 << 20,
+    SMALL_BLOCK = 8 << 20,
+    /* The host may set a resource limit at any time. Asking costs a tenth of the smallest copies
+     * whose results come here, so we ask once for this many released bytes. */
+    BYTES_PER_CHECK = 1 << 20,
 };
 
 struct block {
     struct rsd_pages pages;
     enum rsd_origin origin;
+    bool is_offered; /* to the kernel, for it to take the pages */
 };
 
 /* The list is out here, since the kernel may zero the blocks at any time. */
 static struct {
     struct block blocks[MOST_BLOCKS]; /* oldest first */
     int count;
-    size_t held, held_from_malloc, limit;
-    bool has_limit;
+    size_t held, limit;
+    size_t resident[RSD_ORIGINS]; /* held, and not offered */
+    size_t unchecked;
+    struct rsd_budget budget;
 } cache;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-
-static size_t within_share(size_t limit, uintmax_t total)
-{
-    return total / DEFAULT_SHARE < limit ? (size_t)(total / DEFAULT_SHARE) : limit;
-}
-
-/* The kernel can reclaim a block's memory, but it still counts against the resource limits. */
-static size_t default_limit(void)
-{
-    size_t limit = within_share(LARGEST_DEFAULT_LIMIT, SIZE_MAX);
-    struct rlimit cap;
-
-#ifdef _SC_PHYS_PAGES
-    const long pages = sysconf(_SC_PHYS_PAGES);
-    if (pages > 0)
-        limit = within_share(limit, (uintmax_t)pages * (uintmax_t)sysconf(_SC_PAGESIZE));
-#endif
-#ifdef RLIMIT_AS
-    if (getrlimit(RLIMIT_AS, &cap) == 0)
-        limit = within_share(limit, cap.rlim_cur);
-#endif
-    if (getrlimit(RLIMIT_DATA, &cap) == 0)
-        limit = within_share(limit, cap.rlim_cur);
-    return limit;
-}
-
-static size_t first_limit(void)
-{
-    const char *const text = getenv("RESTRIDE_CACHE_MIB");
-
-    if (!text || !*text || text[strspn(text, "0123456789")] != '\0')
-        return default_limit();
-    const unsigned long long mebibytes = strtoull(text, NULL, 10);
-    return mebibytes > SIZE_MAX >> 20 ? SIZE_MAX : (size_t)mebibytes << 20;
-}
 
 static void lock(void)
 {
@@ -78,27 +45,31 @@ static void unlock(void)
     pthread_mutex_unlock(&mutex);
 }
 
+static void read_budget(void)
+{
+    cache.budget = rsd_read_budget();
+    cache.limit = rsd_limit_now(&cache.budget);
+}
+
+static void lock_with_budget(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, read_budget);
+    lock();
+}
+
+/* The functions from here to rsd_cache_take() need the lock. They let other threads have it while
+ * they wait for the kernel. */
+
 static void give_back(struct block block)
 {
+    unlock();
     if (block.origin == RSD_MAPPED)
         rsd_pages_unmap(block.pages);
     else
         free(block.pages.start);
-}
-
-static size_t bytes_from_malloc(struct block block)
-{
-    return block.origin == RSD_FROM_MALLOC ? block.pages.size : 0;
-}
-
-/* These four need the lock. */
-
-static size_t limit(void)
-{
-    if (!cache.has_limit)
-        cache.limit = first_limit();
-    cache.has_limit = true;
-    return cache.limit;
+    lock();
 }
 
 static struct block remove_block(int index)
@@ -106,50 +77,100 @@ static struct block remove_block(int index)
     const struct block block = cache.blocks[index];
 
     cache.held -= block.pages.size;
-    cache.held_from_malloc -= bytes_from_malloc(block);
+    cache.resident[block.origin] -= block.is_offered ? 0 : block.pages.size;
     cache.count--;
     memmove(&cache.blocks[index], &cache.blocks[index + 1],
             (size_t)(cache.count - index) * sizeof block);
     return block;
 }
 
-/* Unmapping is slow, so other threads get the lock meanwhile. */
-static void evict(int index)
+static void trim(size_t most)
 {
-    const struct block block = remove_block(index);
-
-    unlock();
-    give_back(block);
-    lock();
+    while (cache.held > most)
+        give_back(remove_block(0));
 }
 
-/* The one to go before `block` fits, or -1. A crowd of small blocks does not drive mappings out. */
-static int in_the_way_of(struct block block)
+/* The one to go before `size` more bytes fit, or -1. A crowd of small blocks drives no large one
+ * out. */
+static int in_the_way_of(size_t size)
 {
-    if (cache.held > limit() - block.pages.size)
+    if (cache.held > cache.limit - size)
         return 0;
-    if (cache.count < MOST_BLOCKS &&
-        cache.held_from_malloc + bytes_from_malloc(block) <= MOST_FROM_MALLOC)
+    if (cache.count < MOST_BLOCKS)
         return -1;
     for (int k = 0; k < cache.count; k++)
-        if (cache.blocks[k].origin == RSD_FROM_MALLOC)
+        if (cache.blocks[k].pages.size <= SMALL_BLOCK)
             return k;
     return 0;
 }
 
-/* The smallest that fits, and of those the newest. A much larger one waits for a larger result. */
+static void add_block(struct block block)
+{
+    const size_t size = block.pages.size;
+
+    for (int index; size <= cache.limit && (index = in_the_way_of(size)) >= 0;)
+        give_back(remove_block(index));
+    if (size > cache.limit) {
+        give_back(block);
+        return;
+    }
+    cache.blocks[cache.count++] = block;
+    cache.held += size;
+    cache.resident[block.origin] += block.is_offered ? 0 : size;
+}
+
+/* The block is not in the list, since the advice would discard what a taker had written. One that
+ * the kernel refuses stays only within a limit that the user chose. */
+static void offer_and_keep(struct block block)
+{
+    unlock();
+    const bool was_accepted = rsd_pages_offer(block.pages);
+    lock();
+    block.is_offered = true;
+    if (was_accepted || cache.budget.is_chosen)
+        add_block(block);
+    else
+        give_back(block);
+}
+
+static void offer_oldest(enum rsd_origin origin)
+{
+    int k = 0;
+
+    while (cache.blocks[k].origin != origin || cache.blocks[k].is_offered)
+        k++;
+    offer_and_keep(remove_block(k));
+}
+
+static void follow_resource_limits(size_t released)
+{
+    cache.unchecked += released;
+    if (cache.unchecked < BYTES_PER_CHECK)
+        return;
+    cache.unchecked = 0;
+    cache.limit = rsd_limit_now(&cache.budget);
+    trim(cache.limit);
+}
+
+static bool fits_better(const struct block *newer, const struct block *older)
+{
+    if (newer->pages.size != older->pages.size)
+        return newer->pages.size < older->pages.size;
+    return older->is_offered || !newer->is_offered;
+}
+
+/* The smallest that fits, and of those the warmest. A much larger one waits for a larger result. */
 struct rsd_pages rsd_cache_take(size_t size, enum rsd_origin origin)
 {
-    size_t largest = size + size / 2;
     int best = -1;
 
     lock();
     for (int k = 0; k < cache.count; k++) {
-        const size_t found = cache.blocks[k].pages.size;
-        if (cache.blocks[k].origin == origin && found >= size && found <= largest) {
-            largest = found;
+        const struct block *const block = &cache.blocks[k];
+        if (block->origin == origin && block->pages.size >= size &&
+            block->pages.size - size <= size / 2 &&
+            (best < 0 || fits_better(block, &cache.blocks[best])))
             best = k;
-        }
     }
     const struct rsd_pages pages = best >= 0 ? remove_block(best).pages : (struct rsd_pages){0};
     unlock();
@@ -158,31 +179,23 @@ struct rsd_pages rsd_cache_take(size_t size, enum rsd_origin origin)
 
 void rsd_cache_put(struct rsd_pages pages, enum rsd_origin origin)
 {
-    const struct block block = {pages, origin};
+    const struct block block = {pages, origin, false};
 
-    /* Before another thread can take the block: the advice would discard what it writes. */
-    if (origin == RSD_MAPPED)
-        rsd_pages_offer(pages);
-
-    lock();
-    for (int index; pages.size <= limit() && (index = in_the_way_of(block)) >= 0;)
-        evict(index);
-    const bool keep = pages.size <= limit();
-    if (keep) {
-        cache.blocks[cache.count++] = block;
-        cache.held += pages.size;
-        cache.held_from_malloc += bytes_from_malloc(block);
-    }
+    lock_with_budget();
+    follow_resource_limits(pages.size);
+    if (pages.size > cache.budget.resident[origin] && pages.size <= cache.limit)
+        offer_and_keep(block);
+    else
+        add_block(block);
+    while (cache.resident[origin] > cache.budget.resident[origin])
+        offer_oldest(origin);
     unlock();
-
-    if (!keep)
-        give_back(block);
 }
 
 bool rsd_cache_admits(size_t size)
 {
-    lock();
-    const bool admits = size <= limit();
+    lock_with_budget();
+    const bool admits = size <= cache.limit;
     unlock();
     return admits;
 }
@@ -190,8 +203,7 @@ bool rsd_cache_admits(size_t size)
 size_t restride_cache_trim(size_t keep)
 {
     lock();
-    while (cache.held > keep)
-        evict(0);
+    trim(keep);
     const size_t held = cache.held;
     unlock();
     return held;
@@ -199,11 +211,12 @@ size_t restride_cache_trim(size_t keep)
 
 size_t restride_cache_set_limit(size_t bytes)
 {
-    lock();
-    const size_t old_limit = limit();
-    cache.limit = bytes;
+    lock_with_budget();
+    const size_t old_limit = rsd_limit_now(&cache.budget);
+    cache.limit = cache.budget.limit = bytes;
+    cache.budget.is_chosen = true;
+    trim(bytes);
     unlock();
-    restride_cache_trim(bytes);
     return old_limit;
 }
 

@@ -4,7 +4,7 @@
 
 #include "src/memory/pages.h"
 
-enum rsd_origin { RSD_MAPPED, RSD_FROM_MALLOC };
+enum rsd_origin { RSD_MAPPED, RSD_FROM_MALLOC, RSD_ORIGINS };
 
 /* Removes a block of `size` bytes or somewhat more from the cache, if it has one. */
 struct rsd_pages rsd_cache_take(size_t size, enum rsd_origin origin);

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "src/base/system_file.h"
 
@@ -31,6 +32,19 @@ bool rsd_pages_are_huge(size_t size)
     return size >= huge_page_size();
 }
 
+/* How many bytes are missing to a multiple of `step`, which is a power of two. */
+static size_t to_multiple(size_t bytes, size_t step)
+{
+    return -bytes % step;
+}
+
+size_t rsd_pages_round_up(size_t bytes)
+{
+    const size_t waste = to_multiple(bytes, RSD_MAPPING_STEP);
+
+    return bytes + (waste <= bytes / 4 ? waste : to_multiple(bytes, (size_t)sysconf(_SC_PAGESIZE)));
+}
+
 struct rsd_pages rsd_pages_map(size_t size)
 {
     /* mmap() takes no alignment: map that much more, and cut off both ends. */
@@ -40,7 +54,7 @@ struct rsd_pages rsd_pages_map(size_t size)
     if (mapping == MAP_FAILED)
         return (struct rsd_pages){0};
 
-    const size_t head = -(uintptr_t)mapping % alignment;
+    const size_t head = to_multiple((uintptr_t)mapping, alignment);
     char *const start = mapping + head;
     if (head > 0)
         munmap(mapping, head);
@@ -56,11 +70,16 @@ void rsd_pages_unmap(struct rsd_pages pages)
     munmap(pages.start, pages.size);
 }
 
-void rsd_pages_offer(struct rsd_pages pages)
+bool rsd_pages_offer(struct rsd_pages pages)
 {
 #ifdef MADV_FREE
-    madvise(pages.start, pages.size, MADV_FREE);
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t head = to_multiple((uintptr_t)pages.start, page);
+
+    return pages.size >= head &&
+           madvise((char *)pages.start + head, (pages.size - head) / page * page, MADV_FREE) == 0;
 #else
     (void)pages;
+    return false;
 #endif
 }

@@ -1,4 +1,5 @@
 /* The library's own blocks, and their reuse. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -132,7 +133,7 @@ TEST(temporaries_of_any_size_fault_only_once)
     }
 }
 
-TEST(blocks_of_the_heap_are_bounded_and_drive_no_mapping_out)
+TEST(small_blocks_drive_no_large_one_out)
 {
     static restride_tensor tensors[70];
 
@@ -144,7 +145,7 @@ TEST(blocks_of_the_heap_are_bounded_and_drive_no_mapping_out)
         for (size_t k = 0; k < COUNT_OF(tensors); k++)
             restride_release(&tensors[k]);
     }
-    assert_in_range(held() - 32 * MIB, 120 * MIB, 128 * MIB);
+    assert_int_equal((held() - 32 * MIB) / (4 * MIB), 63);
     assert_ptr_equal(allocate_and_release(32 * MIB), mapping);
 }
 
@@ -191,6 +192,72 @@ TEST(the_kernel_can_reclaim_a_kept_block_until_it_is_written)
     restride_release(&tensor);
 }
 
+/* Of the whole process, in bytes. */
+static int64_t unreclaimable(void)
+{
+    FILE *const rollup = fopen("/proc/self/smaps_rollup", "re");
+    char line[256];
+    int64_t kibibytes = 0;
+
+    if (!rollup)
+        skip_because("there is no /proc/self/smaps_rollup");
+    while (fgets(line, sizeof line, rollup)) {
+        const int sign = (strstr(line, "Anonymous:") == line) - (strstr(line, "LazyFree:") == line);
+        kibibytes += sign * strtoll(line + strcspn(line, " "), NULL, 10);
+    }
+    fclose(rollup);
+    return kibibytes * 1024;
+}
+
+TEST(the_kernel_can_reclaim_most_of_many_results)
+{
+    const struct {
+        size_t count, bytes, resident;
+    } cases[] = {{30, 7000000, rsd_pages_are_huge(8 * MIB) ? 8 * MIB : 32 * MIB},
+                 {60, 1500000, 32 * MIB}};
+    static restride_tensor results[60];
+
+    if (runs_under_a_checker() || !probe_advice().reclaimable)
+        skip_because("MADV_FREE has no effect here, or a checker has memory of its own");
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        start_with_limit(512 * MIB);
+        const int64_t before = unreclaimable();
+        for (int round = 1; round <= 2; round++) {
+            for (size_t k = 0; k < cases[c].count; k++) {
+                results[k] = allocate_bytes(cases[c].bytes);
+                memset(results[k].data, round, cases[c].bytes);
+            }
+            for (size_t k = 0; k < cases[c].count; k++)
+                restride_release(&results[k]);
+            assert_true(held() >= cases[c].count * cases[c].bytes);
+            assert_true(unreclaimable() - before <= (int64_t)(cases[c].resident + 4 * MIB));
+        }
+    }
+}
+
+TEST(a_repeated_result_takes_a_block_that_was_never_offered)
+{
+    restride_tensor results[8];
+
+    start_with_limit(256 * MIB);
+    for (size_t k = 0; k < COUNT_OF(results); k++)
+        results[k] = allocate_bytes(6 * MIB);
+    const void *const newest = results[COUNT_OF(results) - 1].data;
+    for (size_t k = 0; k < COUNT_OF(results); k++)
+        restride_release(&results[k]);
+    for (int round = 0; round < 3; round++)
+        assert_ptr_equal(allocate_and_release(6 * MIB), newest);
+}
+
+TEST(a_mapping_adds_at_most_a_quarter_to_its_result)
+{
+    for (size_t bytes = MIB; bytes <= 12 * MIB; bytes += 300000) {
+        start_with_limit(256 * MIB);
+        allocate_and_release(bytes);
+        assert_in_range(held(), bytes, bytes + bytes / 4);
+    }
+}
+
 TEST(huge_page_advice_stays_off_the_heap)
 {
     const size_t limits[] = {0, 256 * MIB};
@@ -224,10 +291,13 @@ int main(void)
         cmocka_unit_test(a_limit_of_0_switches_it_off),
         cmocka_unit_test(small_results_are_left_to_malloc),
         cmocka_unit_test(temporaries_of_any_size_fault_only_once),
-        cmocka_unit_test(blocks_of_the_heap_are_bounded_and_drive_no_mapping_out),
+        cmocka_unit_test(small_blocks_drive_no_large_one_out),
         cmocka_unit_test(the_number_of_blocks_is_bounded_too),
         cmocka_unit_test(a_new_block_is_untouched_and_advised),
         cmocka_unit_test(the_kernel_can_reclaim_a_kept_block_until_it_is_written),
+        cmocka_unit_test(the_kernel_can_reclaim_most_of_many_results),
+        cmocka_unit_test(a_repeated_result_takes_a_block_that_was_never_offered),
+        cmocka_unit_test(a_mapping_adds_at_most_a_quarter_to_its_result),
         cmocka_unit_test(huge_page_advice_stays_off_the_heap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 #!/bin/sh
-# A container's CPU quota, from mock control groups.
+# A container's CPU quota and memory limit, from mock control groups.
 # shellcheck source=tests/support/cases.sh
 . "${srcdir:?}/tests/support/cases.sh"
 
@@ -50,6 +50,21 @@ put cpu/cpu.cfs_period_us 100000
 check "version 1 without a limit" says quota=$none
 put cpu/cpu.cfs_quota_us 400000
 check "the container's group is mounted as the top" says quota=4
+
+member_of 0::/pod/box
+put pod/box/memory.max max
+put pod/box/memory.high max
+check "version 2 without a memory limit" says memory=9223372036854775807
+put pod/memory.max 8589934592
+check "a parent's memory limit binds" says memory=8589934592
+put pod/box/memory.high 536870912
+check "so does the limit that only slows a group down" says memory=536870912
+
+member_of 4:memory:/docker/box 3:cpu:/other 0::/
+put memory/other/memory.limit_in_bytes 4096
+put memory/memory.limit_in_bytes 9223372036854771712
+put memory/docker/box/memory.limit_in_bytes 268435456
+check "a memory limit of version 1" says memory=268435456
 
 member_of 0::/
 if says threads=1; then

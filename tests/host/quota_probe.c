@@ -1,5 +1,6 @@
-/* quota_probe ROOT [COUNT]: prints the CPU quota and the threads of a large copy, with /proc and
+/* quota_probe ROOT [COUNT]: prints the quotas and the threads of a large copy, with /proc and
  * /sys under ROOT, and after omp_set_num_threads(COUNT). */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #ifdef _OPENMP
@@ -31,6 +32,7 @@ int main(int argc, char **argv)
     if (argc > 2)
         omp_set_num_threads((int)strtol(argv[2], NULL, 10));
 #endif
-    printf("quota=%d threads=%d\n", rsd_cpu_quota(""), rsd_available_threads());
+    printf("quota=%d memory=%" PRId64 " threads=%d\n", rsd_cpu_quota(""),
+           rsd_memory_quota(mock_root), rsd_available_threads());
     return 0;
 }

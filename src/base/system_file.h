@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 struct rsd_system_file {
-    char text[64];  /* how it starts; empty if it cannot be read */
+    char text[128]; /* how it starts; empty if it cannot be read */
     int64_t number; /* the number that it starts with, or 0 */
 };
 

@@ -51,10 +51,11 @@ static void assert_workers_succeed(bool (*run)(const struct worker *), const voi
 
 TEST(a_modest_copy_wakes_no_worker)
 {
-    static float from[40000], to[40000];
+    enum { COUNT = (1 << 18) - 1 }; /* just under 1 MiB */
+    static float from[COUNT], to[COUNT];
     const int64_t threads = process_status("Threads:");
-    const restride_tensor src = make_tensor(from, sizeof *from, 0, 1, DIMS(40000), DIMS(1));
-    const restride_tensor dst = make_tensor(to, sizeof *to, 0, 1, DIMS(40000), DIMS(1));
+    const restride_tensor src = make_tensor(from, sizeof *from, 0, 1, DIMS(COUNT), DIMS(1));
+    const restride_tensor dst = make_tensor(to, sizeof *to, 0, 1, DIMS(COUNT), DIMS(1));
     uint64_t seed = test_seed(1);
 
     for (int round = 0; round < 10; round++) {

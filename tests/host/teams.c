@@ -1,4 +1,5 @@
 /* The library's teams beside those of a host that uses OpenMP too. */
+#include "src/base/machine.h"
 #include "src/run/threads.h"
 #include "tests/api/helpers.h"
 
@@ -7,7 +8,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { TEAM = 16 };
+enum { TEAM = 16, LARGE_TEAM = sizeof(void *) < 8 ? 32 : 128 };
 
 /* LLVM's libomp leaks a block for each thread that led a team and has ended. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -55,8 +56,8 @@ TEST(the_host_keeps_its_workers)
 
 struct roll_call {
     int offered, worth, cap;
-    int threads;            /* that the library reported */
-    atomic_int team, parts; /* the size of the team, and a bit for each part that ran */
+    int threads;                       /* that the library reported */
+    atomic_int team, runs[LARGE_TEAM]; /* the size of the team, and how often each part ran */
 };
 
 static void answer(const void *job, int part, int parts)
@@ -65,7 +66,7 @@ static void answer(const void *job, int part, int parts)
 
     (void)parts;
     call->team = omp_get_num_threads();
-    call->parts += 1 << part;
+    call->runs[part]++;
 }
 
 static void *hold_roll_call(void *argument)
@@ -87,21 +88,43 @@ static void assert_team(int offered, int worth, int cap, int team, int threads)
     assert_int_equal(pthread_join(thread, NULL), 0);
     assert_int_equal(call.team, team);
     assert_int_equal(call.threads, threads);
-    assert_int_equal(call.parts, (1 << threads) - 1);
+    for (int part = 0; part < LARGE_TEAM; part++)
+        assert_int_equal(call.runs[part], part < threads);
 }
 
-TEST(a_job_gets_the_whole_team_or_none)
+/* As the planner counts it. */
+static int worth_of(size_t bytes)
 {
-    assert_team(2, 2, 0, 2, 2);
-    assert_team(TEAM, 2, 0, 1, 1);
-    assert_team(TEAM, 7, 0, 1, 1);
-    assert_team(TEAM, 8, 0, TEAM, 8);
-    assert_team(TEAM, 1000, 0, TEAM, TEAM);
+    return (int)((int64_t)bytes / rsd_machine()->tuning.thread_share);
+}
+
+TEST(under_1_mib_a_job_wakes_nobody)
+{
+    for (int team = 2; team <= LARGE_TEAM; team *= 2)
+        assert_team(team, worth_of(MIB - MIB / 4), 0, 1, 1);
+}
+
+TEST(from_2_mib_a_job_gets_the_threads_it_is_worth_in_any_team)
+{
+    for (size_t bytes = 2 * MIB; bytes <= 32 * MIB; bytes *= 4) {
+        const int worth = worth_of(bytes);
+        for (int team = 2; team <= LARGE_TEAM && worth > 1; team *= 2)
+            assert_team(team, worth, 0, team, worth < team ? worth : team);
+    }
+}
+
+TEST(between_them_it_needs_work_for_half_of_the_team)
+{
+    const int worth = worth_of(MIB + MIB / 2);
+
+    if (worth < 2)
+        skip_because("with these caches, such a job is worth one thread");
+    assert_team(2 * worth, worth, 0, 2 * worth, worth);
+    assert_team(2 * worth + 1, worth, 0, 1, 1);
 }
 
 TEST(a_cap_makes_the_team_smaller)
 {
-    assert_team(TEAM, 2, 4, 4, 2);
     assert_team(TEAM, 1000, 4, 4, 4);
     assert_team(3, 1000, 4, 3, 3);
 }
@@ -117,7 +140,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
 #ifdef _OPENMP
         cmocka_unit_test(the_host_keeps_its_workers),
-        cmocka_unit_test(a_job_gets_the_whole_team_or_none),
+        cmocka_unit_test(under_1_mib_a_job_wakes_nobody),
+        cmocka_unit_test(from_2_mib_a_job_gets_the_threads_it_is_worth_in_any_team),
+        cmocka_unit_test(between_them_it_needs_work_for_half_of_the_team),
         cmocka_unit_test(a_cap_makes_the_team_smaller),
 #else
         cmocka_unit_test(teams),

@@ -15,9 +15,10 @@ enum {
     LARGEST_LIMIT = sizeof(void *) < 8 ? 64 << 20 : 1 << 30,
     MEMORY_PER_LIMIT = 8,
     MEMORY_PER_RESIDENT = 64,
-    /* Offering huge pages and writing them again adds a twentieth to a copy. */
-    MOST_RESIDENT_MAPPED = 8 << 20,
-    /* With small pages it nearly doubles the time. This has room for any one block of the heap. */
+    /* Offering huge pages and writing them again adds about a tenth to a copy. This spares the
+     * few temporaries of a loop, whose copies stay in the caches and would lose more. */
+    MOST_RESIDENT_MAPPED = 24 << 20,
+    /* Small pages nearly double the time. This has room for any one block of the heap. */
     MOST_RESIDENT_FROM_MALLOC = 32 << 20,
     STRICT_OVERCOMMIT = 2,
 };

@@ -213,7 +213,7 @@ TEST(the_kernel_can_reclaim_most_of_many_results)
 {
     const struct {
         size_t count, bytes, resident;
-    } cases[] = {{30, 7000000, rsd_pages_are_huge(8 * MIB) ? 8 * MIB : 32 * MIB},
+    } cases[] = {{30, 7000000, rsd_pages_are_huge(8 * MIB) ? 24 * MIB : 32 * MIB},
                  {60, 1500000, 32 * MIB}};
     static restride_tensor results[60];
 

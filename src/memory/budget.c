@@ -54,17 +54,16 @@ struct rsd_budget rsd_read_budget(void)
     return budget;
 }
 
-static bool is_limited(int resource)
+/* A block counts against these even when the kernel has taken its pages. */
+static bool has_resource_limit(void)
 {
     struct rlimit cap;
 
-    return getrlimit(resource, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY;
+    return (getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY) ||
+           (getrlimit(RLIMIT_DATA, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY);
 }
 
-/* A block counts against these even when the kernel has taken its pages. */
 size_t rsd_limit_now(const struct rsd_budget *budget)
 {
-    if (!budget->is_chosen && (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)))
-        return 0;
-    return budget->limit;
+    return !budget->is_chosen && has_resource_limit() ? 0 : budget->limit;
 }

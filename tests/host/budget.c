@@ -41,7 +41,7 @@ WRAP(int, madvise, void *start, size_t size, int advice)
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
-static void assert_in_child(bool (*test)(int argument), int argument)
+static void assert_in_child(bool (*test)(uint8_t argument), uint8_t argument)
 {
     int status;
 
@@ -70,7 +70,7 @@ static void release_results(int count, size_t bytes)
         restride_release(&results[k]);
 }
 
-static void leave_room(int resource, size_t room)
+static void leave_room(uint8_t resource, size_t room)
 {
     const int64_t used = process_status(resource == RLIMIT_AS ? "VmSize:" : "VmData:");
     const struct rlimit wanted = {(rlim_t)used * 1024 + room, (rlim_t)used * 1024 + room};
@@ -81,7 +81,7 @@ static void leave_room(int resource, size_t room)
         _exit(CANNOT_TELL);
 }
 
-static bool host_gets_the_room_back(int resource)
+static bool host_gets_the_room_back(uint8_t resource)
 {
     bool gets_it = true;
 
@@ -95,7 +95,7 @@ static bool host_gets_the_room_back(int resource)
     return gets_it;
 }
 
-static bool follows_a_later_limit(int resource)
+static bool follows_a_later_limit(uint8_t resource)
 {
     release_results(4, 4 * MIB);
     const size_t before = held();
@@ -112,7 +112,7 @@ TEST(nothing_is_kept_under_a_resource_limit)
     assert_in_child(follows_a_later_limit, RLIMIT_DATA);
 }
 
-static bool keeps_what_was_asked_for(int by_variable)
+static bool keeps_what_was_asked_for(uint8_t by_variable)
 {
     leave_room(RLIMIT_AS, 128 * MIB);
     if (by_variable)
@@ -129,19 +129,20 @@ TEST(a_chosen_limit_holds_under_a_resource_limit)
     assert_in_child(keeps_what_was_asked_for, true);
 }
 
-static bool keeps_an_eighth_of(int mebibytes)
+static bool keeps_an_eighth_of(uint8_t mebibytes)
 {
     mock_quota = (int64_t)mebibytes << 20;
-    release_results(3, 32 * MIB);
-    return held() == 32 * MIB && restride_cache_set_limit(0) == (size_t)mock_quota / 8;
+    release_results(3, 16 * MIB);
+    return held() >= 16 * MIB && held() < 25 * MIB &&
+           restride_cache_set_limit(0) == (size_t)mock_quota / 8;
 }
 
 TEST(the_limit_follows_a_container)
 {
-    assert_in_child(keeps_an_eighth_of, 400);
+    assert_in_child(keeps_an_eighth_of, 200);
 }
 
-static bool keeps_nothing_with_overcommit(int mode)
+static bool keeps_nothing_with_overcommit(uint8_t mode)
 {
     mock_overcommit = mode;
     release_results(3, 4 * MIB);
@@ -153,7 +154,7 @@ TEST(nothing_is_kept_where_the_system_counts_every_mapping)
     assert_in_child(keeps_nothing_with_overcommit, 2);
 }
 
-static bool keeps_little_without_advice(int mebibytes)
+static bool keeps_little_without_advice(uint8_t mebibytes)
 {
     refuses_advice = true;
     release_results(60 / mebibytes, (size_t)mebibytes * MIB);

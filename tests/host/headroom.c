@@ -30,7 +30,8 @@ static int lift_limits(void **state)
            setrlimit(RLIMIT_AS, &usual_addresses);
 }
 
-static void set_limit(int resource, rlim_t value)
+/* A byte converts to either type that the C libraries give a resource. */
+static void set_limit(uint8_t resource, rlim_t value)
 {
     struct rlimit limit;
 

@@ -8,12 +8,15 @@ python__core_la_SOURCES = \
     python/core/arrays.c \
     python/core/assemble.c \
     python/core/calls.c \
+    python/core/casts.c \
     python/core/convert.c \
     python/core/copy.c \
     python/core/core.h \
     python/core/join.c \
     python/core/memory.c \
-    python/core/module.c
+    python/core/module.c \
+    python/core/outliers.c \
+    python/core/tensors.c
 python__core_la_CPPFLAGS = $(AM_CPPFLAGS) $(PYTHON_CPPFLAGS)
 # NumPy's API is a table of object pointers that stand for functions.
 python__core_la_CFLAGS = $(AM_CFLAGS) -Wno-pedantic

@@ -1,16 +1,39 @@
 #include "python/core/core.h"
 
-/* ml_dtypes' types and structured ones. */
-static int ask_for_type(PyArray_Descr *dtype)
+/* A type of ml_dtypes by its name, or a stand-in of restride/_dtypes.py by that of its field. */
+static int type_named(PyObject *name, bool is_stand_in)
 {
-    static PyObject *type_code;
-    PyObject *const code = rsd_py_import(&type_code, "restride._dtypes", "type_code")
-                               ? PyObject_CallFunctionObjArgs(type_code, dtype, NULL)
-                               : NULL;
-    const int type = code ? (int)PyLong_AsLong(code) : RSD_NOT_BITS;
+    static const struct {
+        const char *stand_in;
+        int type;
+    } types[] = {
+        {"torch.bfloat16", RESTRIDE_BF16},
+        {"torch.float8_e4m3fn", RESTRIDE_F8_E4M3FN},
+        {"torch.float8_e5m2", RESTRIDE_F8_E5M2},
+        {"torch.float8_e8m0fnu", RESTRIDE_F8_E8M0},
+        {"torch.uint4", RESTRIDE_U4},
+        {"torch.int4", RESTRIDE_I4},
+        {"torch.float4_e2m1fn", RESTRIDE_F4_E2M1},
+    };
+    const size_t skipped = is_stand_in ? 0 : strlen("torch.");
 
-    Py_XDECREF(code);
-    PyErr_Clear();
+    for (size_t k = 0; k < sizeof types / sizeof *types; k++)
+        if (PyUnicode_CompareWithASCIIString(name, types[k].stand_in + skipped) == 0)
+            return types[k].type;
+    return RSD_OPAQUE;
+}
+
+static int type_of_user_dtype(PyArray_Descr *dtype)
+{
+    PyObject *const name = PyType_GetName(dtype->typeobj);
+
+    if (!name) {
+        PyErr_Clear(); /* no memory for it, and NumPy needs none */
+        return RSD_NOT_BITS;
+    }
+
+    const int type = type_named(name, false);
+    Py_DECREF(name);
     return type;
 }
 
@@ -41,12 +64,43 @@ int rsd_py_type_of(PyArray_Descr *dtype)
         return numbers[number];
     if (number == NPY_HALF)
         return RESTRIDE_F16;
-    return number == NPY_VOID || number >= NPY_USERDEF ? ask_for_type(dtype) : RSD_OPAQUE;
+    if (number >= NPY_USERDEF)
+        return type_of_user_dtype(dtype);
+
+    PyObject *const names = PyDataType_NAMES(dtype);
+    return names && PyTuple_Size(names) == 1 ? type_named(PyTuple_GetItem(names, 0), true)
+                                             : RSD_OPAQUE;
+}
+
+RSD_METHOD(is_convertible)
+{
+    return PyBool_FromLong(rsd_py_type_of((PyArray_Descr *)args[0]) >= 0);
+}
+
+/* Whether its fields follow each other and fill it. A hole in a view of some fields holds the
+ * other fields. */
+static bool is_solid(PyArray_Descr *dtype) /* NOLINT(misc-no-recursion): as deep as records nest */
+{
+    PyObject *const names = PyDataType_NAMES(dtype);
+    Py_ssize_t end = 0;
+
+    if (PyDataType_SUBARRAY(dtype))
+        return is_solid(PyDataType_SUBARRAY(dtype)->base);
+    for (Py_ssize_t k = 0; names && k < PyTuple_Size(names); k++) {
+        PyObject *const field = PyDict_GetItem(PyDataType_FIELDS(dtype), PyTuple_GetItem(names, k));
+        PyArray_Descr *const type = (PyArray_Descr *)PyTuple_GetItem(field, 0);
+        if (PyLong_AsSsize_t(PyTuple_GetItem(field, 1)) != end || !is_solid(type))
+            return false;
+        end += PyDataType_ELSIZE(type);
+    }
+    return !names || end == PyDataType_ELSIZE(dtype);
 }
 
 bool rsd_py_may_write(PyArrayObject *array)
 {
-    return PyArray_ISWRITEABLE(array) && rsd_py_type_of(PyArray_DESCR(array)) >= RSD_OPAQUE;
+    PyArray_Descr *const dtype = PyArray_DESCR(array);
+
+    return PyArray_ISWRITEABLE(array) && rsd_py_type_of(dtype) != RSD_NOT_BITS && is_solid(dtype);
 }
 
 void rsd_py_outline(restride_tensor *out, PyArrayObject *array)

@@ -68,13 +68,15 @@ RSD_METHOD(take)
     const Py_ssize_t rank = PyArray_NDIM(array), axis = PyNumber_AsSsize_t(args[2], NULL);
 
     if (PyErr_Occurred())
-        return NULL;
-    if (axis < -rank || axis >= rank || PyArray_SIZE(array) == 0 ||
+        return rsd_py_decline();
+    if (PyBool_Check(args[2]) || axis < -rank || axis >= rank || PyArray_SIZE(array) == 0 ||
         !PyArray_CanCastSafely(PyArray_TYPE(given), NPY_INT64) ||
         !take_pays(array, (int)((axis + rank) % rank), PyArray_SIZE(given)))
         Py_RETURN_NONE;
 
-    PyObject *const indices = PyArray_FROM_OTF(args[1], NPY_INT64, NPY_ARRAY_IN_ARRAY);
+    /* A copy, since another thread could change them after the library has checked them. */
+    PyObject *const indices =
+        PyArray_FROM_OTF(args[1], NPY_INT64, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_ENSURECOPY);
     PyObject *const result =
         indices ? take_at(array, (PyArrayObject *)indices, (int)((axis + rank) % rank)) : NULL;
     Py_XDECREF(indices);

@@ -1,7 +1,6 @@
 #include "python/core/core.h"
 
-/* A smaller call is over before another thread could take the GIL. */
-enum { RELEASE_FROM = 64 << 10, MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024 };
 
 const restride_options *_Atomic rsd_py_options;
 bool rsd_py_is_eager;
@@ -10,7 +9,7 @@ static long long library_calls;
 PyThreadState *rsd_py_leave(PyArrayObject *result)
 {
     library_calls++;
-    return PyArray_NBYTES(result) < RELEASE_FROM ? NULL : PyEval_SaveThread();
+    return PyArray_NBYTES(result) < RSD_RELEASE_FROM ? NULL : PyEval_SaveThread();
 }
 
 PyObject *rsd_py_result_or_error(restride_status status, void *result)
@@ -31,14 +30,12 @@ PyObject *rsd_py_result_or_none(restride_status status, void *result)
     return rsd_py_result_or_error(status, result);
 }
 
-PyObject *rsd_py_import(PyObject **kept, const char *module, const char *name)
+PyObject *rsd_py_decline(void)
 {
-    if (!*kept) {
-        PyObject *const imported = PyImport_ImportModule(module);
-        *kept = imported ? PyObject_GetAttrString(imported, name) : NULL;
-        Py_XDECREF(imported);
-    }
-    return *kept;
+    if (!PyErr_ExceptionMatches(PyExc_Exception))
+        return NULL;
+    PyErr_Clear();
+    Py_RETURN_NONE;
 }
 
 /* Another thread may be using the old options, so each cap has its own, for good. */

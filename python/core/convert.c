@@ -74,7 +74,7 @@ RSD_METHOD(convert)
         status =
             restride_transform_set_function(transform, (restride_function)PyLong_AsLong(args[5]));
     if (status == RESTRIDE_OK)
-        status = restride_transform_set_flags(transform, swaps);
+        status = restride_transform_set_flags(transform, swaps | RESTRIDE_SATURATE_F8);
     if (status == RESTRIDE_OK)
         RSD_RUN(status, dst.array,
                 restride_convert(&dst.tensor, dst.type, &src.tensor, src.type, transform,

@@ -1,53 +1,5 @@
-/* Copies and casts that give NumPy's answer. */
-#include "kernels/convert/types.h"
+/* Copies and casts that give NumPy's answer, or PyTorch's. */
 #include "python/core/core.h"
-#include "src/layout/shape.h"
-#include "src/layout/strides.h"
-
-/* By whether the source, and the destination, has the other byte order. */
-static restride_transform *casts[2][2];
-
-struct cast {
-    int to, from;
-    const restride_transform *transform; /* NULL for a copy */
-    bool is_numpys; /* complex numbers or long doubles: the way back through Python is slow */
-};
-
-bool rsd_py_create_casts(void)
-{
-    for (unsigned src = 0; src < 2; src++)
-        for (unsigned dst = 0; dst < 2; dst++)
-            if (restride_transform_create(&casts[src][dst]) ||
-                restride_transform_set_flags(casts[src][dst], RESTRIDE_TRUNCATE | RESTRIDE_WRAP |
-                                                                  src * RESTRIDE_SWAP_SRC |
-                                                                  dst * RESTRIDE_SWAP_DST))
-                return PyErr_NoMemory();
-    return true;
-}
-
-static bool is_swapped(const PyArray_Descr *dtype)
-{
-    return !PyArray_ISNBO(dtype->byteorder);
-}
-
-static bool choose_cast(struct cast *cast, PyArray_Descr *to, PyArray_Descr *from)
-{
-    *cast = (struct cast){.from = rsd_py_type_of(from)};
-    if (rsd_py_same_dtype(to, from))
-        return cast->from != RSD_NOT_BITS;
-
-    cast->to = rsd_py_type_of(to);
-    cast->transform = casts[is_swapped(from)][is_swapped(to)];
-    if (cast->to < 0 || cast->from < 0) {
-        cast->is_numpys = PyDataType_ISNUMBER(to) && PyDataType_ISNUMBER(from);
-        return cast->is_numpys;
-    }
-    if (rsd_py_is_half_byte(cast->to) || rsd_py_is_half_byte(cast->from))
-        return false;
-    /* ml_dtypes and PyTorch round to f32 first, and the library would not. */
-    return rsd_fits_f32((restride_type)cast->from) ||
-           (cast->to != RESTRIDE_BF16 && cast->to < RESTRIDE_F8_E4M3FN);
-}
 
 static restride_status describe_sides(restride_tensor *to, restride_tensor *from,
                                       PyArrayObject *dst, PyArrayObject *src)
@@ -66,45 +18,85 @@ static restride_status describe_sides(restride_tensor *to, restride_tensor *from
     return status ? status : rsd_py_count_bytes(from, src_size);
 }
 
-static PyObject *run_cast(PyArrayObject *dst, PyArrayObject *src, struct cast cast)
+static PyObject *run_cast(PyArrayObject *dst, PyArrayObject *src, struct rsd_py_cast cast)
 {
     restride_tensor to, from;
 
-    if (cast.is_numpys)
+    if (cast.way == RSD_NUMPYS_LOOP)
         return PyArray_CopyInto(dst, src) < 0 ? NULL : Py_NewRef((PyObject *)dst);
 
     restride_status status = describe_sides(&to, &from, dst, src);
     if (status == RESTRIDE_OK)
         RSD_RUN(status, dst,
-                cast.transform
-                    ? restride_convert(&to, (restride_type)cast.to, &from, (restride_type)cast.from,
-                                       cast.transform, rsd_py_options)
-                    : restride_copy(&to, &from, rsd_py_options));
+                cast.way == RSD_COPY ? restride_copy(&to, &from, rsd_py_options)
+                                     : restride_convert(&to, cast.to, &from, cast.from,
+                                                        cast.transform, rsd_py_options));
     return rsd_py_result_or_none(status, dst);
 }
 
-PyObject *rsd_py_copy_as(PyArrayObject *src, PyArray_Descr *dtype, NPY_ORDER order)
+static PyObject *copy_as(PyArrayObject *src, PyArray_Descr *dtype, NPY_ORDER order, bool for_tensor)
 {
-    struct cast cast;
+    struct rsd_py_cast cast;
 
-    if (!choose_cast(&cast, dtype, PyArray_DESCR(src)))
+    if (!rsd_py_choose_cast(&cast, dtype, src, for_tensor))
+        return NULL;
+    if (cast.way == RSD_DECLINED)
         Py_RETURN_NONE;
 
     PyArrayObject *const dst = rsd_py_fresh_like(src, dtype, order);
-    PyObject *const result = dst ? run_cast(dst, src, cast) : NULL;
-    Py_XDECREF((PyObject *)dst);
+    if (!dst)
+        return NULL;
+    /* Storing a long double skips its padding, which would show an earlier result. */
+    if (cast.way == RSD_NUMPYS_LOOP &&
+        (dtype->type_num == NPY_LONGDOUBLE || dtype->type_num == NPY_CLONGDOUBLE))
+        memset(PyArray_DATA(dst), 0, (size_t)PyArray_NBYTES(dst));
+
+    PyObject *const result = run_cast(dst, src, cast);
+    Py_DECREF((PyObject *)dst);
     return result;
+}
+
+RSD_METHOD(dense)
+{
+    PyArrayObject *const src = (PyArrayObject *)args[0];
+    const bool is_fortran = args[2] == Py_True;
+    const bool is_dense = is_fortran ? PyArray_IS_F_CONTIGUOUS(src) : PyArray_IS_C_CONTIGUOUS(src);
+    PyArray_Descr *asked = NULL;
+
+    if (PyArray_NDIM(src) == 0)
+        Py_RETURN_NONE;
+    if (!PyArray_DescrConverter2(args[1], &asked))
+        return rsd_py_decline();
+
+    PyArray_Descr *const dtype = asked ? asked : PyArray_DESCR(src);
+    PyObject *const result =
+        is_dense && rsd_py_same_dtype(dtype, PyArray_DESCR(src))
+            ? Py_NewRef(asked ? Py_None : args[0])
+            : copy_as(src, dtype, is_fortran ? NPY_FORTRANORDER : NPY_CORDER, false);
+    Py_XDECREF((PyObject *)asked);
+    return result;
+}
+
+static bool allows(NPY_CASTING casting, PyArray_Descr *to, PyArrayObject *src)
+{
+    return casting == NPY_UNSAFE_CASTING || to == PyArray_DESCR(src) ||
+           PyArray_CanCastTypeTo(PyArray_DESCR(src), to, casting);
 }
 
 RSD_METHOD(cast)
 {
+    PyArrayObject *const src = (PyArrayObject *)args[0];
     NPY_ORDER order = NPY_KEEPORDER;
+    NPY_CASTING casting;
     PyArray_Descr *dtype;
 
-    if (!PyArray_OrderConverter(args[2], &order) || !PyArray_DescrConverter(args[1], &dtype))
-        return NULL;
+    if (!PyArray_OrderConverter(args[2], &order) || !PyArray_CastingConverter(args[3], &casting) ||
+        !PyArray_DescrConverter(args[1], &dtype))
+        return rsd_py_decline();
 
-    PyObject *const result = rsd_py_copy_as((PyArrayObject *)args[0], dtype, order);
+    PyObject *const result = allows(casting, dtype, src)
+                                 ? copy_as(src, dtype, order, args[4] == Py_True)
+                                 : Py_NewRef(Py_None);
     Py_DECREF((PyObject *)dtype);
     return result;
 }
@@ -113,38 +105,54 @@ RSD_METHOD(assign)
 {
     PyArrayObject *const dst = (PyArrayObject *)args[0], *const src = (PyArrayObject *)args[1];
     NPY_CASTING casting;
-    struct cast cast;
+    struct rsd_py_cast cast;
 
-    if (!PyArray_CheckExact(args[0]) || !PyArray_CheckExact(args[1]) || !rsd_py_may_write(dst) ||
-        !choose_cast(&cast, PyArray_DESCR(dst), PyArray_DESCR(src)))
+    if (!PyArray_CastingConverter(args[2], &casting))
+        return rsd_py_decline();
+    if (!rsd_py_may_write(dst) || !allows(casting, PyArray_DESCR(dst), src))
         Py_RETURN_NONE;
-    if (!PyArray_CastingConverter(args[2], &casting)) {
-        PyErr_Clear(); /* copyto() itself may know more rules */
-        Py_RETURN_NONE;
-    }
-    if (cast.transform && !PyArray_CanCastTypeTo(PyArray_DESCR(src), PyArray_DESCR(dst), casting))
-        Py_RETURN_NONE;
-    return run_cast(dst, src, cast);
+    if (!rsd_py_choose_cast(&cast, PyArray_DESCR(dst), src, args[3] == Py_True))
+        return NULL;
+    return cast.way == RSD_DECLINED ? Py_NewRef(Py_None) : run_cast(dst, src, cast);
 }
 
-/* Column-major order is row-major order with the dimensions reversed. */
-static bool needs_copy(PyArrayObject *array, const npy_intp *shape, int rank, bool is_reversed)
+/* Works out any negative size. False if `shape` cannot hold `count` elements, which are some. */
+static bool complete_shape(npy_intp *shape, int rank, npy_intp count)
 {
-    int64_t sizes[RESTRIDE_MAX_RANK];
-    restride_tensor view, shaped;
-    struct rsd_seam seam;
+    npy_intp *unknown = NULL;
 
-    for (int k = 0; k < rank; k++)
-        sizes[is_reversed ? rank - 1 - k : k] = shape[k] < 0 ? -1 : shape[k];
-    rsd_py_outline(&view, array);
-    for (int k = 0; is_reversed && k < view.rank; k++) {
-        view.sizes[k] = PyArray_DIM(array, view.rank - 1 - k);
-        view.strides[k] = PyArray_STRIDE(array, view.rank - 1 - k);
+    for (npy_intp *size = shape; size < shape + rank; size++) {
+        if (*size < 0 && !unknown)
+            unknown = size;
+        else if (*size > 0 && count % *size == 0)
+            count /= *size;
+        else
+            return false;
     }
-    /* restride_reshape would spend a microsecond on saying why. */
-    return rsd_shape_reshaped(&shaped, &view, rank, sizes) == RESTRIDE_OK &&
-           !rsd_reshape_strides(shaped.strides, &seam, rank, shaped.sizes, view.rank, view.sizes,
-                                view.strides);
+    if (unknown)
+        *unknown = count;
+    return unknown || count == 1;
+}
+
+/* A view exists if a new dimension ends wherever the old ones do not follow each other in memory.
+ * restride_reshape() could tell, but would spend a microsecond on saying why. */
+static bool needs_copy(PyArrayObject *array, const npy_intp *shape, int rank, bool is_fortran)
+{
+    const int old_rank = PyArray_NDIM(array);
+    npy_intp count = 1, new_count = 1, next_stride = 0;
+
+    for (int i = 0, j = 0; i < old_rank; i++) {
+        const int k = is_fortran ? i : old_rank - 1 - i;
+        if (PyArray_DIM(array, k) == 1)
+            continue;
+        for (; new_count < count && j < rank; j++)
+            new_count *= shape[is_fortran ? j : rank - 1 - j];
+        if (new_count != count && PyArray_STRIDE(array, k) != next_stride)
+            return true;
+        count *= PyArray_DIM(array, k);
+        next_stride = PyArray_STRIDE(array, k) * PyArray_DIM(array, k);
+    }
+    return false;
 }
 
 RSD_METHOD(reshape_copies)
@@ -158,11 +166,13 @@ RSD_METHOD(reshape_copies)
     /* An empty array is contiguous too. */
     if ((order != NPY_FORTRANORDER && PyArray_IS_C_CONTIGUOUS(array)) ||
         (order != NPY_CORDER && PyArray_IS_F_CONTIGUOUS(array)) || args[1] == Py_None)
-        Py_RETURN_FALSE;
+        return PyBool_FromLong(false);
 
     const int rank = PyArray_IntpFromSequence(args[1], shape, RESTRIDE_MAX_RANK);
-    PyErr_Clear(); /* NumPy's reshape says what is wrong with the shape */
-    return PyBool_FromLong(rank >= 0 && rank <= RESTRIDE_MAX_RANK &&
+    if (rank < 0)
+        return rsd_py_decline();
+    return PyBool_FromLong(rank <= RESTRIDE_MAX_RANK &&
+                           complete_shape(shape, rank, PyArray_SIZE(array)) &&
                            needs_copy(array, shape, rank, order == NPY_FORTRANORDER));
 }
 

@@ -18,6 +18,22 @@
 
 #include <restride/restride.h>
 
+/* From Python 3.12 on, this macro takes no reference, whatever Py_LIMITED_API says. 3.11 needs one.
+ * The others have the same fault. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+#define Py_RETURN_NONE return Py_NewRef(Py_None)
+
+/* NumPy 1 and 2 keep these in different places, and only NumPy 2's headers know that. */
+#if NPY_ABI_VERSION < 0x02000000
+#define PyDataType_ELSIZE(dtype) ((dtype)->elsize)
+#define PyDataType_FIELDS(dtype) ((dtype)->fields)
+#define PyDataType_NAMES(dtype) ((dtype)->names)
+#define PyDataType_SUBARRAY(dtype) ((dtype)->subarray)
+#endif
+
 #define RSD_METHOD(name)                                                                           \
     PyObject *rsd_py_##name(__attribute__((unused)) PyObject *module, PyObject *const *args,       \
                             __attribute__((unused)) Py_ssize_t count)
@@ -25,8 +41,9 @@
 /* clang-format off */
 /* Each with its count of arguments, which module.c checks. */
 #define RSD_METHODS(each)                                                                          \
-    each(empty, 3)   each(empty_like, 1)                                                           \
-    each(cast, 3)    each(assign, 3)     each(reshape_copies, 3) each(describe_copy, 1)            \
+    each(empty, 3)   each(empty_like, 1) each(view_tensor, 3)    each(is_convertible, 1)           \
+    each(dense, 3)   each(cast, 5)       each(assign, 4)                                           \
+    each(reshape_copies, 3)              each(describe_copy, 1)                                    \
     each(join, 4)    each(take, 3)       each(pad, 5)            each(pack, 4)   each(unpack, 3)   \
     each(convert, 6) each(quantize, 5)   each(dequantize, 5)                                       \
     each(set_threads, 1) each(set_eager, 1) each(library_calls, 0)
@@ -39,6 +56,9 @@ RSD_METHODS(RSD_DECLARE_METHOD)
 
 extern const restride_options *_Atomic rsd_py_options;
 extern bool rsd_py_is_eager; /* for tests: the library gets even what NumPy does faster */
+
+/* A smaller call is over before another thread could take the GIL. */
+enum { RSD_RELEASE_FROM = 64 << 10 };
 
 /* Releases the GIL, unless the result is small. */
 PyThreadState *rsd_py_leave(PyArrayObject *result);
@@ -58,13 +78,13 @@ PyObject *rsd_py_result_or_error(restride_status status, void *result);
  */
 PyObject *rsd_py_result_or_none(restride_status status, void *result);
 
-/* A function of the package's Python side, which `*kept` holds from the first call on. */
-PyObject *rsd_py_import(PyObject **kept, const char *module, const char *name);
+/* After a bad argument: None, so that NumPy says what is wrong. Ctrl-C is passed on instead. */
+PyObject *rsd_py_decline(void);
 
 /* ---- arrays.c: arrays as tensors ---- */
 
-/* What stands for a restride_type. restride/_dtypes.py has the first two as well. */
-enum { RSD_OPAQUE = -1, RSD_WITH_HOLES = -2, RSD_NOT_BITS = -3 };
+/* What stands for a restride_type: bits that can only be moved, and elements that cannot be. */
+enum { RSD_OPAQUE = -1, RSD_NOT_BITS = -2 };
 
 int rsd_py_type_of(PyArray_Descr *dtype);
 
@@ -102,11 +122,29 @@ bool rsd_py_create_allocator(void);
 PyArrayObject *rsd_py_fresh(PyArray_Descr *dtype, int rank, const int64_t *sizes, const int *order);
 PyArrayObject *rsd_py_fresh_like(PyArrayObject *model, PyArray_Descr *dtype, NPY_ORDER order);
 
-/* ---- copy.c ---- */
+/* ---- casts.c: which casts the library does ---- */
+
+struct rsd_py_cast {
+    enum { RSD_DECLINED, RSD_COPY, RSD_CONVERT, RSD_NUMPYS_LOOP } way;
+    restride_type to, from;
+    const restride_transform *transform;
+};
 
 bool rsd_py_create_casts(void);
 
-/* astype(), or None where it is left to NumPy. */
-PyObject *rsd_py_copy_as(PyArrayObject *src, PyArray_Descr *dtype, NPY_ORDER order);
+/* Declines unless the result, and any warning, would be NumPy's, or PyTorch's `for_tensor`. False
+ * means that an exception is set. */
+bool rsd_py_choose_cast(struct rsd_py_cast *out, PyArray_Descr *to, PyArrayObject *src,
+                        bool for_tensor);
+
+/* ---- outliers.c ---- */
+
+struct rsd_py_outliers {
+    double from; /* this magnitude, and all finite ones above it */
+    bool negatives, nonfinites;
+};
+
+/* 1 if the array may hold one, 0 if it does not, and -1 with an exception. */
+int rsd_py_has_outlier(PyArrayObject *array, restride_type type, struct rsd_py_outliers outliers);
 
 #endif

@@ -63,16 +63,6 @@ bool rsd_py_create_allocator(void)
     return handler;
 }
 
-/* NumPy 1 and 2 keep it in different places, and only NumPy 2's headers know that. */
-static npy_intp size_of(PyArray_Descr *dtype)
-{
-#if NPY_ABI_VERSION < 0x02000000
-    return dtype->elsize;
-#else
-    return PyDataType_ELSIZE(dtype);
-#endif
-}
-
 /* Returns the handler to restore, or NULL. */
 static PyObject *choose_handler(double bytes)
 {
@@ -95,7 +85,7 @@ static PyArrayObject *restore_handler(PyObject *previous, PyObject *result)
 PyArrayObject *rsd_py_fresh(PyArray_Descr *dtype, int rank, const int64_t *sizes, const int *order)
 {
     npy_intp shape[RESTRIDE_MAX_RANK], strides[RESTRIDE_MAX_RANK];
-    size_t bytes = (size_t)size_of(dtype); /* if it wraps, NumPy refuses the shape */
+    size_t bytes = (size_t)PyDataType_ELSIZE(dtype); /* if it wraps, NumPy refuses the shape */
 
     for (int i = rank - 1; i >= 0; i--) {
         const int k = order ? order[i] : i;
@@ -112,7 +102,8 @@ PyArrayObject *rsd_py_fresh(PyArray_Descr *dtype, int rank, const int64_t *sizes
 
 PyArrayObject *rsd_py_fresh_like(PyArrayObject *model, PyArray_Descr *dtype, NPY_ORDER order)
 {
-    PyObject *const previous = choose_handler((double)PyArray_SIZE(model) * (double)size_of(dtype));
+    PyObject *const previous =
+        choose_handler((double)PyArray_SIZE(model) * (double)PyDataType_ELSIZE(dtype));
 
     Py_INCREF((PyObject *)dtype);
     return restore_handler(previous, PyArray_NewLikeArray(model, order, dtype, 0));

@@ -1,13 +1,20 @@
 """Faster copies, casts, pads and joins of NumPy arrays and PyTorch tensors.
 
 A function that has NumPy's name takes NumPy's arguments, and gives NumPy's answer. Each also takes
-a PyTorch CPU tensor and returns one, and takes anything with DLPack or the buffer protocol.
+a PyTorch tensor and returns one, and takes anything with DLPack or the buffer protocol.
 """
 
 from . import _core
 from ._converting import convert, dequantize, quantize
-from ._copying import astype, copyto, explain, reshape, transpose_inplace
-from ._core import ascontiguousarray, asfortranarray
+from ._copying import (
+    ascontiguousarray,
+    asfortranarray,
+    astype,
+    copyto,
+    explain,
+    reshape,
+    transpose_inplace,
+)
 from ._joining import concatenate, stack, take
 from ._padding import pack, pad, roll, unpack
 from ._patterns import rearrange

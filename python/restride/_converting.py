@@ -7,8 +7,8 @@ import numpy as np
 
 from . import _core
 from ._copying import copyto
-from ._dtypes import FLOAT32, Array, DType, cast, in_whole_elements, name_of
-from ._foreign import as_array, dtype_for, like, written
+from ._dtypes import FLOAT32, Array, DType, as_dtype, cast, in_whole_elements, name_of
+from ._foreign import as_array, borrow, dtype_for, is_tensor, tensors, written
 from ._padding import normalize_axis
 
 # In the order of restride_function.
@@ -16,6 +16,15 @@ FUNCTIONS = (None, "relu", "exp", "log", "tanh", "sigmoid", "silu", "gelu", "sin
 SCALE_TYPES = ("float32", "float16", "bfloat16", "float8_e8m0fnu")
 FP8_TYPES = ("float8_e4m3fn", "float8_e5m2")
 HALF_BYTE_TYPES = ("uint4", "int4", "float4_e2m1fn")
+
+
+def _real_numbers(x: Any, name: str) -> Array:
+    """A cast would turn None into NaN, parse text and drop an imaginary part."""
+    array = as_array(x)
+    if array.dtype.kind != "f" and not _core.is_convertible(array.dtype):
+        found = type(x).__name__ if array.dtype.hasobject else name_of(array.dtype)
+        raise TypeError(f"{name} must be one or more real numbers, not {found}")
+    return array
 
 
 def _axis_of(factor: Array, name: str, shape: tuple[int, ...], axis: int | None) -> int | None:
@@ -42,7 +51,8 @@ def _scaling(
     axis = None if axis is None else normalize_axis(axis, len(shape))
     if isinstance(scale, int | float) and isinstance(bias, int | float):
         return float(scale), float(bias), None
-    scales, biases = (cast(as_array(factor), np.float64) for factor in (scale, bias))
+    scales = cast(_real_numbers(scale, "scale"), np.float64)
+    biases = cast(_real_numbers(bias, "bias"), np.float64)
     axes = {_axis_of(scales, "scale", shape, axis), _axis_of(biases, "bias", shape, axis)} - {None}
     if len(axes) > 1:
         raise ValueError(f"scale {scales.shape} and bias {biases.shape} follow different axes")
@@ -65,23 +75,25 @@ def convert(
 ) -> Any:
     """Return `function(x * scale + bias)` as a dense row-major array of `dtype`, in one pass.
 
-    Unlike astype, it rounds to nearest even and saturates, and NaN becomes the integer 0.
+    Unlike astype, it rounds to nearest even. Integers and floats of up to 8 bits saturate, and NaN
+    becomes the integer 0. Wider floats overflow to infinity.
 
     `scale` and `bias` are numbers, or have a value for each index of `axis`. Without `axis` they
     broadcast along one axis. `function` is "relu", "exp", "log", "tanh", "sigmoid", "silu", "gelu",
     "sin" or "cos". `out` takes the result instead; it may have any strides, and may be `x`.
     """
+    if type(x) is not np.ndarray and is_tensor(x):
+        return tensors().library_only(
+            convert, x, dtype=dtype, scale=scale, bias=bias, axis=axis, function=function, out=out
+        )
     if function not in FUNCTIONS:
         raise ValueError(f"function is {function!r}; it must be one of {FUNCTIONS}")
     array = as_array(x)
     transform = (*_scaling(array.shape, scale, bias, axis), FUNCTIONS.index(function))
     if out is None:
-        result = _core.empty(
-            array.shape, np.dtype(dtype if x is array else dtype_for(x, dtype)), False
-        )
-        return like(x, _core.convert(result, array, *transform))
-    with written(out) as target:
-        _check_out(target, array.shape, np.dtype(dtype_for(out, dtype_for(x, dtype))))
+        return _core.convert(_core.empty(array.shape, as_dtype(dtype), False), array, *transform)
+    with written(out, "out") as target:
+        _check_out(target, array.shape, dtype_for(out, dtype))
         if name_of(target.dtype) in HALF_BYTE_TYPES:
             fresh = _core.empty(array.shape, target.dtype, False)
             copyto(target, _core.convert(fresh, array, *transform))
@@ -90,9 +102,7 @@ def convert(
     return out
 
 
-def _check_out(out: Any, shape: tuple[int, ...], dtype: DType) -> None:
-    if not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be an array or a tensor, not {type(out).__name__}")
+def _check_out(out: Array, shape: tuple[int, ...], dtype: DType) -> None:
     if name_of(out.dtype) != name_of(dtype):
         raise TypeError(f"out has dtype {name_of(out.dtype)}, but dtype is {name_of(dtype)}")
     if out.shape != shape:
@@ -106,19 +116,22 @@ def _native(x: Array) -> Array:
 
 
 def _scales(scale: Any) -> Array:
-    scales = as_array(scale)
+    scales = _real_numbers(scale, "scale")
     return _native(scales) if name_of(scales.dtype) in SCALE_TYPES else cast(scales, FLOAT32)
 
 
 def _zero_points(zero_point: Any, dtype: DType) -> Array | None:
     if zero_point is None:
         return None
-    given = as_array(zero_point)
-    if name_of(dtype) in FP8_TYPES and not cast(given, FLOAT32).any():
+    given = _real_numbers(zero_point, "zero_point")
+    if name_of(dtype) in FP8_TYPES:
+        if cast(given, np.float64).any():
+            raise ValueError(f"zero_point must be 0 for {name_of(dtype)}")
         return None
     if given.dtype == dtype:
         return in_whole_elements(given)
-    zeros = cast(given, dtype)
+    with np.errstate(all="ignore"):
+        zeros = cast(np.asarray(borrow(zero_point)), dtype)
     if (cast(zeros, np.float64) != cast(given, np.float64)).any():
         raise ValueError(f"zero_point has a value that {name_of(dtype)} cannot hold")
     return zeros
@@ -146,14 +159,17 @@ def quantize(
 ) -> Any:
     """Return `saturate(round(x / scale) + zero_point)` as ONNX's QuantizeLinear does, bit for bit.
 
-    `dtype` is an integer of up to 16 bits, fp8, or a 4-bit type of ml_dtypes. `block` has a length
-    for each axis, and index i takes scale i // length there. Without it, `scale` broadcasts. It is
-    rounded to f32, unless it is f16, bf16 or e8m0. The result is dense and row-major.
+    `dtype` is an integer of up to 16 bits, fp8, or for an array a 4-bit type of ml_dtypes. `block`
+    has a length for each axis, and index i takes scale i // length there. Without it, `scale`
+    broadcasts. It is rounded to f32, unless it is f16, bf16 or e8m0. The result is dense and
+    row-major.
     """
-    dtype = np.dtype(dtype_for(x, dtype))
+    if is_tensor(x):
+        return tensors().library_only(quantize, x, scale, zero_point, dtype=dtype, block=block)
+    dtype = as_dtype(dtype)
     zeros = _zero_points(zero_point, dtype if dtype.isnative else dtype.newbyteorder())
     array = _native(as_array(x))
-    return like(x, _apply_scales(_core.quantize, array, dtype, _scales(scale), zeros, block))
+    return _apply_scales(_core.quantize, array, dtype, _scales(scale), zeros, block)
 
 
 def dequantize(
@@ -169,8 +185,10 @@ def dequantize(
     `scale` and `block` are as for quantize. By default `dtype` is that of a scale in f16 or bf16,
     and otherwise f32.
     """
+    if is_tensor(q):
+        return tensors().library_only(dequantize, q, scale, zero_point, block=block, dtype=dtype)
     array, scales = _native(as_array(q)), _scales(scale)
     if dtype is None:
         dtype = scales.dtype if scales.itemsize == 2 else FLOAT32
-    dtype, zeros = np.dtype(dtype_for(q, dtype)), _zero_points(zero_point, array.dtype)
-    return like(q, _apply_scales(_core.dequantize, array, dtype, scales, zeros, block))
+    dtype, zeros = as_dtype(dtype), _zero_points(zero_point, array.dtype)
+    return _apply_scales(_core.dequantize, array, dtype, scales, zeros, block)

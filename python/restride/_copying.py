@@ -1,47 +1,43 @@
 """Copies, casts and reshapes."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
 from . import _core
-from ._dtypes import Array, cast, check_casting, is_stand_in, name_of
-from ._foreign import as_array, borrow, delegate, dtype_for, is_tensor, like, written
+from ._dtypes import cast, name_of
+from ._foreign import as_array, as_destination, borrow, given, is_tensor, tensors, written
 
 NUMBERS = frozenset((bool, int, float, complex))
 CLASSES = ("contiguous: one run", "inner-contiguous: many runs", "general: element by element")
 
 
-def _dense(a: Any, dtype: Any, order: Literal["C", "F"]) -> Any:
-    array = as_array(a) if dtype is None or isinstance(a, ndarray) else borrow(a)
-    numpys = np.ascontiguousarray if order == "C" else np.asfortranarray
-    if type(array) is not ndarray:
-        return numpys(a, dtype)
-    dtype = array.dtype if dtype is None else np.dtype(dtype_for(a, dtype))
-    if dtype != array.dtype or not array.flags[order]:
-        result = _core.cast(array, dtype, order)
-        if result is None:
-            is_numpys = not (is_stand_in(dtype) or is_stand_in(array.dtype))
-            result = numpys(array, dtype) if is_numpys else cast(array, dtype, order)
-        return like(a, numpys(result))
-    return a if is_tensor(a) and array.ndim else like(a, numpys(array, dtype))
+def dense(a: Any, dtype: Any, order: str) -> Any:
+    if type(a) is not ndarray:
+        if is_tensor(a):
+            return tensors().dense(a, dtype, order)
+        a = np.asarray(a) if isinstance(a, ndarray) else borrow(a)
+    if type(a) is ndarray and (result := _core.dense(a, dtype, order == "F")) is not None:
+        return result
+    return np.ascontiguousarray(a, dtype) if order == "C" else np.asfortranarray(a, dtype)
 
 
 def ascontiguousarray(a: Any, dtype: Any = None, *, like: Any = None) -> Any:
-    """What the extension's function of this name leaves to Python."""
-    return _dense(a, dtype, "C") if like is None else np.ascontiguousarray(a, dtype, like=like)
+    """Return `a` if it is dense in row-major order, or else such a copy, as NumPy's function.
+
+    With `dtype`, it casts in the same pass.
+    """
+    return dense(a, dtype, "C") if like is None else np.ascontiguousarray(a, dtype, like=like)
 
 
 def asfortranarray(a: Any, dtype: Any = None, *, like: Any = None) -> Any:
-    """What the extension's function of this name leaves to Python."""
-    return _dense(a, dtype, "F") if like is None else np.asfortranarray(a, dtype, like=like)
+    """Return `a` if it is dense in column-major order, or else such a copy, as NumPy's function.
 
-
-def _numpys_reshape(a: Any, shape: Any, order: Any, copy: bool | None) -> Any:
-    keywords: dict[str, Any] = {} if copy is None else {"copy": copy}
-    return np.reshape(a, shape, order, **keywords)
+    With `dtype`, it casts in the same pass.
+    """
+    return dense(a, dtype, "F") if like is None else np.asfortranarray(a, dtype, like=like)
 
 
 def reshape(
@@ -54,7 +50,10 @@ def reshape(
     if shape is None and (shape := newshape) is None:
         raise TypeError("reshape() missing 1 required positional argument: 'shape'")
     if type(a) is not ndarray:
-        return delegate(reshape, _numpys_reshape, a, shape, order, copy=copy)
+        if is_tensor(a):
+            return tensors().reshape(a, shape, order, copy)
+        if type(a := borrow(a)) is not ndarray:
+            return np.reshape(a, shape, **given(order=(order, "C"), copy=(copy, None)))
     if copy or _core.reshape_copies(a, shape, order):
         if copy is not None and not copy:
             raise ValueError("Unable to avoid creating a copy while reshaping.")
@@ -64,33 +63,22 @@ def reshape(
 
 def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
     """Copy `src` into `dst`, with broadcasting and casting, as numpy.copyto. They may overlap."""
-    if where is True:
-        if type(src) in NUMBERS and type(dst) is ndarray and not dst.dtype.names:
-            np.copyto(dst, src, casting)
-            return
-        if _core.assign(dst, src, casting) is not None:
-            return
     if type(dst) is not ndarray:
-        with written(dst) as array:
-            (copyto if type(array) is ndarray else np.copyto)(array, borrow(src), casting, where)
-        return
-    src = borrow(src)
-    if is_stand_in(dst.dtype) or (type(src) is ndarray and is_stand_in(src.dtype)):
-        src = np.asarray(src)
-        check_casting(src.dtype, dst.dtype, casting)
-        if where is True and _core.assign(dst, src, "unsafe") is not None:
+        if is_tensor(dst):
+            tensors().copyto(dst, src, casting, where)
             return
-        src = cast(src, dst.dtype)
-    if where is not True:
-        np.copyto(dst, src, casting, borrow(where))
-    elif _core.assign(dst, src, casting) is None:
-        np.copyto(dst, src, casting)  # even `where=True` takes its slow, masked loop
-
-
-def _numpys_astype(x: Any, dtype: Any, **keywords: Any) -> Any:
-    if not hasattr(x, "astype"):
-        raise TypeError(f"astype() needs an array or a tensor, not {type(x).__name__}")
-    return x.astype(dtype, **keywords)
+        dst = as_destination(dst)
+    if type(src) is not ndarray and type(src) not in NUMBERS:
+        if is_tensor(src):
+            tensors().copyto(dst, src, casting, where)
+            return
+        src = borrow(src)
+    if where is not True:  # even `where=True` would take NumPy's slow, masked loop
+        np.copyto(dst, src, where=borrow(where), **given(casting=(casting, "same_kind")))
+    elif type(dst) is not ndarray or type(src) is not ndarray:
+        np.copyto(dst, src) if casting == "same_kind" else np.copyto(dst, src, casting)
+    elif _core.assign(dst, src, casting, False) is None:
+        np.copyto(dst, src, casting)
 
 
 def astype(
@@ -111,20 +99,18 @@ def astype(
     if device is not None and device != "cpu":
         raise ValueError(f'Device not understood. Only "cpu" is allowed, but received: {device}')
     if type(x) is not ndarray:
-        dtype = dtype_for(x, dtype)
-        return delegate(astype, _numpys_astype, x, dtype, copy=copy, order=order, casting=casting)
-    if not copy and x.dtype == dtype and (order == "K" or (order in ("C", "F") and x.flags[order])):
-        return x.astype(dtype, order, casting, copy=False)
-    if casting != "unsafe" or not copy:
-        if is_stand_in(x.dtype) or is_stand_in(np.dtype(dtype)):
-            check_casting(x.dtype, np.dtype(dtype), casting)
-        elif x.dtype == dtype or x.dtype.kind not in "biuf" or not _allows(x, dtype, casting):
-            return x.astype(dtype, order, casting, copy=copy)
-    return cast(x, dtype, order)
-
-
-def _allows(x: Array, dtype: Any, casting: Any) -> bool:
-    return casting in ("safe", "same_kind", "unsafe") and np.can_cast(x.dtype, dtype, casting)
+        if is_tensor(x):
+            return tensors().astype(x, dtype, copy, order, casting)
+        if not hasattr(x := borrow(x), "astype"):
+            raise TypeError(f"astype() needs an array or a tensor, not {type(x).__name__}")
+        if type(x) is not ndarray:
+            keywords = given(copy=(copy, True), order=(order, "K"), casting=(casting, "unsafe"))
+            return x.astype(dtype, **keywords)
+    copies = copy is True or (
+        copy is False and (x.dtype != dtype or (order in ("C", "F") and not x.flags[order]))
+    )
+    result = _core.cast(x, dtype, order, casting, False) if copies else None
+    return x.astype(dtype, order, casting, copy=copy) if result is None else result
 
 
 def transpose_inplace(x: Any, axes: Sequence[int] | None = None) -> Any:
@@ -133,28 +119,26 @@ def transpose_inplace(x: Any, axes: Sequence[int] | None = None) -> Any:
     It takes little other memory. `x` must be writable, and fill its memory without gaps. Afterwards
     `x` and its other views show the elements in their new places, so use only the result.
     """
-    array = borrow(x)
-    if not isinstance(array, ndarray):
-        raise TypeError(f"transpose_inplace() needs an array or a tensor, not {type(x).__name__}")
-    permuted = array.transpose(axes)
-    backward = tuple(k for k, step in enumerate(array.strides) if step < 0)
-    forward = np.flip(array, backward) if backward else array
-    memory = forward.transpose(sorted(range(array.ndim), key=lambda k: -forward.strides[k]))
-    if not memory.flags.c_contiguous:
-        raise ValueError(
-            f"an array of shape {array.shape} and strides {array.strides} has gaps or repeats, "
-            "so it cannot be transposed in place"
-        )
-    result = memory.reshape(permuted.shape)
-    if is_tensor(x):  # a lazy one was borrowed as a copy
-        result = x.as_strided(result.shape, [step // result.itemsize for step in result.strides])
-    copyto(result, permuted)
+    if is_tensor(x):
+        return tensors().transpose_inplace(x, axes)
+    with written(x, "x") as array:
+        permuted = array.transpose(axes)
+        backward = tuple(k for k, step in enumerate(array.strides) if step < 0)
+        forward = np.flip(array, backward) if backward else array
+        memory = forward.transpose(sorted(range(array.ndim), key=lambda k: -forward.strides[k]))
+        if not memory.flags.c_contiguous:
+            raise ValueError(
+                f"an array of shape {array.shape} and strides {array.strides} has gaps or repeats, "
+                "so it cannot be transposed in place"
+            )
+        result = memory.reshape(permuted.shape)
+        copyto(np.asarray(result), np.asarray(permuted))
     return result
 
 
 def explain(x: Any) -> str:
     """Say in words what `ascontiguousarray(x)` would do."""
-    array = as_array(x)
+    array = as_array(x.detach() if is_tensor(x) else x)
     subject = f"{name_of(array.dtype)}, shape {array.shape}, strides {array.strides} in bytes"
     if array.flags.c_contiguous:
         return f"{subject}.\nIt is dense and row-major already, so it needs no copy."

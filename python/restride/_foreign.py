@@ -1,31 +1,58 @@
 """Arguments that are not plain NumPy arrays."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from ._dtypes import Array
+from ._dtypes import Array, DType, as_dtype, is_stand_in
 
-LEFT_TO_NUMPY = (np.generic, bytes, list, tuple, int, float, type(None))
+LEFT_TO_NUMPY = (np.ndarray, np.generic, bytes, list, tuple, int, float, type(None))
 
 
 def is_tensor(x: Any) -> bool:
     return isinstance(x, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
+def tensors() -> Any:
+    """Our functions for tensors. This imports PyTorch, so it waits until a tensor has been seen."""
+    import restride._tensors
+
+    return restride._tensors
+
+
+def _pytorch() -> Any:
+    import restride._torch
+
+    return restride._torch
+
+
+def _has_a_tensor(items: Iterable[Any]) -> bool:
+    """NumPy would ask it for an array, which no trace follows, and which ends its growing."""
+    if (torch := sys.modules.get("torch")) is None:
+        return False
+    return any(issubclass(kind, torch.Tensor) for kind in {*map(type, items)})
+
+
 def borrow(x: Any) -> Any:
-    """Return a plain array on the memory of `x`, or else `x`, for NumPy to deal with."""
+    """Return a plain array with the values of `x`, or else `x`, for NumPy to deal with.
+
+    It is on the memory of `x`, where NumPy can read that.
+    """
     if type(x) is np.memmap:
         return np.asarray(x)
-    if isinstance(x, LEFT_TO_NUMPY) or hasattr(x, "__array_function__"):
-        return x
     if is_tensor(x):
-        from ._torch import to_array
-
-        return to_array(x)
+        return _pytorch().to_numpys(x)
+    if type(x) in (list, tuple) and _has_a_tensor(x):
+        return [borrow(item) for item in x]
+    if isinstance(x, LEFT_TO_NUMPY):
+        return x
+    if type(x).__module__.startswith("torch.fx."):
+        raise RuntimeError("torch.fx.symbolic_trace cannot follow restride; torch.export can")
+    if hasattr(x, "__array_function__"):
+        return x
     if hasattr(x, "__dlpack__"):
         return np.asarray(x) if hasattr(x, "__array__") else np.from_dlpack(x)
     try:
@@ -35,45 +62,62 @@ def borrow(x: Any) -> Any:
     return np.asarray(x)
 
 
+def _refuse_a_mask(x: Any) -> None:
+    if isinstance(x, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+        raise TypeError("this function would lose the mask of a masked array; use x.filled()")
+
+
 def as_array(x: Any) -> Array:
-    return x if type(x) is np.ndarray else np.asarray(borrow(x))
+    """A source for one of the library's own functions. It may have a stand-in's dtype."""
+    if type(x) is np.ndarray:
+        return x
+    _refuse_a_mask(x)
+    array: Array = _pytorch().to_array(x) if is_tensor(x) else np.asarray(borrow(x))
+    return array
 
 
-def dtype_for(x: Any, dtype: Any) -> Any:
-    """Beside a tensor, a dtype may be PyTorch's."""
-    if not is_tensor(x):
-        return dtype
-    from ._torch import numpy_dtype
-
-    return numpy_dtype(dtype)
-
-
-def like(x: Any, result: Any) -> Any:
-    """Return the result as a tensor if `x` is one."""
-    if type(x) is np.ndarray or not is_tensor(x):
-        return result
-    from ._torch import to_tensor
-
-    return to_tensor(np.asarray(result))
-
-
-def delegate(
-    ours: Callable[..., Any], numpys: Callable[..., Any], x: Any, /, *args: Any, **kwargs: Any
-) -> Any:
-    """Call our function on a plain array, or NumPy's on anything else."""
-    array = borrow(x)
-    if type(array) is not np.ndarray:
-        return numpys(x, *args, **kwargs)
-    result = ours(array, *args, **kwargs)
-    return x if result is array and is_tensor(x) else like(x, result)
+def as_destination(x: Any) -> Any:
+    """Borrow what will be written. Two copies would not have one address."""
+    if isinstance(x, list | tuple) or (array := borrow(x)) is x:
+        return x
+    if array.size and borrow(x).ctypes.data != array.ctypes.data:
+        raise TypeError(f"cannot write to a {type(x).__name__}, since it only lends a copy")
+    return array
 
 
 @contextmanager
-def written(x: Any) -> Iterator[Any]:
-    """Borrow a destination."""
-    array = borrow(x)
-    yield array
+def written(x: Any, name: str) -> Iterator[Array]:
+    """Borrow the destination of one of the library's own functions."""
     if is_tensor(x):
-        from ._torch import finish_writing
+        with _pytorch().written(x) as array:
+            yield array
+        return
+    _refuse_a_mask(x)
+    if not isinstance(array := as_destination(x), np.ndarray):
+        raise TypeError(f"{name} must be an array or a tensor, not {type(x).__name__}")
+    yield array
 
-        finish_writing(x, array)
+
+def dtype_for(x: Any, dtype: Any) -> DType:
+    """Beside a tensor, a dtype may be PyTorch's."""
+    result: DType = _pytorch().numpy_dtype(dtype) if is_tensor(x) else as_dtype(dtype)
+    return result
+
+
+def element(value: Any, dtype: DType) -> Array:
+    """Return one element, as an assignment would make it."""
+    result: Array = np.zeros((), dtype)
+    result[...] = _pytorch().element(value, dtype) if is_stand_in(dtype) else value
+    return result
+
+
+def given(**arguments: tuple[Any, Any]) -> dict[str, Any]:
+    """From pairs of a value and its default, keep those that the caller must have written.
+
+    NumPy passes arguments on to other kinds of array, whose functions may not know them all.
+    """
+    return {
+        name: value
+        for name, (value, default) in arguments.items()
+        if type(value) is not type(default) or value != default
+    }

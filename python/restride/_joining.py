@@ -7,54 +7,41 @@ import numpy as np
 from numpy import ndarray
 
 from . import _core
-from ._copying import copyto, reshape
-from ._dtypes import FLOAT32, cast, check_casting, is_stand_in
-from ._foreign import borrow, delegate, dtype_for, is_tensor, like, written
+from ._copying import reshape
+from ._foreign import as_destination, borrow, given, is_tensor, tensors
 
 
-def _join_tensors(
-    ours: Callable[..., Any], given: Any, axis: Any, out: Any, dtype: Any, casting: Any
-) -> Any:
-    """NumPy cannot promote stand-ins, so beside another type they count as f32."""
-    model = next(filter(is_tensor, (out, *given)))
-    arrays = [np.asarray(borrow(piece)) for piece in given]
-    dtype = dtype_for(model, dtype)
-    if dtype is not None and out is not None:
-        raise TypeError("only one of `out` and `dtype` may be given")
-    if dtype is not None:
-        for array in arrays:
-            check_casting(array.dtype, np.dtype(dtype), casting)
-        arrays = [array if array.dtype == dtype else cast(array, dtype) for array in arrays]
-    elif len({array.dtype for array in arrays}) > 1:
-        arrays = [cast(array, FLOAT32) if is_stand_in(array.dtype) else array for array in arrays]
-    if out is None:
-        return like(model, ours(arrays, axis, casting=casting))
-    with written(out) as target:
-        if is_stand_in(target.dtype) or is_stand_in(arrays[0].dtype):
-            joined = ours(arrays, axis)
-            if joined.shape != target.shape:
-                raise ValueError(f"`out` has shape {target.shape}, but needs {joined.shape}")
-            copyto(target, joined, casting)
-        else:
-            ours(arrays, axis, target, casting=casting)
-    return out
+class _NoAxis:
+    """NumPy's default for take is None, but that of another kind of array may be 0."""
+
+    def __repr__(self) -> str:
+        return "None"
+
+
+NO_AXIS = _NoAxis()
 
 
 def _join(stacks: bool, arrays: Any, axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
-    numpys: Callable[..., Any] = np.stack if stacks else np.concatenate
-    if type(arrays) is not list and is_tensor(arrays):
-        arrays = list(arrays)
-    if type(arrays) in (list, tuple) and (out is not None or {*map(type, arrays)} != {ndarray}):
-        if any(map(is_tensor, (out, *arrays))):
-            return _join_tensors(
-                stack if stacks else concatenate, arrays, axis, out, dtype, casting
-            )
+    is_listed = type(arrays) is list or type(arrays) is tuple
+    is_simple = is_listed and dtype is None and casting == "same_kind"
+    # The extension looks at the other pieces faster. It must not see what torch.compile traces.
+    if is_simple and arrays and type(arrays[0]) is ndarray:
+        joined = _core.join(arrays, axis, out, stacks)
+        if joined is not None:
+            return joined
+    if is_tensor(out) or (not is_listed and is_tensor(arrays)):
+        return tensors().join(stacks, arrays, axis, out, dtype, casting)
+    if is_listed and {*map(type, arrays)} != {ndarray}:
+        if any(map(is_tensor, arrays)):
+            return tensors().join(stacks, arrays, axis, out, dtype, casting)
         arrays = [borrow(piece) for piece in arrays]
-        if dtype is None and casting == "same_kind":
-            joined = _core.join(arrays, axis, out, stacks)
-            if joined is not None:
-                return joined
-    return numpys(arrays, axis, out, dtype=dtype, casting=casting)
+        if is_simple and (joined := _core.join(arrays, axis, out, stacks)) is not None:
+            return joined
+    numpys: Callable[..., Any] = np.stack if stacks else np.concatenate
+    keywords = given(
+        axis=(axis, 0), out=(out, None), dtype=(dtype, None), casting=(casting, "same_kind")
+    )
+    return numpys(arrays, **keywords)
 
 
 def concatenate(
@@ -67,10 +54,6 @@ def concatenate(
     casting: Any = "same_kind",
 ) -> Any:
     """Join arrays along an axis that they have, as numpy.concatenate."""
-    if dtype is None and casting == "same_kind":
-        joined = _core.join(arrays, axis, out, False)
-        if joined is not None:
-            return joined
     return _join(False, arrays, axis, out, dtype, casting)
 
 
@@ -78,30 +61,28 @@ def stack(
     arrays: Any, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
 ) -> Any:
     """Join arrays of one shape along a new axis, as numpy.stack."""
-    if dtype is None and casting == "same_kind":
-        joined = _core.join(arrays, axis, out, True)
-        if joined is not None:
-            return joined
     return _join(True, arrays, axis, out, dtype, casting)
 
 
-def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
+def take(a: Any, indices: Any, axis: Any = NO_AXIS, out: Any = None, mode: Any = "raise") -> Any:
     """Take the slices at `indices` along an axis, as numpy.take."""
-    if out is not None and type(out) is not ndarray:
-        with written(out) as target:
-            np.take(borrow(a), borrow(indices), axis, target, mode)
-        return out
-    if type(a) is not ndarray:
-        result = delegate(take, np.take, a, borrow(indices), axis, out, mode)
-        return result if out is None else out
+    if type(a) is not ndarray or out is not None:
+        if is_tensor(a) or is_tensor(out):
+            return tensors().take(a, indices, None if axis is NO_AXIS else axis, out, mode)
+        a = borrow(a)
+        if type(a) is not ndarray or out is not None:
+            target = as_destination(out)
+            keywords = given(axis=(axis, NO_AXIS), out=(target, None), mode=(mode, "raise"))
+            result = np.take(a, borrow(indices), **keywords)
+            return result if out is None else out
     if type(indices) is not ndarray:
         indices = borrow(indices)
         if not isinstance(indices, ndarray) and (listed := np.asarray(indices)).dtype.kind == "i":
             indices = listed
-    if axis is None:
-        a = a if a.flags.c_contiguous else reshape(a, -1)
-    elif out is None and mode == "raise" and type(indices) is ndarray:
+    if axis is None or axis is NO_AXIS:
+        return (a if a.flags.c_contiguous else reshape(a, -1)).take(indices, None, None, mode)
+    if mode == "raise" and type(indices) is ndarray:
         taken = _core.take(a, indices, axis)
         if taken is not None:
             return taken
-    return a.take(indices, axis, out, mode)
+    return a.take(indices, axis, None, mode)

@@ -9,8 +9,8 @@ from numpy import ndarray
 
 from . import _core
 from ._copying import reshape
-from ._dtypes import FLOAT32, Array, cast, element, in_whole_elements, is_stand_in
-from ._foreign import as_array, borrow, delegate, like
+from ._dtypes import Array, in_whole_elements
+from ._foreign import as_array, borrow, element, given, is_tensor, tensors
 
 try:
     from numpy.exceptions import AxisError
@@ -30,29 +30,42 @@ def normalize_axis(axis: Any, ndim: int) -> int:
     return operator.index(axis) % ndim
 
 
-def _pad_widths(pad_width: Any, ndim: int) -> list[list[int]] | None:
+def pad_widths(pad_width: Any, ndim: int) -> list[list[int]] | None:
+    """Return a pair for each axis, or None for any other form, which is left to NumPy."""
     if type(pad_width) is int:
         return [[pad_width, pad_width]] * ndim if pad_width >= 0 else None
-    widths = np.asarray(pad_width)
-    if widths.dtype.kind != "i" or widths.ndim > 2:
+    if isinstance(pad_width, (ndarray, np.generic)):
+        return pad_widths(pad_width.tolist(), ndim) if pad_width.dtype.kind == "i" else None
+    if not isinstance(pad_width, list | tuple) or not pad_width:
         return None
-    rows: list[list[int]] = widths.reshape(widths.shape if widths.ndim == 2 else (1, -1)).tolist()
-    if len(rows) not in (1, ndim) or len(rows[0]) not in (1, 2) or min(map(min, rows)) < 0:
+    rows = pad_width if isinstance(pad_width[0], list | tuple) else [pad_width]
+    if len(rows) not in (1, ndim) or len(rows[0]) not in (1, 2):
         return None
-    return [[row[0], row[-1]] for row in rows] * (ndim // len(rows))
+    for row in rows:
+        if not isinstance(row, list | tuple) or len(row) != len(rows[0]):
+            return None
+        for width in row:
+            if not (type(width) is int or isinstance(width, np.signedinteger)) or width < 0:
+                return None
+    return [[int(row[0]), int(row[-1])] for row in rows] * (ndim // len(rows))
 
 
-def _pad_in_library(x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Array | None:
-    if not isinstance(mode, str) or mode not in MODES or keywords.keys() - {KEYWORDS.get(mode)}:
+def takes_keywords(mode: str, keywords: dict[str, Any]) -> bool:
+    return not keywords or (
+        list(keywords) == [KEYWORDS.get(mode)] and keywords.get("reflect_type", "even") == "even"
+    )
+
+
+def pad_in_library(x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Array | None:
+    if not isinstance(mode, str) or mode not in MODES or not takes_keywords(mode, keywords):
         return None
     if x.dtype.hasobject or x.size == 0 or x.ndim == 0:
         return None
-    widths = _pad_widths(pad_width, x.ndim)
-    if widths is None or keywords.get("reflect_type", "even") != "even":
+    if (widths := pad_widths(pad_width, x.ndim)) is None:
         return None
     value = None
     if mode == "constant":
-        values = np.asarray(borrow(keywords.get("constant_values", 0)))
+        values = np.asarray(keywords.get("constant_values", 0))
         if values.size != 1 or values.ndim > 2:
             return None
         value = element(values.ravel()[0], x.dtype)
@@ -69,15 +82,17 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> An
     The library does one constant, "edge", "reflect", "symmetric" and "wrap". NumPy does the rest.
     """
     if type(array) is not ndarray:
-        if isinstance(array, list | tuple):
-            return pad(np.asarray(array), pad_width, mode, **kwargs)
-        return delegate(pad, np.pad, array, pad_width, mode, **kwargs)
-    padded = _pad_in_library(array, pad_width, mode, kwargs)
-    if padded is not None:
-        return padded
-    if is_stand_in(array.dtype):
-        return cast(np.pad(cast(array, FLOAT32), pad_width, mode, **kwargs), array.dtype)
-    return np.pad(array, pad_width, mode, **kwargs)
+        if is_tensor(array):
+            return tensors().pad(array, pad_width, mode, kwargs)
+        array = np.asarray(borrow(array)) if isinstance(array, list | tuple) else borrow(array)
+        if type(array) is not ndarray:
+            return np.pad(array, pad_width, **given(mode=(mode, "constant")), **kwargs)
+    if type(pad_width) is not int and is_tensor(pad_width):
+        pad_width = borrow(pad_width)
+    if kwargs and isinstance(mode, str):  # a function of the caller's gets them as they are
+        kwargs = {name: borrow(value) for name, value in kwargs.items()}
+    padded = pad_in_library(array, pad_width, mode, kwargs)
+    return np.pad(array, pad_width, mode, **kwargs) if padded is None else padded
 
 
 def _shifts(shape: tuple[int, ...], shift: Any, axis: Any) -> tuple[int, ...] | None:
@@ -97,7 +112,12 @@ def _shifts(shape: tuple[int, ...], shift: Any, axis: Any) -> tuple[int, ...] | 
 def roll(a: Any, shift: Any, axis: Any = None) -> Any:
     """Shift the elements along axes, and bring those that fall off round again, as numpy.roll."""
     if type(a) is not ndarray:
-        return delegate(roll, np.roll, a, shift, axis)
+        if is_tensor(a):
+            return tensors().roll(a, shift, axis)
+        if type(a := borrow(a)) is not ndarray:
+            return np.roll(a, shift, **given(axis=(axis, None)))
+    if type(shift) is not int:
+        shift = borrow(shift)
     if axis is None:
         return roll(reshape(a, -1), shift, 0).reshape(a.shape)
     before = _shifts(a.shape, shift, axis) if a.size and not a.dtype.hasobject else None
@@ -132,17 +152,23 @@ def pack(x: Any, dims: Sequence[int], tiles: Sequence[int], value: Any = 0) -> A
     In the result those axes count tiles, and new last axes run through each tile. `value` fills the
     rest of a tile at the edge. So (5, 8) with dims (0, 1) and tiles (2, 4) gives (3, 2, 2, 4).
     """
+    if is_tensor(x):
+        return tensors().library_only(pack, x, dims, tiles, value)
+    if value is None:
+        raise TypeError("value must be an element, not None")
     array = in_whole_elements(as_array(x))
     axes = _tiled_axes(dims, array.ndim)
     packed = _core.empty(_packed_shape(array.shape, axes, tiles), array.dtype, False)
-    return like(x, _core.pack(packed, array, axes, element(borrow(value), array.dtype)))
+    return _core.pack(packed, array, axes, element(borrow(value), array.dtype))
 
 
 def unpack(x: Any, dims: Sequence[int], shape: Sequence[int]) -> Any:
     """Undo `pack(original, dims, tiles)`, where `shape` is that of the original."""
+    if is_tensor(x):
+        return tensors().library_only(unpack, x, dims, shape)
     array, shape = in_whole_elements(as_array(x)), tuple(shape)
     axes = _tiled_axes(dims, len(shape))
     tiles = array.shape[len(shape) :]
     if len(tiles) != len(axes) or array.shape != _packed_shape(shape, axes, tiles):
         raise ValueError(f"packing shape {shape} along {axes} does not give shape {array.shape}")
-    return like(x, _core.unpack(_core.empty(shape, array.dtype, False), array, axes))
+    return _core.unpack(_core.empty(shape, array.dtype, False), array, axes)

@@ -1,61 +1,193 @@
-"""PyTorch's tensors as NumPy arrays, and back. It is imported once a tensor has been seen."""
+"""PyTorch's tensors as NumPy arrays, and back, and when that is allowed.
 
-from functools import lru_cache
+An array on a tensor's memory lasts for one call. It would not follow the tensor to a new storage.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import torch
+from torch.autograd import forward_ad
+from torch.compiler import is_dynamo_compiling
 
-from ._dtypes import Array, DType, is_stand_in, name_of, stand_in
+from . import _core
+from ._dtypes import Array, DType, as_dtype, is_stand_in, name_of, stand_in
 
+Tensor = Any
+
+IN_NUMPY = (
+    *("bool", "uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64"),
+    *("float16", "float32", "float64", "complex64", "complex128"),
+)
+STAND_INS = (
+    *("bfloat16", "complex32", "float4_e2m1fn_x2", "float8_e8m0fnu"),
+    *("float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz"),
+)
+# The others, such as torch.int4, are names for which PyTorch has no operations.
+BY_NAME = {name: getattr(torch, name) for name in IN_NUMPY + STAND_INS if hasattr(torch, name)}
+DTYPES: dict[Any, DType] = {
+    dtype: np.dtype(name) if name in IN_NUMPY else stand_in(name, dtype.itemsize)
+    for name, dtype in BY_NAME.items()
+}
 BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+PLAIN_CLASSES = (torch.Tensor, torch.nn.Parameter)
+EXCHANGE_API = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
+PRE_DISPATCH = torch._C.DispatchKey.PreDispatch
 
 
-@lru_cache
-def _numpy_dtype(dtype: Any) -> DType:
-    try:
-        empty: Array = torch.empty(0, dtype=dtype, device="cpu").numpy()
-    except TypeError:
-        return stand_in(str(dtype).removeprefix("torch."), dtype.itemsize)
-    return empty.dtype
+def torch_dtype(dtype: Any) -> Any:
+    if isinstance(dtype, torch.dtype):
+        return dtype
+    dtype = as_dtype(dtype)
+    name = name_of(dtype) if dtype.names else dtype.name  # torch.compile warns of a cache
+    if not dtype.isnative or name not in BY_NAME:
+        raise TypeError(f"a tensor cannot have the dtype {dtype}")
+    return BY_NAME[name]
 
 
-def numpy_dtype(dtype: Any) -> Any:
-    return _numpy_dtype(dtype) if isinstance(dtype, torch.dtype) else dtype
+def numpy_dtype(dtype: Any) -> DType:
+    if (dtype := torch_dtype(dtype)) not in DTYPES:
+        raise TypeError(f"PyTorch has no operations for {dtype}, so restride makes no such tensor")
+    return DTYPES[dtype]
 
 
-def is_lazy(tensor: Any) -> bool:
+def uncompiled(function: Callable[..., Any]) -> Any:
+    """torch.compile ends its graph there, and runs the function as it is."""
+    return torch.compiler.disable(function) if is_dynamo_compiling() else function
+
+
+def _is_recording() -> bool:
+    """Whether something takes note of PyTorch's operations, and would miss the library's."""
+    return bool(
+        torch._C._is_tracing()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._dispatch_tls_is_dispatch_key_included(PRE_DISPATCH)
+    )
+
+
+def _refusal(tensor: Tensor) -> Exception | None:
+    """Why the library must not work on its memory."""
+    if _is_recording():
+        return RuntimeError(
+            "PyTorch is tracing or transforming this call, and has no such function to record"
+        )
+    if tensor.requires_grad and torch.is_grad_enabled():
+        return RuntimeError(
+            "the tensor requires grad, and this call has no gradient; use tensor.detach()"
+        )
+    if forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None:
+        return RuntimeError(
+            "the tensor has a tangent, and this call has no derivative; use tensor.detach()"
+        )
+    if not tensor.is_cpu:
+        return TypeError(f"this call needs a tensor on the CPU, not {tensor.device}")
+    if tensor.layout is not torch.strided or tensor.is_quantized or tensor.is_nested:
+        return TypeError("this call cannot take a sparse, quantized or nested tensor")
+    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        return TypeError(f"this call cannot reach the memory of a {type(tensor).__name__}")
+    if tensor.dtype not in DTYPES:
+        return TypeError(f"this call cannot take a tensor of {tensor.dtype}")
+    return None
+
+
+def _is_lazy(tensor: Tensor) -> bool:
     """Whether its memory holds other values than it stands for."""
     return bool(tensor.is_conj() or tensor.is_neg())
 
 
-def to_array(tensor: Any) -> Array:
-    """Return a view, or a copy of a lazy tensor."""
-    if tensor.requires_grad:
-        raise RuntimeError("restride cannot take a tensor that requires grad; use tensor.detach()")
-    if not tensor.is_cpu:
-        raise TypeError(
-            f"restride needs a tensor on the CPU, not {tensor.device}; use tensor.cpu()"
-        )
-    if tensor.layout != torch.strided or tensor.is_quantized or tensor.is_nested:
-        raise TypeError("restride cannot take a sparse, quantized or nested tensor")
-    if is_lazy(tensor):
-        tensor = tensor.resolve_conj().resolve_neg()
-    dtype = _numpy_dtype(tensor.dtype)
-    array: Array = (tensor.view(BITS[dtype.itemsize]) if dtype.names else tensor).numpy()
-    return array.view(dtype) if dtype.names else array
+def _view(tensor: Tensor) -> Array:
+    """Unlike tensor.numpy(), this leaves the tensor free to grow."""
+    dtype = DTYPES[tensor.dtype]
+    array = _core.view_tensor(tensor, dtype, EXCHANGE_API)
+    if array is None:
+        bits = tensor.detach().view(BITS[dtype.itemsize]) if dtype.names else tensor.detach()
+        array = _core.view_tensor(tensor, dtype, torch.utils.dlpack.to_dlpack(bits))
+        assert array is not None
+    return array
 
 
-def to_tensor(array: Array) -> Any:
-    name = name_of(array.dtype)
+def plain_array(tensor: Tensor) -> Array | None:
+    """Return a view, or None where only PyTorch's own functions would follow all its rules."""
+    if is_dynamo_compiling() or type(tensor) not in PLAIN_CLASSES:
+        return None
+    return None if _refusal(tensor) or _is_lazy(tensor) else _view(tensor)
+
+
+def _to_array(tensor: Tensor) -> Array:
+    if refusal := _refusal(tensor):
+        raise refusal
+    return _view(tensor.resolve_conj().resolve_neg() if _is_lazy(tensor) else tensor)
+
+
+def to_array(tensor: Tensor) -> Array:
+    """Return a view, or a copy of a lazy tensor, for a call that PyTorch cannot do."""
+    array: Array = uncompiled(_to_array)(tensor)
+    return array
+
+
+def to_numpys(tensor: Tensor) -> Array:
+    """The same, but a dtype that NumPy lacks is widened to one that it has."""
+    if tensor.dtype in DTYPES and DTYPES[tensor.dtype].names:
+        tensor = tensor.to(torch.complex64 if tensor.is_complex() else torch.float32)
+    return to_array(tensor)
+
+
+def to_tensor(result: Any) -> Tensor:
+    """Take over a fresh array."""
+    array = np.asarray(result)
     if array.dtype.isbuiltin == 2 or is_stand_in(array.dtype):  # 2 stands for ml_dtypes'
-        if not hasattr(torch, name):
-            raise TypeError(f"PyTorch has no {name}")
-        return torch.from_numpy(array.view(f"i{array.itemsize}")).view(getattr(torch, name))
+        return torch.from_numpy(array.view(f"i{array.itemsize}")).view(torch_dtype(array.dtype))
     return torch.from_numpy(array)
 
 
-def finish_writing(tensor: Any, array: Array) -> None:
-    if is_lazy(tensor):
-        tensor.copy_(to_tensor(array))
-    else:  # so that autograd notices, if it had saved the old values
+def as_tensor(x: Any) -> Tensor:
+    """Return `x` itself, or a copy of an array."""
+    if isinstance(x, torch.Tensor):
+        return x
+    return to_tensor(np.array(x, x.dtype.newbyteorder("="), order="C"))
+
+
+def to_view_or_tensor(result: Array) -> Tensor:
+    """For a result that may be a view of a tensor, from its first element on.
+
+    PyTorch makes that view, so that the two share their storage and their version counter.
+    """
+    owner: Any = result
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if not isinstance(owner, torch.Tensor):
+        return to_tensor(result)
+    return owner.as_strided(result.shape, [step // result.itemsize for step in result.strides])
+
+
+def element(value: Any, dtype: DType) -> Array:
+    return to_array(as_tensor(np.asarray(value).reshape(())).to(torch_dtype(dtype)))
+
+
+def check_writable(tensor: Tensor) -> None:
+    if is_dynamo_compiling():
+        return
+    if tensor.is_inference() and not torch.is_inference_mode_enabled():
+        raise RuntimeError(
+            "Inplace update to inference tensor outside InferenceMode is not allowed"
+        )
+
+
+def mark_written(tensor: Tensor) -> None:
+    """So that autograd notices, if it had saved the old values."""
+    if not tensor.is_inference():
         torch.autograd.graph.increment_version(tensor)
+
+
+@contextmanager
+def written(tensor: Tensor) -> Iterator[Array]:
+    check_writable(tensor)
+    array = to_array(tensor)
+    yield array
+    if _is_lazy(tensor):
+        tensor.copy_(array.base)
+    else:
+        mark_written(tensor)

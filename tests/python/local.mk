@@ -4,10 +4,13 @@ EXTRA_DIST += \
     tests/python/conftest.py \
     tests/python/in_their_place.py \
     tests/python/package.sh \
+    tests/python/test_casts.py \
     tests/python/test_converting.py \
     tests/python/test_foreign.py \
     tests/python/test_hosts.py \
     tests/python/test_like_numpy.py \
     tests/python/test_manual.py \
     tests/python/test_rearranging.py \
+    tests/python/test_recording.py \
+    tests/python/test_resources.py \
     tests/python/test_torch.py

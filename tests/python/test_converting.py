@@ -56,6 +56,9 @@ def test_convert_rounds_saturates_and_applies_functions():
         (ValueError, r"out has shape \(4, 3\)", {"out": np.zeros((4, 3), "f4")}),
         (TypeError, "out has dtype float64", {"out": np.zeros((3, 4))}),
         (TypeError, "complex64", {"dtype": "c8"}),
+        (TypeError, "not None", {"dtype": None}),
+        (TypeError, "scale must be", {"scale": [1, None, 1, 1]}),
+        (TypeError, "bias must be", {"bias": "2"}),
     ],
 )
 def test_convert_names_what_is_wrong(error, words, keywords):
@@ -115,3 +118,21 @@ def test_the_types_of_ml_dtypes(name):
         q = restride.quantize(real * 4, 4, 0, dtype=dtype)
         assert q.tobytes() == nearest.tobytes()
         assert_equal(restride.dequantize(q.T, 4), q.T.astype("f4") * 4)
+
+
+@pytest.mark.parametrize("bad", [None, "2", 2j, [1, None, 1]])
+def test_a_scale_is_a_real_number(bad):
+    x = counting((2, 3))
+    with pytest.raises(TypeError, match="scale must be"):
+        restride.quantize(x, bad, dtype="i1")
+    with pytest.raises(TypeError, match="scale must be"):
+        restride.dequantize(x.astype("i1"), bad)
+    with pytest.raises(TypeError, match="zero_point must be"):
+        restride.quantize(x, 1, [bad], dtype="i1")
+
+
+@pytest.mark.parametrize(("name", "most"), [("float8_e4m3fn", 448), ("float8_e5m2", 57344)])
+def test_convert_saturates_fp8(name, most):
+    dtype = getattr(pytest.importorskip("ml_dtypes"), name)
+    result = restride.convert(np.array([most * 1.12, -1e9, np.inf, 2], "f4"), dtype)
+    assert result.astype("f4").tolist() == [most, -most, most, 2]

@@ -73,3 +73,68 @@ def test_strings_of_varying_length_are_left_to_numpy():
         assert restride.ascontiguousarray(x.T).tolist() == x.T.tolist()
         assert restride.roll(x, 1, 0).tolist() == x[::-1].tolist()
         assert restride.concatenate([x, x]).tolist() == x.tolist() * 2
+
+
+class LendsACopy(OnlyDLPack):
+    """As an array of Arrow with a null does."""
+
+    def __array__(self, dtype=None, copy=None):
+        return self.x.copy()
+
+
+def test_a_copy_is_no_destination():
+    x = counting((2, 2))
+    for write in (
+        lambda out: restride.copyto(out, x),
+        lambda out: restride.take(x, [1, 0], 0, out),
+        lambda out: restride.stack(list(x), out=out),
+        lambda out: restride.convert(x, "f4", out=out),
+        restride.transpose_inplace,
+    ):
+        with pytest.raises(TypeError):
+            write(LendsACopy(x + 1))
+
+
+def test_a_mask_is_never_lost():
+    x = np.ma.masked_less(counting((2, 3)), 3)
+    for call in (
+        lambda: restride.transpose_inplace(x),
+        lambda: restride.convert(x, "f8"),
+        lambda: restride.convert(x.data, "f4", scale=2, out=x),
+        lambda: restride.quantize(x, 1, dtype="i1"),
+        lambda: restride.pack(x, [1], [2]),
+        lambda: restride.rearrange(x, "a b -> b a"),
+    ):
+        with pytest.raises(TypeError, match="mask"):
+            call()
+    assert x.tolist() == [[None, None, 3], [4, 5, 6]]
+
+
+class Overrides:
+    """Like an array of dask, it gets NumPy's calls. It returns their arguments."""
+
+    def __array_function__(self, function, types, arguments, keywords):
+        return function.__name__, arguments, keywords
+
+    def astype(self, *arguments, **keywords):
+        return arguments, keywords
+
+
+def test_another_kind_of_array_gets_only_what_the_caller_wrote():
+    x = Overrides()
+    for name, arguments, keywords in [
+        ("concatenate", [[x, x]], {}),
+        ("concatenate", [[np.ones(2), x]], {"axis": 1, "dtype": "f4"}),
+        ("stack", [[x, x]], {}),
+        ("stack", [[x, x]], {"axis": -1}),
+        ("take", [x, [1]], {}),
+        ("take", [x, [1]], {"axis": None}),
+        ("take", [x, [1]], {"axis": 0, "mode": "wrap"}),
+        ("reshape", [x, -1], {}),
+        ("roll", [x, 1], {}),
+        ("pad", [x, 1], {}),
+        ("pad", [x, 1], {"mode": "reflect", "reflect_type": "odd"}),
+    ]:
+        ours, numpys = (getattr(each, name)(*arguments, **keywords) for each in (restride, np))
+        assert ours == numpys
+    assert restride.astype(x, "f4") == x.astype("f4")

@@ -2,6 +2,7 @@
 
 import sys
 import weakref
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -86,7 +87,8 @@ def test_astype_between_all_numbers():
     for source in map(np.dtype, NUMBERS + SWAPPED):
         x = values((70, 33), source, 1).T
         for dtype in NUMBERS + SWAPPED:
-            with in_the_library():
+            overflows = source.kind in "iu" and np.dtype(dtype).char == "e"
+            with nullcontext() if overflows else in_the_library():
                 assert_same_answer(restride.astype, np.ndarray.astype, x, dtype)
 
 
@@ -126,6 +128,9 @@ def test_copyto_leaves_the_other_fields_of_a_view():
     dst, src = np.zeros(9, "i4,i4,i4"), counting((9,), "i4,i4,i4")
     restride.copyto(dst[["f0", "f2"]], src[["f0", "f2"]])
     assert dst.tolist() == [(k, 0, k) for k in range(1, 10)]
+    nested = np.dtype([("pair", dst[["f0", "f2"]].dtype, 3)])
+    restride.copyto(dst.view(nested), src[::-1].copy().view(nested))
+    assert dst.tolist() == [(k, 0, k) for k in range(9, 0, -1)]
 
 
 def test_a_read_only_array_is_never_written():
@@ -201,6 +206,35 @@ def test_joining_into_an_array():
     with in_the_library():
         assert restride.concatenate((x, x[::-1]), 1, out) is out
     assert_equal(out, np.concatenate((x, x[::-1]), 1))
+
+
+@pytest.mark.parametrize("size", [10, 1_000_000])
+def test_joining_over_the_pieces(size):
+    _core.set_eager(False)
+    results = []
+    for module in restride, np:
+        a, b = counting((size,)), counting((2, size))
+        module.concatenate([a[size // 2 :], a[: size // 2]], out=a)
+        module.stack([b[1], b[0, ::-1]], out=b)
+        results.append(np.vstack([a, b]))
+    assert_equal(*results)
+
+
+@pytest.mark.parametrize("axis", [0, 1, -1])
+def test_joining_more_pieces_than_a_batch(axis):
+    pieces = list(counting((1300, 2, 3)).transpose(0, 2, 1))
+    with in_the_library():
+        assert_same_answer(restride.stack, np.stack, pieces, axis)
+    pieces[600:1200] = [np.take(pieces[0], [], axis)] * 600
+    with in_the_library():
+        assert_same_answer(restride.concatenate, np.concatenate, pieces, axis)
+
+
+def test_a_bad_piece_in_a_late_batch_leaves_out_as_it_was():
+    out = np.zeros((1001, 3))
+    with pytest.raises(ValueError, match="same shape"):
+        restride.stack([np.ones(3)] * 1000 + [np.ones(4)], out=out)
+    assert not out.any()
 
 
 @given(st.data(), arrays(), axes, st.sampled_from(["raise"] * 4 + ["wrap", "clip"]))

@@ -1,0 +1,162 @@
+/* The library's casts agree with NumPy's and PyTorch's on values that the new type holds. Beyond
+ * those, NumPy warns or raises as errstate() says, and PyTorch's result depends on its release and
+ * on the CPU. So a cast that may meet such a value first looks for one, and then leaves it to them.
+ */
+#include <float.h>
+
+#include "python/core/core.h"
+
+enum { SMALL = 16 << 10, CACHED = 4 << 20 };
+
+/* By whether the source, and the destination, has the other byte order. */
+static restride_transform *transforms[2][2];
+static PyObject *numpy_geterr;
+
+static const struct {
+    double limit; /* it holds every smaller magnitude, once that is truncated or rounded */
+    bool is_float, is_unsigned, fits_f32;
+} types[] = {
+    [RESTRIDE_BOOL] = {2, .is_unsigned = true, .fits_f32 = true},
+    [RESTRIDE_U8] = {0x1p8, .is_unsigned = true, .fits_f32 = true},
+    [RESTRIDE_U16] = {0x1p16, .is_unsigned = true, .fits_f32 = true},
+    [RESTRIDE_U32] = {0x1p32, .is_unsigned = true},
+    [RESTRIDE_U64] = {0x1p64, .is_unsigned = true},
+    [RESTRIDE_I8] = {0x1p7, .fits_f32 = true},
+    [RESTRIDE_I16] = {0x1p15, .fits_f32 = true},
+    [RESTRIDE_I32] = {.limit = 0x1p31},
+    [RESTRIDE_I64] = {.limit = 0x1p63},
+    [RESTRIDE_F8_E4M3FN] = {464, .is_float = true, .fits_f32 = true},
+    [RESTRIDE_F8_E5M2] = {61440, .is_float = true, .fits_f32 = true},
+    [RESTRIDE_F8_E8M0] = {0x1p127, .is_float = true, .fits_f32 = true},
+    [RESTRIDE_F16] = {65520, .is_float = true, .fits_f32 = true},
+    [RESTRIDE_BF16] = {0x1.ffp127, .is_float = true, .fits_f32 = true},
+    [RESTRIDE_F32] = {FLT_MAX, .is_float = true, .fits_f32 = true},
+    [RESTRIDE_F64] = {DBL_MAX, .is_float = true},
+};
+
+bool rsd_py_create_casts(void)
+{
+    for (unsigned src = 0; src < 2; src++)
+        for (unsigned dst = 0; dst < 2; dst++)
+            if (restride_transform_create(&transforms[src][dst]) ||
+                restride_transform_set_flags(transforms[src][dst],
+                                             RESTRIDE_TRUNCATE | RESTRIDE_WRAP |
+                                                 src * RESTRIDE_SWAP_SRC | dst * RESTRIDE_SWAP_DST))
+                return PyErr_NoMemory();
+
+    PyObject *const numpy = PyImport_ImportModule("numpy");
+    numpy_geterr = numpy ? PyObject_GetAttrString(numpy, "geterr") : NULL;
+    Py_XDECREF(numpy);
+    return numpy_geterr;
+}
+
+static bool is_fp8(restride_type type)
+{
+    return type == RESTRIDE_F8_E4M3FN || type == RESTRIDE_F8_E5M2 || type == RESTRIDE_F8_E8M0;
+}
+
+static bool truncates(restride_type to, restride_type from)
+{
+    return types[from].is_float && !types[to].is_float && to != RESTRIDE_BOOL;
+}
+
+/* Each function below returns 1 if the library's answer may differ, and -1 with an exception. */
+
+static int may_not_fit(restride_type to, PyArrayObject *src, restride_type from)
+{
+    return rsd_py_has_outlier(src, from,
+                              (struct rsd_py_outliers){.from = types[to].limit,
+                                                       .negatives = types[to].is_unsigned,
+                                                       .nonfinites = true});
+}
+
+static int differs_from_pytorch(restride_type to, PyArrayObject *src, restride_type from)
+{
+    if (to == RESTRIDE_F16 && from == RESTRIDE_F64) /* it rounds to f32 first */
+        return 1;
+    return truncates(to, from) || is_fp8(to) ? may_not_fit(to, src, from) : 0;
+}
+
+static bool is_set_to(PyObject *errstate, const char *error, const char *treatment)
+{
+    PyObject *const value = PyDict_GetItemString(errstate, error);
+
+    return value && PyUnicode_CompareWithASCIIString(value, treatment) == 0;
+}
+
+/* NumPy leaves the integer undefined, so the library saturates, unless more than a warning is
+ * asked for. Asking takes longer than looking through a small array. */
+static int is_invalid_to_numpy(restride_type to, PyArrayObject *src, restride_type from)
+{
+    const int suspect = PyArray_NBYTES(src) < SMALL ? may_not_fit(to, src, from) : 1;
+    PyObject *const errstate = suspect > 0 ? PyObject_CallNoArgs(numpy_geterr) : NULL;
+
+    if (!errstate)
+        return suspect ? -1 : 0;
+
+    const bool is_lenient =
+        is_set_to(errstate, "invalid", "warn") || is_set_to(errstate, "invalid", "ignore");
+    Py_DECREF(errstate);
+    return is_lenient ? 0 : may_not_fit(to, src, from);
+}
+
+static int overflows_in_numpy(restride_type to, PyArrayObject *src, restride_type from)
+{
+    /* NumPy is done with these before the library has looked through them. */
+    const bool is_plain = to == RESTRIDE_F32 && PyArray_IS_C_CONTIGUOUS(src);
+    if (!rsd_py_is_eager && PyArray_NBYTES(src) < (is_plain ? CACHED : SMALL / 8))
+        return 1;
+
+    PyObject *const errstate = PyObject_CallNoArgs(numpy_geterr);
+    if (!errstate)
+        return -1;
+
+    const bool heeds_underflow = !is_set_to(errstate, "under", "ignore");
+    const bool heeds_overflow = !is_set_to(errstate, "over", "ignore");
+    Py_DECREF(errstate);
+    if (heeds_underflow || !heeds_overflow)
+        return heeds_underflow;
+    return rsd_py_has_outlier(src, from, (struct rsd_py_outliers){.from = types[to].limit});
+}
+
+static int differs_from_numpy(restride_type to, PyArrayObject *src, restride_type from)
+{
+    if (truncates(to, from))
+        return is_invalid_to_numpy(to, src, from);
+    if ((to == RESTRIDE_F16 || to == RESTRIDE_F32) && types[from].limit > types[to].limit)
+        return overflows_in_numpy(to, src, from);
+    return 0;
+}
+
+bool rsd_py_choose_cast(struct rsd_py_cast *out, PyArray_Descr *to, PyArrayObject *src,
+                        bool for_tensor)
+{
+    PyArray_Descr *const from = PyArray_DESCR(src);
+    const int from_type = rsd_py_type_of(from);
+
+    *out = (struct rsd_py_cast){.way = RSD_DECLINED};
+    if (rsd_py_same_dtype(to, from)) {
+        out->way = from_type == RSD_NOT_BITS ? RSD_DECLINED : RSD_COPY;
+        return true;
+    }
+
+    const int to_type = rsd_py_type_of(to);
+    if (to_type < 0 || from_type < 0) { /* complex numbers and long doubles still get our memory */
+        if (!for_tensor && PyDataType_ISNUMBER(to) && PyDataType_ISNUMBER(from))
+            out->way = RSD_NUMPYS_LOOP;
+        return true;
+    }
+    if (rsd_py_is_half_byte(to_type) || rsd_py_is_half_byte(from_type))
+        return true;
+    out->to = (restride_type)to_type;
+    out->from = (restride_type)from_type;
+    out->transform = transforms[PyArray_ISBYTESWAPPED(src)][PyDataType_ISBYTESWAPPED(to)];
+    /* ml_dtypes and PyTorch round to f32 first, and the library would not. */
+    if (!types[out->from].fits_f32 && (out->to == RESTRIDE_BF16 || is_fp8(out->to)))
+        return true;
+
+    const int differs =
+        (for_tensor ? differs_from_pytorch : differs_from_numpy)(out->to, src, out->from);
+    out->way = differs ? RSD_DECLINED : RSD_CONVERT;
+    return differs >= 0;
+}

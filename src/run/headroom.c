@@ -9,6 +9,9 @@
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 #ifdef __linux__
 #include <sys/syscall.h>
 #endif
@@ -20,6 +23,13 @@ enum {
     MARGIN = 128 << 10,
     /* What malloc() may map when the runtime asks it for those. */
     HEAP_GROWTH = 1 << 20,
+    /* The addresses that glibc reserves to give a thread a heap of its own. */
+    ARENA = sizeof(void *) < 8 ? 2 << 20 : 128 << 20,
+#ifdef KMP_VERSION_MAJOR /* libomp's first workers call malloc() while it starts the others */
+    WORKER_ARENA = ARENA,
+#else
+    WORKER_ARENA = 0,
+#endif
 };
 
 /* A size is a number of KiB, or of the unit that follows it. Returns 0 if there is none. */
@@ -116,11 +126,12 @@ static bool try_with_stacks(int count, pthread_attr_t *attributes)
 {
     const int64_t stack = worker_stack_size(attributes);
 
-    if (stack > (PTRDIFF_MAX - HEAP_GROWTH) / count - (ptrdiff_t)2 * MARGIN)
+    if (stack > (PTRDIFF_MAX - HEAP_GROWTH - ARENA) / count - WORKER_ARENA - (ptrdiff_t)2 * MARGIN)
         return false;
     const size_t slot = (size_t)rsd_round_up(stack, MARGIN / 2) + MARGIN;
     const size_t size = (size_t)count * slot + HEAP_GROWTH;
-    char *const memory = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const size_t reserved = size + ARENA + (size_t)count * WORKER_ARENA;
+    char *const memory = mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return false;
 
@@ -130,7 +141,7 @@ static bool try_with_stacks(int count, pthread_attr_t *attributes)
         has_room = mprotect(memory + done, size - done < slot ? size - done : slot,
                             PROT_READ | PROT_WRITE) == 0;
     has_room = has_room && try_threads(count, memory, slot, attributes);
-    munmap(memory, size);
+    munmap(memory, reserved);
     return has_room;
 }
 

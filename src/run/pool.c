@@ -33,12 +33,15 @@ struct rsd_pool *rsd_own_pool(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, create_key);
-    if (!has_key)
-        return NULL;
+    return has_key ? pthread_getspecific(membership) : NULL;
+}
 
-    struct rsd_pool *pool = pthread_getspecific(membership);
-    if (pool || !(pool = malloc(sizeof *pool)))
-        return pool;
+struct rsd_pool *rsd_create_pool(void)
+{
+    struct rsd_pool *const pool = has_key ? malloc(sizeof *pool) : NULL;
+
+    if (!pool)
+        return NULL;
     *pool = (struct rsd_pool){.members = 1, .last_team = 1};
     if (pthread_setspecific(membership, pool) == 0)
         return pool;

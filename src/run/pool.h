@@ -5,8 +5,11 @@
 
 struct rsd_pool;
 
-/* The pool that this thread leads, or NULL for lack of memory. It is in no OpenMP region. */
+/* The pool that this thread leads, or NULL if it has none. It is in no OpenMP region. */
 struct rsd_pool *rsd_own_pool(void);
+
+/* For a thread whose rsd_own_pool() was NULL. Returns NULL for lack of memory. */
+struct rsd_pool *rsd_create_pool(void);
 
 /* Each member of a team calls this, and the leader is member 0. `pool` may be NULL. */
 void rsd_join_pool(struct rsd_pool *pool, int member, int team);

@@ -108,13 +108,16 @@ static struct teamwork run_in_team(int team, int worth, rsd_part_fn *run, const 
     /* Held until the threads have started, so that two callers do not count on the same room. */
     static pthread_mutex_t growth = PTHREAD_MUTEX_INITIALIZER;
     /* Within a region, libgomp starts every team afresh. */
-    struct rsd_pool *const pool = omp_get_level() == 0 ? rsd_own_pool() : NULL;
+    const bool is_nested = omp_get_level() > 0;
+    struct rsd_pool *pool = is_nested ? NULL : rsd_own_pool();
     const int new_threads = team - rsd_pool_size(pool);
     _Atomic int64_t quickest = INT64_MAX;
     atomic_int parts = 0;
 
     if (new_threads > 0) {
         pthread_mutex_lock(&growth);
+        if (!pool && !is_nested) /* a thread's first malloc() takes room too */
+            pool = rsd_create_pool();
         if (!rsd_can_start_threads(new_threads)) {
             pthread_mutex_unlock(&growth);
             return (struct teamwork){0};

@@ -87,7 +87,7 @@ static void assert_transposes(void)
     assert_int_equal(wrong, 0);
 }
 
-/* The first three leave this thread without workers. */
+/* The first four leave this thread without workers. */
 
 TEST(no_thread_can_be_started)
 {
@@ -103,6 +103,15 @@ TEST(no_stack_can_be_mapped)
     set_limit(RLIMIT_AS, (rlim_t)size * 1024 + MIB);
     assert_transposes();
     assert_int_equal(threads_of_a_job(0), 1);
+}
+
+/* The stacks fit, but malloc() could reserve 64 MiB before the last of them is mapped. */
+TEST(no_room_is_left_for_a_heap)
+{
+    if (sizeof(void *) < 8)
+        skip_because("the heaps of a 32-bit process are small");
+    set_limit(RLIMIT_AS, (rlim_t)process_status("VmSize:") * 1024 + 66 * MIB);
+    assert_int_equal(threads_of_a_job(2), 1);
 }
 
 TEST(a_failed_try_keeps_no_stack)
@@ -180,6 +189,7 @@ int main(void)
 #ifdef LIMITED
         LIMITED(no_thread_can_be_started),
         LIMITED(no_stack_can_be_mapped),
+        LIMITED(no_room_is_left_for_a_heap),
         LIMITED(a_failed_try_keeps_no_stack),
         LIMITED(a_team_grows_into_exactly_the_room_that_there_is),
         LIMITED(workers_that_are_there_need_no_room),

@@ -6,7 +6,7 @@
 
 #include "python/core/core.h"
 
-enum { SMALL = 16 << 10, CACHED = 4 << 20 };
+enum { SMALL = 16 << 10, TINY = 2 << 10, LONG_RUN = 32 };
 
 /* By whether the source, and the destination, has the other byte order. */
 static restride_transform *transforms[2][2];
@@ -60,7 +60,7 @@ static bool truncates(restride_type to, restride_type from)
     return types[from].is_float && !types[to].is_float && to != RESTRIDE_BOOL;
 }
 
-/* Each function below returns 1 if the library's answer may differ, and -1 with an exception. */
+/* Each int below is 1 if the library's answer may differ, and -1 with an exception. */
 
 static int may_not_fit(restride_type to, PyArrayObject *src, restride_type from)
 {
@@ -72,8 +72,6 @@ static int may_not_fit(restride_type to, PyArrayObject *src, restride_type from)
 
 static int differs_from_pytorch(restride_type to, PyArrayObject *src, restride_type from)
 {
-    if (to == RESTRIDE_F16 && from == RESTRIDE_F64) /* it rounds to f32 first */
-        return 1;
     return truncates(to, from) || is_fp8(to) ? may_not_fit(to, src, from) : 0;
 }
 
@@ -100,13 +98,33 @@ static int is_invalid_to_numpy(restride_type to, PyArrayObject *src, restride_ty
     return is_lenient ? 0 : may_not_fit(to, src, from);
 }
 
+/* The dimension with the least stride, counted from the last. */
+static int innermost(PyArrayObject *array)
+{
+    const int last = PyArray_NDIM(array) - 1;
+    int found = last;
+
+    for (int k = last - 1; k >= 0; k--)
+        if (PyArray_DIM(array, found) == 1 ||
+            (PyArray_DIM(array, k) > 1 &&
+             llabs(PyArray_STRIDE(array, k)) < llabs(PyArray_STRIDE(array, found))))
+            found = k;
+    return last - found;
+}
+
+/* Whether NumPy is done before the library has looked for an overflow, and then converted. */
+static bool numpy_is_faster(restride_type to, PyArrayObject *dst, PyArrayObject *src)
+{
+    if (PyArray_NBYTES(dst) < TINY)
+        return true;
+    if (to != RESTRIDE_F32 || innermost(dst) != innermost(src))
+        return false;
+    return PyArray_DIM(dst, PyArray_NDIM(dst) - 1 - innermost(dst)) >= LONG_RUN ||
+           (PyArray_ISONESEGMENT(dst) && PyArray_ISONESEGMENT(src));
+}
+
 static int overflows_in_numpy(restride_type to, PyArrayObject *src, restride_type from)
 {
-    /* NumPy is done with these before the library has looked through them. */
-    const bool is_plain = to == RESTRIDE_F32 && PyArray_IS_C_CONTIGUOUS(src);
-    if (!rsd_py_is_eager && PyArray_NBYTES(src) < (is_plain ? CACHED : SMALL / 8))
-        return 1;
-
     PyObject *const errstate = PyObject_CallNoArgs(numpy_geterr);
     if (!errstate)
         return -1;
@@ -119,44 +137,56 @@ static int overflows_in_numpy(restride_type to, PyArrayObject *src, restride_typ
     return rsd_py_has_outlier(src, from, (struct rsd_py_outliers){.from = types[to].limit});
 }
 
-static int differs_from_numpy(restride_type to, PyArrayObject *src, restride_type from)
+static int differs_from_numpy(restride_type to, PyArrayObject *dst, PyArrayObject *src,
+                              restride_type from)
 {
     if (truncates(to, from))
         return is_invalid_to_numpy(to, src, from);
-    if ((to == RESTRIDE_F16 || to == RESTRIDE_F32) && types[from].limit > types[to].limit)
-        return overflows_in_numpy(to, src, from);
-    return 0;
+    if ((to != RESTRIDE_F16 && to != RESTRIDE_F32) || types[from].limit <= types[to].limit)
+        return 0;
+    return !rsd_py_is_eager && numpy_is_faster(to, dst, src) ? 1
+                                                             : overflows_in_numpy(to, src, from);
 }
 
-bool rsd_py_choose_cast(struct rsd_py_cast *out, PyArray_Descr *to, PyArrayObject *src,
-                        bool for_tensor)
+bool rsd_py_review_cast(struct rsd_py_cast *cast, PyArrayObject *dst, PyArrayObject *src)
 {
-    PyArray_Descr *const from = PyArray_DESCR(src);
+    if (cast->way != RSD_CONVERT)
+        return true;
+
+    const int differs = cast->for_tensor ? differs_from_pytorch(cast->to, src, cast->from)
+                                         : differs_from_numpy(cast->to, dst, src, cast->from);
+    if (differs) /* NumPy cannot cast a stand-in */
+        cast->way =
+            cast->for_tensor || PyArray_TYPE(src) == NPY_VOID ? RSD_DECLINED : RSD_NUMPYS_LOOP;
+    return differs >= 0;
+}
+
+struct rsd_py_cast rsd_py_choose_cast(PyArray_Descr *to, PyArray_Descr *from, bool for_tensor)
+{
+    const struct rsd_py_cast declined = {.way = RSD_DECLINED};
     const int from_type = rsd_py_type_of(from);
 
-    *out = (struct rsd_py_cast){.way = RSD_DECLINED};
-    if (rsd_py_same_dtype(to, from)) {
-        out->way = from_type == RSD_NOT_BITS ? RSD_DECLINED : RSD_COPY;
-        return true;
-    }
+    if (rsd_py_same_dtype(to, from))
+        return from_type == RSD_NOT_BITS ? declined : (struct rsd_py_cast){.way = RSD_COPY};
 
     const int to_type = rsd_py_type_of(to);
-    if (to_type < 0 || from_type < 0) { /* complex numbers and long doubles still get our memory */
-        if (!for_tensor && PyDataType_ISNUMBER(to) && PyDataType_ISNUMBER(from))
-            out->way = RSD_NUMPYS_LOOP;
-        return true;
-    }
+    if (to_type < 0 || from_type < 0) /* complex numbers and long doubles still get our memory */
+        return !for_tensor && PyDataType_ISNUMBER(to) && PyDataType_ISNUMBER(from)
+                   ? (struct rsd_py_cast){.way = RSD_NUMPYS_LOOP}
+                   : declined;
     if (rsd_py_is_half_byte(to_type) || rsd_py_is_half_byte(from_type))
-        return true;
-    out->to = (restride_type)to_type;
-    out->from = (restride_type)from_type;
-    out->transform = transforms[PyArray_ISBYTESWAPPED(src)][PyDataType_ISBYTESWAPPED(to)];
-    /* ml_dtypes and PyTorch round to f32 first, and the library would not. */
-    if (!types[out->from].fits_f32 && (out->to == RESTRIDE_BF16 || is_fp8(out->to)))
-        return true;
+        return declined;
 
-    const int differs =
-        (for_tensor ? differs_from_pytorch : differs_from_numpy)(out->to, src, out->from);
-    out->way = differs ? RSD_DECLINED : RSD_CONVERT;
-    return differs >= 0;
+    /* ml_dtypes and PyTorch round to f32 first, and the library would not. */
+    const bool rounds_twice = to_type == RESTRIDE_BF16 || is_fp8((restride_type)to_type) ||
+                              (for_tensor && to_type == RESTRIDE_F16 && from_type == RESTRIDE_F64);
+    if (rounds_twice && !types[from_type].fits_f32)
+        return declined;
+    return (struct rsd_py_cast){
+        .way = RSD_CONVERT,
+        .to = (restride_type)to_type,
+        .from = (restride_type)from_type,
+        .transform = transforms[PyDataType_ISBYTESWAPPED(from)][PyDataType_ISBYTESWAPPED(to)],
+        .for_tensor = for_tensor,
+    };
 }

@@ -22,6 +22,10 @@ static PyObject *run_cast(PyArrayObject *dst, PyArrayObject *src, struct rsd_py_
 {
     restride_tensor to, from;
 
+    if (!rsd_py_review_cast(&cast, dst, src))
+        return NULL;
+    if (cast.way == RSD_DECLINED)
+        Py_RETURN_NONE;
     if (cast.way == RSD_NUMPYS_LOOP)
         return PyArray_CopyInto(dst, src) < 0 ? NULL : Py_NewRef((PyObject *)dst);
 
@@ -36,10 +40,8 @@ static PyObject *run_cast(PyArrayObject *dst, PyArrayObject *src, struct rsd_py_
 
 static PyObject *copy_as(PyArrayObject *src, PyArray_Descr *dtype, NPY_ORDER order, bool for_tensor)
 {
-    struct rsd_py_cast cast;
+    const struct rsd_py_cast cast = rsd_py_choose_cast(dtype, PyArray_DESCR(src), for_tensor);
 
-    if (!rsd_py_choose_cast(&cast, dtype, src, for_tensor))
-        return NULL;
     if (cast.way == RSD_DECLINED)
         Py_RETURN_NONE;
 
@@ -105,15 +107,13 @@ RSD_METHOD(assign)
 {
     PyArrayObject *const dst = (PyArrayObject *)args[0], *const src = (PyArrayObject *)args[1];
     NPY_CASTING casting;
-    struct rsd_py_cast cast;
 
     if (!PyArray_CastingConverter(args[2], &casting))
         return rsd_py_decline();
     if (!rsd_py_may_write(dst) || !allows(casting, PyArray_DESCR(dst), src))
         Py_RETURN_NONE;
-    if (!rsd_py_choose_cast(&cast, PyArray_DESCR(dst), src, args[3] == Py_True))
-        return NULL;
-    return cast.way == RSD_DECLINED ? Py_NewRef(Py_None) : run_cast(dst, src, cast);
+    return run_cast(dst, src,
+                    rsd_py_choose_cast(PyArray_DESCR(dst), PyArray_DESCR(src), args[3] == Py_True));
 }
 
 /* Works out any negative size. False if `shape` cannot hold `count` elements, which are some. */

@@ -128,14 +128,17 @@ struct rsd_py_cast {
     enum { RSD_DECLINED, RSD_COPY, RSD_CONVERT, RSD_NUMPYS_LOOP } way;
     restride_type to, from;
     const restride_transform *transform;
+    bool for_tensor;
 };
 
 bool rsd_py_create_casts(void);
 
-/* Declines unless the result, and any warning, would be NumPy's, or PyTorch's `for_tensor`. False
- * means that an exception is set. */
-bool rsd_py_choose_cast(struct rsd_py_cast *out, PyArray_Descr *to, PyArrayObject *src,
-                        bool for_tensor);
+/* By the types alone. `for_tensor` asks for PyTorch's values instead of NumPy's. */
+struct rsd_py_cast rsd_py_choose_cast(PyArray_Descr *to, PyArray_Descr *from, bool for_tensor);
+
+/* Gives up a conversion whose values, or warnings, may differ for these arrays. False means that an
+ * exception is set. */
+bool rsd_py_review_cast(struct rsd_py_cast *cast, PyArrayObject *dst, PyArrayObject *src);
 
 /* ---- outliers.c ---- */
 

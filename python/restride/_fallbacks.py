@@ -49,7 +49,7 @@ def copyto(dst: Tensor, src: Tensor, where: Tensor | None) -> None:
     while src.ndim > dst.ndim and src.shape[0] == 1:
         src = src[0]
     values = src.to(dst.device, dst.dtype, copy=True)  # copy_ does not allow for an overlap
-    dst.copy_(values if where is None else torch.where(where, values, dst))
+    dst.copy_(values if where is None else torch.where(where.to(dst.device), values, dst))
 
 
 def _border_indices(size: Any, before: int, after: int, mode: str, device: Any) -> Tensor:

@@ -1,7 +1,7 @@
 """Arguments that are not plain NumPy arrays."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ._dtypes import Array, DType, as_dtype, is_stand_in
 
+LITERALS = frozenset((int, float, list, tuple))
 LEFT_TO_NUMPY = (np.ndarray, np.generic, bytes, list, tuple, int, float, type(None))
 
 
@@ -29,24 +30,19 @@ def _pytorch() -> Any:
     return restride._torch
 
 
-def _has_a_tensor(items: Iterable[Any]) -> bool:
-    """NumPy would ask it for an array, which no trace follows, and which ends its growing."""
-    if (torch := sys.modules.get("torch")) is None:
-        return False
-    return any(issubclass(kind, torch.Tensor) for kind in {*map(type, items)})
-
-
 def borrow(x: Any) -> Any:
     """Return a plain array with the values of `x`, or else `x`, for NumPy to deal with.
 
     It is on the memory of `x`, where NumPy can read that.
     """
+    if type(x) is list or type(x) is tuple:
+        # NumPy would ask a tensor for an array. No trace follows that, and it could never grow.
+        is_plain = "torch" not in sys.modules or LITERALS.issuperset(map(type, x))
+        return x if is_plain or not any(map(is_tensor, x)) else [borrow(item) for item in x]
     if type(x) is np.memmap:
         return np.asarray(x)
     if is_tensor(x):
         return _pytorch().to_numpys(x)
-    if type(x) in (list, tuple) and _has_a_tensor(x):
-        return [borrow(item) for item in x]
     if isinstance(x, LEFT_TO_NUMPY):
         return x
     if type(x).__module__.startswith("torch.fx."):

@@ -31,13 +31,15 @@ def _join(stacks: bool, arrays: Any, axis: Any, out: Any, dtype: Any, casting: A
             return joined
     if is_tensor(out) or (not is_listed and is_tensor(arrays)):
         return tensors().join(stacks, arrays, axis, out, dtype, casting)
-    if is_listed and {*map(type, arrays)} != {ndarray}:
+    numpys: Callable[..., Any] = np.stack if stacks else np.concatenate
+    if is_listed:
+        if out is None and {*map(type, arrays)} == {ndarray}:
+            return numpys(arrays, axis, dtype=dtype, casting=casting)
         if any(map(is_tensor, arrays)):
             return tensors().join(stacks, arrays, axis, out, dtype, casting)
         arrays = [borrow(piece) for piece in arrays]
         if is_simple and (joined := _core.join(arrays, axis, out, stacks)) is not None:
             return joined
-    numpys: Callable[..., Any] = np.stack if stacks else np.concatenate
     keywords = given(
         axis=(axis, 0), out=(out, None), dtype=(dtype, None), casting=(casting, "same_kind")
     )

@@ -24,6 +24,7 @@ from ._torch import (
     mark_written,
     numpy_dtype,
     plain_array,
+    plain_arrays,
     to_array,
     to_numpys,
     to_tensor,
@@ -171,19 +172,12 @@ def _deliver(result: Tensor, out: Any, casting: Any) -> Any:
     return out
 
 
-def _plain_pieces(pieces: list[Tensor]) -> list[Array] | None:
-    arrays = []
-    for piece in pieces:
-        if (array := plain_array(piece)) is None:
-            return None
-        arrays.append(array)
-    return arrays
-
-
 def join(stacks: bool, given: Any, axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
     if dtype is not None and out is not None:
         raise TypeError("only one of `out` and `dtype` may be given")
-    pieces = [piece if is_tensor(piece) else as_tensor(as_array(piece)) for piece in given]
+    pieces = [
+        each if isinstance(each, torch.Tensor) else as_tensor(as_array(each)) for each in given
+    ]
     if not pieces:
         raise ValueError("need at least one tensor to join")
     dtypes = {piece.dtype for piece in pieces}
@@ -192,11 +186,12 @@ def join(stacks: bool, given: Any, axis: Any, out: Any, dtype: Any, casting: Any
     dtype = reduce(torch.promote_types, dtypes) if dtype is None else torch_dtype(dtype)
     for each in dtypes:
         _check_casting(each, dtype, casting)
-    pieces = [piece if piece.dtype == dtype else _copy_as(piece, dtype, "K") for piece in pieces]
+    if dtypes != {dtype}:
+        pieces = [each if each.dtype == dtype else _copy_as(each, dtype, "K") for each in pieces]
 
     if is_tensor(out):
         check_writable(out)
-    if (arrays := _plain_pieces(pieces)) is None:
+    if (arrays := plain_arrays(pieces)) is None:
         if axis is None and not stacks:
             pieces, axis = [piece.reshape(-1) for piece in pieces], 0
         return _deliver((torch.stack if stacks else torch.cat)(pieces, axis), out, "no")

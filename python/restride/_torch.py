@@ -3,7 +3,7 @@
 An array on a tensor's memory lasts for one call. It would not follow the tensor to a new storage.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -69,11 +69,7 @@ def _is_recording() -> bool:
 
 
 def _refusal(tensor: Tensor) -> Exception | None:
-    """Why the library must not work on its memory."""
-    if _is_recording():
-        return RuntimeError(
-            "PyTorch is tracing or transforming this call, and has no such function to record"
-        )
+    """Why the library must not work on this tensor's memory."""
     if tensor.requires_grad and torch.is_grad_enabled():
         return RuntimeError(
             "the tensor requires grad, and this call has no gradient; use tensor.detach()"
@@ -109,14 +105,28 @@ def _view(tensor: Tensor) -> Array:
     return array
 
 
-def plain_array(tensor: Tensor) -> Array | None:
-    """Return a view, or None where only PyTorch's own functions would follow all its rules."""
-    if is_dynamo_compiling() or type(tensor) not in PLAIN_CLASSES:
+def plain_arrays(tensors: Iterable[Tensor]) -> list[Array] | None:
+    """Return views, or None where only PyTorch's own functions would follow all its rules."""
+    if is_dynamo_compiling() or _is_recording():
         return None
-    return None if _refusal(tensor) or _is_lazy(tensor) else _view(tensor)
+    arrays = []
+    for tensor in tensors:
+        if type(tensor) not in PLAIN_CLASSES or _refusal(tensor) or _is_lazy(tensor):
+            return None
+        arrays.append(_view(tensor))
+    return arrays
+
+
+def plain_array(tensor: Tensor) -> Array | None:
+    arrays = plain_arrays((tensor,))
+    return None if arrays is None else arrays[0]
 
 
 def _to_array(tensor: Tensor) -> Array:
+    if _is_recording():
+        raise RuntimeError(
+            "PyTorch is tracing or transforming this call, and has no such function to record"
+        )
     if refusal := _refusal(tensor):
         raise refusal
     return _view(tensor.resolve_conj().resolve_neg() if _is_lazy(tensor) else tensor)

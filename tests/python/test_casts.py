@@ -67,7 +67,7 @@ def test_values_that_fit_stay_in_the_library():
     x[5, 5:8] = -65519, -np.inf, np.nan
     with in_the_library(2):
         assert_equal(restride.astype(x, "f2"), x.astype("f2"))
-        assert_equal(restride.astype(x, "f4"), x.astype("f4"))
+        assert_equal(restride.astype(x, "f4", order="C"), x.astype("f4"))
     with in_the_library(1), np.errstate(all="raise"):
         assert_equal(restride.astype(x[6:], "i2"), x[6:].astype("i2"))
 

@@ -162,9 +162,8 @@ def test_subclasses_and_other_devices():
         result = call(restride, x.as_subclass(Marked))
         assert type(result) is Marked
         assert_like_numpy(name, result, x)
-        if name != "copyto":
-            on_meta = call(restride, x.to("meta"))
-            assert (on_meta.is_meta, on_meta.shape) == (True, result.shape)
+        on_meta = call(restride, x.to("meta"))
+        assert (on_meta.is_meta, on_meta.shape) == (True, result.shape)
     assert torch.equal(restride.convert(x.as_subclass(Marked), "f4", scale=2), x * 2)
 
 

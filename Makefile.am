@@ -22,7 +22,7 @@ CLEANFILES =
 EXTRA_DIST = autogen.sh quickstart tools
 AM_TESTS_ENVIRONMENT =
 
-pkginclude_HEADERS = include/restride/restride.h
+pkginclude_HEADERS = include/restride/restride.h include/restride/operation.h include/restride/dlpack.h
 
 # The whole library, with its internal names still visible to the tests and the command.
 noinst_LTLIBRARIES = libinternal.la
@@ -52,12 +52,14 @@ include src/memory/local.mk
 include src/problem/local.mk
 include src/schedule/local.mk
 include src/loops/local.mk
-include src/run/local.mk
-include src/trace/local.mk
+include src/plan/local.mk
 include src/in_place/local.mk
 include src/packed/local.mk
-include src/assemble/local.mk
+include src/solve/local.mk
+include src/trace/local.mk
+include src/run/local.mk
 include src/convert/local.mk
+include src/api/local.mk
 include src/mlir/local.mk
 include src/package/local.mk
 include kernels/local.mk

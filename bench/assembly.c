@@ -3,6 +3,29 @@
 #include <stdbool.h>
 #include <string.h>
 
+restride_operation operation_of(const struct assembly *c)
+{
+    static const restride_operation_kind kinds[OPERATIONS] = {
+        [FILL] = RESTRIDE_OPERATION_FILL,     [PAD] = RESTRIDE_OPERATION_PAD,
+        [CONCAT] = RESTRIDE_OPERATION_CONCAT, [SPLIT] = RESTRIDE_OPERATION_SPLIT,
+        [TAKE] = RESTRIDE_OPERATION_TAKE,     [PUT] = RESTRIDE_OPERATION_PUT,
+        [PACK] = RESTRIDE_OPERATION_PACK,     [UNPACK] = RESTRIDE_OPERATION_UNPACK};
+    const int count = c->operation == CONCAT  ? c->src_count
+                      : c->operation == SPLIT ? c->dst_count
+                                              : c->tiled_count;
+
+    return (restride_operation){kinds[c->operation],
+                                c->dsts,
+                                c->srcs,
+                                count,
+                                .dim = c->dim,
+                                .indices = c->indices,
+                                .before = c->before,
+                                .mode = c->mode,
+                                .dims = c->tiled,
+                                .value = c->value};
+}
+
 restride_status call_assembly(const struct assembly *c, const restride_options *options)
 {
     switch (c->operation) {

@@ -2,7 +2,7 @@
 #ifndef BENCH_ASSEMBLY_H
 #define BENCH_ASSEMBLY_H
 
-#include <restride/restride.h>
+#include <restride/operation.h>
 
 enum operation { FILL, PAD, CONCAT, SPLIT, TAKE, PUT, PACK, UNPACK, OPERATIONS };
 enum { MOST_TENSORS = 40 };
@@ -19,9 +19,12 @@ struct assembly {
     const void *value;
 };
 
+/* It points into `call`. */
+restride_operation operation_of(const struct assembly *call);
+
 restride_status call_assembly(const struct assembly *call, const restride_options *options);
 
-/* RESTRIDE_ERR_UNSUPPORTED for an operation that has no plan. */
+/* RESTRIDE_ERR_UNSUPPORTED for an operation that has no function of its own to plan it. */
 restride_status plan_assembly(restride_plan **out, const struct assembly *call,
                               const restride_options *options);
 

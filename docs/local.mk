@@ -6,6 +6,7 @@ dist_manual_DATA = \
     docs/architecture.md \
     docs/assembling.md \
     docs/benchmark.md \
+    docs/composing.md \
     docs/contributing.md \
     docs/conversion.md \
     docs/dlpack.md \

@@ -193,8 +193,8 @@ RESTRIDE_API restride_status restride_classify(restride_class *out, const restri
  * ---- Assembling ----
  *
  * These take any strides and element size, and follow the rules of restride_copy() on threads,
- * overlap and gaps. `value` points to one element; NULL stands for all zero bytes. Packed 4-bit
- * elements are refused with RESTRIDE_ERR_UNSUPPORTED.
+ * overlap and gaps. `value` points to one element, and a 4-bit one is the low half of a byte. NULL
+ * stands for all zero bytes. With operation.h, each can also convert in the same pass.
  */
 
 /* Sets every element to `value`. */

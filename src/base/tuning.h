@@ -2,7 +2,10 @@
 #ifndef RSD_BASE_TUNING_H
 #define RSD_BASE_TUNING_H
 
+#include <limits.h>
+
 #include "kernels/isa.h"
+#include "src/base/arithmetic.h"
 #include "src/base/caches.h"
 
 /*
@@ -35,6 +38,13 @@ struct rsd_tuning {
 #define RSD_TUNING_FIELD(name, least, most) int64_t name;
     RSD_TUNING_VALUES(RSD_TUNING_FIELD)
 };
+
+/* How many threads gain from a job that reads or writes so many bytes. At least 1. */
+static inline int rsd_threads_worth(int64_t bytes, const struct rsd_tuning *tuning)
+{
+    return bytes / 2 < tuning->thread_share ? 1
+                                            : (int)rsd_min(bytes / tuning->thread_share, INT_MAX);
+}
 
 /* All that the planner knows of a machine. */
 struct rsd_target {

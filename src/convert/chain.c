@@ -7,6 +7,7 @@
 #include "src/convert/apply.h"
 #include "src/convert/steps.h"
 #include "src/convert/transform.h"
+#include "src/problem/nest.h"
 
 #ifdef HAVE_SLEEF
 #define SLEEF_ENTRY(isa, suffix) [isa] = &rsd_sleef_##suffix,
@@ -93,13 +94,15 @@ static void add_last_cast(struct rsd_steps *steps, restride_type to, unsigned fl
 
 static void finish(struct rsd_chain *chain, restride_type dst_type, restride_type src_type)
 {
-    chain->conversion =
-        (struct rsd_conversion){.dst_size = (size_t)rsd_size_of(dst_type),
-                                .src_size = (size_t)rsd_size_of(src_type),
-                                .dim = -1,
-                                .apply = chain->step_count == 1  ? rsd_apply_one_step
-                                         : chain->step_count > 1 ? rsd_apply_steps
-                                                                 : rsd_apply_no_step};
+    chain->conversion = (struct rsd_conversion){
+        .dst_size = (size_t)rsd_size_of(dst_type),
+        .src_size = (size_t)rsd_size_of(src_type),
+        .dim = -1,
+        .apply = chain->step_count == 1  ? rsd_apply_one_step
+                 : chain->step_count > 1 ? rsd_apply_steps
+                                         : rsd_apply_no_step,
+        .is_packed = {
+            [RSD_SRC] = rsd_types[src_type].bits == 4, [RSD_DST] = rsd_types[dst_type].bits == 4}};
 }
 
 static unsigned flags_that_bear(const restride_transform *transform, restride_type dst_type,

@@ -17,11 +17,17 @@ restride_status rsd_check_type(restride_type type, const char *type_name,
     return RESTRIDE_OK;
 }
 
-restride_status rsd_check_types(const restride_tensor *dst, restride_type dst_type,
-                                const restride_tensor *src, restride_type src_type)
+static const restride_tensor *first_of(const struct rsd_operands *operands)
 {
-    RSD_TRY(rsd_check_type(dst_type, "dst_type", dst, "the destination"));
-    RSD_TRY(rsd_check_type(src_type, "src_type", src, "the source"));
+    return operands->count > 0 ? operands->tensors : NULL;
+}
+
+restride_status rsd_check_types(const struct rsd_problem *problem, restride_type dst_type,
+                                restride_type src_type)
+{
+    RSD_TRY(rsd_check_type(dst_type, "dst_type", first_of(&problem->sides[RSD_DST]),
+                           "the destination"));
+    RSD_TRY(rsd_check_type(src_type, "src_type", first_of(&problem->sides[RSD_SRC]), "the source"));
     if (dst_type == RESTRIDE_F8_E8M0)
         return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "e8m0 can be read, but not written");
     return RESTRIDE_OK;

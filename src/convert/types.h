@@ -2,14 +2,14 @@
 #ifndef RSD_CONVERT_TYPES_H
 #define RSD_CONVERT_TYPES_H
 
-#include <restride/restride.h>
+#include "src/problem/problem.h"
 
 /* Also that a tensor is packed just if its type has 4 bits. `tensor` may be NULL. */
 restride_status rsd_check_type(restride_type type, const char *type_name,
                                const restride_tensor *tensor, const char *name);
 
-/* Those of a conversion's two sides. */
-restride_status rsd_check_types(const restride_tensor *dst, restride_type dst_type,
-                                const restride_tensor *src, restride_type src_type);
+/* Those of a conversion's two sides, against the first tensor of each. */
+restride_status rsd_check_types(const struct rsd_problem *problem, restride_type dst_type,
+                                restride_type src_type);
 
 #endif

@@ -1,87 +1,113 @@
 #include "src/in_place/in_place.h"
 
-#include "src/base/error.h"
 #include "src/in_place/permute.h"
 #include "src/in_place/shift.h"
 #include "src/in_place/tiles.h"
-#include "src/memory/allocation.h"
+#include "src/in_place/worth.h"
 
-/* In multiples of the tuning's `thread_share`. A smaller temporary stays in the caches. */
-enum { LEAST_SHIFTED = 1, LEAST_TILED = 1, LEAST_PERMUTED = 8 };
-
-static restride_status shift(struct rsd_in_place *done, const struct rsd_shift *planned,
-                             const struct rsd_errand *errand)
+static bool has_same_strides(const struct rsd_nest *nest, int first)
 {
-    const struct rsd_transfer *const transfer = errand->transfer;
-    struct rsd_block scratch;
-
-    RSD_TRY(
-        rsd_allocate(&scratch, rsd_shift_scratch(errand->options), &errand->options->allocator));
-    rsd_shift(errand->dst_data + transfer->offsets.dst, errand->src_data + transfer->offsets.src,
-              planned, scratch.data, errand->options);
-    rsd_free(scratch.allocation);
-    *done = (struct rsd_in_place){"shift", 1};
-    return RESTRIDE_OK;
+    for (int k = first; k < nest->count; k++)
+        if (nest->axes[k].src != nest->axes[k].dst)
+            return false;
+    return true;
 }
 
-/* Apart, so that a permutation does not pay for its frame. */
-__attribute__((noinline)) static restride_status rotate_tiles(struct rsd_in_place *done, char *low,
-                                                              const struct rsd_nest *nest,
-                                                              const restride_options *options)
+/* Bytes that only change places within pixels of a lane, as in a byte swap, are one lookup. Then
+ * this makes the move one whose units are those pixels. Its sides start at the same byte. */
+static void map_pixels(struct rsd_move *move, struct rsd_builder *builder)
 {
-    struct rsd_tiles tiles;
-    struct rsd_block scratch;
+    const struct rsd_nest *const nest = &move->transfer.nest;
+    struct rsd_byte_map map = {0};
+    struct rsd_nest pixel, pixels;
 
-    if (!rsd_plan_tiles(&tiles, nest, options) || tiles.bytes > rsd_most_tile_bytes(options))
-        return RESTRIDE_OK;
+    rsd_nest_assign(&pixel, nest);
+    pixel.count = 1;
+    while (!has_same_strides(nest, pixel.count))
+        pixel.count++;
 
-    const int parts = rsd_tile_parts(&tiles, INT64_MAX, options);
-    RSD_TRY(rsd_allocate(&scratch, parts * tiles.bytes, &options->allocator));
-    *done =
-        (struct rsd_in_place){"tiles", rsd_rotate_tiles(low, &tiles, scratch.data, parts, options)};
-    rsd_free(scratch.allocation);
-    return RESTRIDE_OK;
+    const int64_t size = rsd_nest_units(&pixel);
+    if (pixel.count == 1 || RSD_LANE % size != 0 || rsd_nest_units(nest) <= RSD_LANE ||
+        !rsd_is_dense(&pixel, pixel.count, RSD_SRC) || !rsd_is_dense(&pixel, pixel.count, RSD_DST))
+        return;
+    rsd_nest_start_low(&pixel);
+    for (int i = 0; i < size; i++)
+        map.indices[i] =
+            (uint8_t)(pixel.origin.src + rsd_offset_of(pixel.axes, pixel.count, i).src);
+    if (!rsd_map_channels(move, builder, map, (int)size, (int)size))
+        return;
+
+    pixels.origin = (struct rsd_offset){nest->origin.src - pixel.origin.src, nest->origin.dst};
+    pixels.axes[0] = (struct rsd_axis){1, size, size};
+    pixels.count = 1;
+    for (int k = pixel.count; k < nest->count; k++)
+        pixels.axes[pixels.count++] = nest->axes[k];
+    rsd_regroup(move, &pixels, (int)size, true);
 }
 
-static restride_status permute(struct rsd_in_place *done, char *low, const struct rsd_nest *nest,
-                               const restride_options *options)
+/* Each unit is its own source, and nobody else's. */
+static bool solve_unmoved(struct rsd_builder *builder, struct rsd_move *move)
 {
-    struct rsd_permutation permutation;
-    struct rsd_block scratch;
-
-    if (!rsd_plan_permutation(&permutation, nest, options))
-        return RESTRIDE_OK;
-    RSD_TRY(rsd_allocate(&scratch, permutation.scratch_bytes, &options->allocator));
-    *done = (struct rsd_in_place){"cycles", rsd_permute(low, &permutation, scratch.data, options)};
-    rsd_free(scratch.allocation);
-    return RESTRIDE_OK;
+    if (!move->transfer.conversion)
+        map_pixels(move, builder);
+    if (!has_same_strides(&move->transfer.nest, 0))
+        return false;
+    if (move->transfer.conversion)
+        rsd_add_phase(builder, rsd_build_leaf(builder, move), 0, 0);
+    else
+        builder->plan->method = "memmove";
+    return true;
 }
 
-restride_status rsd_try_in_place(struct rsd_in_place *done, const struct rsd_errand *errand)
+static bool solve_shift(struct rsd_builder *builder, const struct rsd_move *move, int64_t distance)
 {
-    const struct rsd_transfer *const transfer = errand->transfer;
-    const int64_t shares = rsd_nest_units(&transfer->nest) * transfer->nest.axes[0].src /
-                           rsd_options_target(errand->options).tuning->thread_share;
-    const int64_t apart =
-        (int64_t)(((uint64_t)(uintptr_t)errand->dst_data + (uint64_t)transfer->offsets.dst) -
-                  ((uint64_t)(uintptr_t)errand->src_data + (uint64_t)transfer->offsets.src));
-    struct rsd_shift planned = {&transfer->nest, transfer->conversion, &transfer->start, false};
-    char *const low = errand->dst_data + transfer->dst.low;
+    const struct rsd_transfer *const transfer = &move->transfer;
+    const bool is_one_run = transfer->nest.count == 1 && !transfer->conversion;
+    const int64_t bytes = rsd_nest_units(&transfer->nest) * transfer->nest.axes[0].src;
     struct rsd_nest nest;
-
-    done->method = NULL;
-    if (transfer->ordered)
-        return RESTRIDE_OK;
-    if (shares >= LEAST_SHIFTED && rsd_find_direction(&planned, apart))
-        return shift(done, &planned, errand);
-    if (transfer->conversion || low != errand->src_data + transfer->src.low)
-        return RESTRIDE_OK;
+    bool goes_backwards;
 
     rsd_nest_assign(&nest, &transfer->nest);
+    nest.origin.src += move->ports.origin.src - distance;
+    nest.origin.dst += move->ports.origin.dst;
+    if (!(is_one_run || rsd_is_worth_one_pass(bytes, builder->target.tuning)) ||
+        !rsd_find_direction(&goes_backwards, &nest))
+        return false;
+    rsd_add_phase(builder, rsd_build_shift(builder, &nest, goes_backwards, move, 0),
+                  is_one_run ? 0 : rsd_shift_scratch(builder->target.tuning), 0);
+    builder->plan->method = is_one_run ? "memmove" : "shift";
+    return true;
+}
+
+/* Both sides start `low` bytes after the destination's base. */
+static bool solve_permutation(struct rsd_builder *builder, const struct rsd_move *move, int64_t low,
+                              int64_t distance)
+{
+    const struct rsd_tuning *const tuning = builder->target.tuning;
+    const int64_t bytes = rsd_move_bytes(move);
+    struct rsd_nest nest;
+
+    rsd_nest_assign(&nest, &move->transfer.nest);
     rsd_nest_start_low(&nest);
-    if (shares >= LEAST_TILED)
-        RSD_TRY(rotate_tiles(done, low, &nest, errand->options));
-    if (shares >= LEAST_PERMUTED && !done->method)
-        RSD_TRY(permute(done, low, &nest, errand->options));
-    return RESTRIDE_OK;
+    if (rsd_is_worth_one_pass(bytes, tuning) &&
+        rsd_add_tile_phase(builder, &nest, low,
+                           (struct rsd_tile_room){0, rsd_most_tile_bytes(tuning), INT64_MAX}))
+        builder->plan->method = "tiles";
+    else if (rsd_is_worth_several_passes(bytes, tuning) &&
+             rsd_add_permutation_phases(builder, &nest, low, distance))
+        builder->plan->method = "cycles";
+    return builder->plan->method;
+}
+
+bool rsd_solve_move_in_place(struct rsd_builder *builder, struct rsd_move *move, int64_t distance)
+{
+    const int64_t low = move->ports.origin.dst + move->transfer.dst.low;
+    const bool start_together = low == move->ports.origin.src + move->transfer.src.low - distance;
+
+    if (move->transfer.ordered)
+        return false;
+    return (start_together && solve_unmoved(builder, move)) ||
+           solve_shift(builder, move, distance) ||
+           (start_together && !move->transfer.conversion &&
+            solve_permutation(builder, move, low, distance));
 }

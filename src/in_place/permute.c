@@ -1,12 +1,10 @@
 #include "src/in_place/permute.h"
 
-#include "src/base/arithmetic.h"
+#include "src/in_place/blocks.h"
 #include "src/in_place/cycles.h"
 #include "src/in_place/shift.h"
 #include "src/in_place/tiles.h"
-#include "src/run/copy.h"
-
-enum { MEMORY_SHARE = 25 }; /* scratch is at most this much smaller than the tensor */
+#include "src/in_place/worth.h"
 
 /* The layouts that the bulk goes through. A step leads from each to the next. */
 enum layout { SOURCE, SOURCE_CELLS, DESTINATION_CELLS, DESTINATION };
@@ -17,24 +15,21 @@ struct bulk {
     uint64_t blocks[2];
 };
 
-static void find_bulk(struct bulk *bulk, struct rsd_nest *remainder,
-                      const struct rsd_permutation *permutation)
+static void find_bulk(struct bulk *bulk, struct rsd_nest *remainder, const struct rsd_nest *whole,
+                      struct rsd_blocking blocking)
 {
-    const struct rsd_split split = permutation->split;
-    const struct rsd_nest *const whole = permutation->nest;
-
     rsd_nest_assign(&bulk->nest, whole);
     remainder->count = 0;
-    if (split.axis > 0)
-        rsd_nest_split(&bulk->nest, remainder, split.axis, split.extent);
+    if (blocking.axis > 0)
+        rsd_nest_split(&bulk->nest, remainder, blocking.axis, blocking.extent);
     for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
-        const uint64_t block = split.blocks[side], up_to_split = 2 * rsd_bit(split.axis) - 1;
+        const uint64_t block = blocking.blocks[side], up_to_cut = 2 * rsd_bit(blocking.axis) - 1;
         bulk->blocks[side] =
-            split.axis > 0 ? (block & up_to_split) | (block & ~up_to_split) << 1 : block;
-        for (int k = 1; split.axis > 0 && k < whole->count; k++)
+            blocking.axis > 0 ? (block & up_to_cut) | (block & ~up_to_cut) << 1 : block;
+        for (int k = 1; blocking.axis > 0 && k < whole->count; k++)
             if (block & rsd_bit(k) && rsd_abs(rsd_stride(&whole->axes[k], side)) >
-                                          rsd_abs(rsd_stride(&whole->axes[split.axis], side)))
-                bulk->blocks[side] |= rsd_bit(split.axis + 1);
+                                          rsd_abs(rsd_stride(&whole->axes[blocking.axis], side)))
+                bulk->blocks[side] |= rsd_bit(blocking.axis + 1);
     }
 }
 
@@ -77,118 +72,90 @@ static bool describe_step(struct rsd_nest *step, const struct bulk *bulk, enum l
     return step->count > 1;
 }
 
-/* Apart, so that the steps do not pay for its frame. */
-__attribute__((noinline)) static void measure_scratch(struct rsd_permutation *permutation,
-                                                      const restride_options *options)
-{
-    const int64_t total = rsd_nest_units(permutation->nest);
-    int64_t most = rsd_shift_scratch(options);
-    struct rsd_tiles tiles;
-    struct rsd_nest step;
+/* What the phases of one permutation share. */
+struct permutation {
+    struct rsd_builder *builder;
+    int64_t low, distance;
     struct bulk bulk;
-
-    find_bulk(&bulk, &step, permutation);
-    permutation->remainder_bytes = rsd_round_up(total - rsd_nest_units(&bulk.nest), RSD_LINE);
-    for (enum layout from = SOURCE; from < DESTINATION; from++) {
-        if (!describe_step(&step, &bulk, from))
-            continue;
-        const int64_t cell = step.axes[0].extent,
-                      room = total / MEMORY_SHARE - permutation->remainder_bytes;
-        if (from == SOURCE_CELLS)
-            most = rsd_max(most, rsd_cycles_scratch(cell, rsd_nest_units(&step) / cell));
-        else if (rsd_plan_tiles(&tiles, &step, options))
-            most = rsd_max(most, tiles.bytes * rsd_tile_parts(&tiles, room, options));
-    }
-    permutation->scratch_bytes = permutation->remainder_bytes + most;
-}
-
-bool rsd_plan_permutation(struct rsd_permutation *permutation, const struct rsd_nest *nest,
-                          const restride_options *options)
-{
-    const int64_t cached = rsd_options_target(options).tuning->thread_share * 3 / 4;
-
-    permutation->nest = nest;
-    if (!rsd_is_dense(nest, nest->count, RSD_SRC) || !rsd_is_dense(nest, nest->count, RSD_DST) ||
-        !rsd_choose_split(&permutation->split, nest, cached,
-                          rsd_max(rsd_nest_units(nest) / MEMORY_SHARE, cached)))
-        return false;
-    measure_scratch(permutation, options);
-    return true;
-}
+    struct rsd_nest remainder;
+    int64_t remainder_bytes; /* it waits at the start of the scratch */
+    int64_t room;            /* what is left of that */
+};
 
 /* Closes the gaps that the remainder left in the source, or opens those for it in the destination.
  */
-__attribute__((noinline)) static void shift_bulk(char *low, const struct bulk *bulk,
-                                                 enum rsd_side side, char *scratch,
-                                                 const restride_options *options)
+static void shift_bulk(const struct permutation *p, enum rsd_side side)
 {
     struct rsd_nest nest;
 
-    rsd_nest_assign(&nest, &bulk->nest);
-    rsd_nest_pack(&nest, side == RSD_SRC ? RSD_DST : RSD_SRC, side);
+    rsd_nest_assign(&nest, &p->bulk.nest);
+    rsd_nest_pack(&nest, rsd_opposite(side), side);
     rsd_nest_sort(&nest);
     rsd_nest_ascend(&nest);
     rsd_nest_merge(&nest);
-    if (nest.count > 1 || nest.origin.src != nest.origin.dst)
-        rsd_shift(low, low, &(struct rsd_shift){.nest = &nest, .goes_backwards = side == RSD_DST},
-                  scratch, options);
+    if (nest.count == 1 && nest.origin.src == nest.origin.dst)
+        return;
+    nest.origin.src += p->low;
+    nest.origin.dst += p->low;
+    rsd_add_phase(p->builder,
+                  rsd_build_shift(p->builder, &nest, side == RSD_DST, NULL, p->remainder_bytes),
+                  p->remainder_bytes + rsd_shift_scratch(p->builder->target.tuning), 0);
 }
 
-/* Between one side of the remainder and its buffer. */
-__attribute__((noinline)) static void move_remainder(char *dst, const char *src,
-                                                     const struct rsd_nest *remainder,
-                                                     enum rsd_side buffer,
-                                                     const restride_options *options)
+/* Between one side of the remainder and the scratch. */
+static void move_remainder(const struct permutation *p, enum rsd_side side)
 {
+    struct rsd_move move = {.ports.origin = {side == RSD_SRC ? p->low + p->distance : 0,
+                                             side == RSD_DST ? p->low : 0, 0}};
     struct rsd_nest nest;
 
-    rsd_nest_assign(&nest, remainder);
-    rsd_nest_make_dense(&nest, buffer, 1);
-    rsd_copy_nest(dst, src, &nest, options);
+    move.ports.operands[rsd_opposite(side)] = RSD_SCRATCH;
+    rsd_nest_assign(&nest, &p->remainder);
+    rsd_nest_make_dense(&nest, rsd_opposite(side), 1);
+    rsd_describe_copy(&move, &nest);
+    rsd_add_phase(p->builder, rsd_build_leaf(p->builder, &move), p->remainder_bytes, 0);
 }
 
-__attribute__((noinline)) static int take_steps(char *low, const struct bulk *bulk, char *scratch,
-                                                int64_t scratch_bytes,
-                                                const restride_options *options)
+static void add_step(const struct permutation *p, enum layout from)
 {
-    struct rsd_tiles tiles;
     struct rsd_nest step;
-    int64_t threads = 1;
 
-    for (enum layout from = SOURCE; from < DESTINATION; from++) {
-        if (!describe_step(&step, bulk, from))
-            continue;
-        if (from == SOURCE_CELLS) {
-            rsd_follow_cycles(low, &step, scratch);
-            continue;
-        }
-        const bool has_tiles = rsd_plan_tiles(&tiles, &step, options);
-        RSD_CHECK(has_tiles && tiles.bytes <= scratch_bytes);
-        if (has_tiles)
-            threads = rsd_max(
-                threads, rsd_rotate_tiles(low, &tiles, scratch,
-                                          rsd_tile_parts(&tiles, scratch_bytes, options), options));
+    if (!describe_step(&step, &p->bulk, from))
+        return;
+    if (from == SOURCE_CELLS) {
+        rsd_add_cycle_phase(p->builder, &step, p->low, p->remainder_bytes);
+        return;
     }
-    return (int)threads;
+
+    const bool has_tiles = rsd_add_tile_phase(
+        p->builder, &step, p->low, (struct rsd_tile_room){p->remainder_bytes, INT64_MAX, p->room});
+    RSD_CHECK(has_tiles);
 }
 
-int rsd_permute(char *low, const struct rsd_permutation *permutation, char *scratch,
-                const restride_options *options)
+bool rsd_add_permutation_phases(struct rsd_builder *builder, const struct rsd_nest *nest,
+                                int64_t low, int64_t distance)
 {
-    char *const buffer = scratch + permutation->remainder_bytes;
-    struct rsd_nest remainder;
-    struct bulk bulk;
+    const int64_t cached = builder->target.tuning->thread_share * 3 / 4;
+    const int64_t bytes = rsd_nest_units(nest);
+    struct permutation p = {.builder = builder, .low = low, .distance = distance};
+    struct rsd_blocking blocking;
 
-    find_bulk(&bulk, &remainder, permutation);
-    if (remainder.count > 0) {
-        move_remainder(scratch, low, &remainder, RSD_DST, options);
-        shift_bulk(low, &bulk, RSD_SRC, buffer, options);
+    if (!rsd_is_dense(nest, nest->count, RSD_SRC) || !rsd_is_dense(nest, nest->count, RSD_DST) ||
+        !rsd_choose_blocking(&blocking, nest, cached, rsd_max(bytes / RSD_SCRATCH_SHARE, cached)))
+        return false;
+    find_bulk(&p.bulk, &p.remainder, nest, blocking);
+    p.remainder_bytes = rsd_round_up(bytes - rsd_nest_units(&p.bulk.nest), RSD_LINE);
+    p.room = bytes / RSD_SCRATCH_SHARE - p.remainder_bytes;
+
+    if (p.remainder.count > 0) {
+        move_remainder(&p, RSD_SRC);
+        shift_bulk(&p, RSD_SRC);
     }
-    const int threads = take_steps(
-        low, &bulk, buffer, permutation->scratch_bytes - permutation->remainder_bytes, options);
-    if (remainder.count > 0) {
-        shift_bulk(low, &bulk, RSD_DST, buffer, options);
-        move_remainder(low, scratch, &remainder, RSD_SRC, options);
+    for (enum layout from = SOURCE; from < DESTINATION; from++)
+        add_step(&p, from);
+    if (p.remainder.count > 0) {
+        shift_bulk(&p, RSD_DST);
+        move_remainder(&p, RSD_DST);
     }
-    return threads;
+    return true;
 }

@@ -6,22 +6,12 @@
 #ifndef RSD_IN_PLACE_PERMUTE_H
 #define RSD_IN_PLACE_PERMUTE_H
 
-#include "src/base/options.h"
-#include "src/in_place/split.h"
+#include "src/plan/builder.h"
 
-struct rsd_permutation {
-    const struct rsd_nest *nest;
-    struct rsd_split split;
-    int64_t remainder_bytes, scratch_bytes; /* the second includes the first */
-};
-
-/* The nest has passed rsd_nest_start_low(). Returns false unless both sides are dense, and a small
+/* The nest has passed rsd_nest_start_low(), and starts `low` bytes after the destination's base,
+ * which is `distance` after the source's. Returns false unless both sides are dense, and a small
  * share of their size is enough scratch. */
-bool rsd_plan_permutation(struct rsd_permutation *permutation, const struct rsd_nest *nest,
-                          const restride_options *options);
-
-/* Returns how many threads took part. */
-int rsd_permute(char *low, const struct rsd_permutation *permutation, char *scratch,
-                const restride_options *options);
+bool rsd_add_permutation_phases(struct rsd_builder *builder, const struct rsd_nest *nest,
+                                int64_t low, int64_t distance);
 
 #endif

@@ -1,25 +1,20 @@
 /* Both sides are in one order, and one keeps ahead of the other. So the copy can start at an end.
- */
+ * The nest is sorted and ascends in the destination, and both its origins count from the base of
+ * the destination. */
 #ifndef RSD_IN_PLACE_SHIFT_H
 #define RSD_IN_PLACE_SHIFT_H
 
-#include "src/base/options.h"
-#include "src/problem/conversion.h"
-#include "src/problem/nest.h"
+#include "src/plan/move.h"
 
-struct rsd_shift {
-    const struct rsd_nest *nest;             /* sorted, and ascending in the destination */
-    const struct rsd_conversion *conversion; /* or NULL */
-    const struct rsd_position *start;        /* for a conversion */
-    bool goes_backwards;
-};
+/* Returns false if either way could overwrite what is still to be read. */
+bool rsd_find_direction(bool *goes_backwards, const struct rsd_nest *nest);
 
-/* Sets `goes_backwards`, for a destination whose base is `apart` bytes after the source's. Returns
- * false if either way could overwrite what is still to be read. */
-bool rsd_find_direction(struct rsd_shift *shift, int64_t apart);
+/* A copy of one run needs none. */
+int64_t rsd_shift_scratch(const struct rsd_tuning *tuning);
 
-int64_t rsd_shift_scratch(const restride_options *options);
-void rsd_shift(char *dst, const char *src, const struct rsd_shift *shift, char *scratch,
-               const restride_options *options);
+/* With the element of `move`, unless that is NULL. It uses the scratch from `scratch_at` on. */
+struct rsd_node *rsd_build_shift(struct rsd_builder *builder, const struct rsd_nest *nest,
+                                 bool goes_backwards, const struct rsd_move *move,
+                                 int64_t scratch_at);
 
 #endif

@@ -3,8 +3,20 @@
 #include <string.h>
 
 #include "src/base/arithmetic.h"
-#include "src/run/copy.h"
-#include "src/run/threads.h"
+#include "src/plan/copy_nest.h"
+
+struct tiles {
+    struct rsd_node node;
+    struct rsd_nest nest;
+    int64_t low, scratch_at;
+    int64_t bytes; /* of the largest, in whole lines */
+    int64_t count;
+    struct tile_axis {
+        int partner;   /* the axis that has this one's source stride in the destination */
+        int64_t step;  /* from either end, so that a flip maps tiles to tiles */
+        int64_t count; /* with a tile in the middle for what is left, if anything is */
+    } axes[RSD_MAX_AXES];
+};
 
 /* Or 0, if there is none. */
 static int partner_of(const struct rsd_nest *nest, int k)
@@ -17,9 +29,9 @@ static int partner_of(const struct rsd_nest *nest, int k)
 }
 
 /* Pairs the axes, and returns how many come before those that all have a partner. */
-static int find_partners(struct rsd_tiles *tiles)
+static int find_partners(struct tiles *tiles)
 {
-    const struct rsd_nest *const nest = tiles->nest;
+    const struct rsd_nest *const nest = &tiles->nest;
     int inner = 1;
 
     for (int k = 1; k < nest->count; k++) {
@@ -35,13 +47,13 @@ static int find_partners(struct rsd_tiles *tiles)
     return inner;
 }
 
-static int64_t middle_of(const struct rsd_tile_axis *axis, int64_t extent)
+static int64_t middle_of(const struct tile_axis *axis, int64_t extent)
 {
     return extent - axis->count / 2 * 2 * axis->step;
 }
 
 /* Returns the longest tile. */
-static int64_t cut_axis(struct rsd_tile_axis *axis, int64_t extent, int64_t most, int64_t stride)
+static int64_t cut_axis(struct tile_axis *axis, int64_t extent, int64_t most, int64_t stride)
 {
     const int64_t bits = stride | RSD_LINE, in_lines = RSD_LINE / (bits & -bits);
 
@@ -62,26 +74,26 @@ static int64_t square_root(int64_t number)
     return root;
 }
 
-int64_t rsd_most_tile_bytes(const restride_options *options)
+int64_t rsd_most_tile_bytes(const struct rsd_tuning *tuning)
 {
-    return rsd_min(2 * rsd_options_target(options).tuning->thread_share, 1 << 20);
+    return rsd_min(2 * tuning->thread_share, 1 << 20);
 }
 
-bool rsd_plan_tiles(struct rsd_tiles *tiles, const struct rsd_nest *nest,
-                    const restride_options *options)
+static bool cut_tiles(struct tiles *tiles, const struct rsd_nest *nest,
+                      const struct rsd_tuning *tuning)
 {
-    tiles->nest = nest;
+    rsd_nest_assign(&tiles->nest, nest);
     tiles->bytes = tiles->count = 1;
 
     const int inner = find_partners(tiles);
     /* A tile of a flip is one run, and may as well fit L1. That of a transpose needs long rows. */
-    const int64_t flipped = rsd_options_target(options).tuning->near_panel;
-    const int64_t transposed = rsd_most_tile_bytes(options) / 4;
+    const int64_t flipped = tuning->near_panel;
+    const int64_t transposed = rsd_most_tile_bytes(tuning) / 4;
 
     if (!rsd_is_dense(nest, inner, RSD_SRC) || !rsd_is_dense(nest, inner, RSD_DST))
         return false;
     for (int k = 0; k < nest->count; k++) {
-        struct rsd_tile_axis *const axis = &tiles->axes[k];
+        struct tile_axis *const axis = &tiles->axes[k];
         const int64_t extent = nest->axes[k].extent;
         int64_t most = axis->partner == k ? rsd_min(flipped, transposed) / tiles->bytes
                                           : square_root(transposed / tiles->bytes);
@@ -91,7 +103,7 @@ bool rsd_plan_tiles(struct rsd_tiles *tiles, const struct rsd_nest *nest,
             most = extent;
 
         const int64_t longest = cut_axis(axis, extent, rsd_max(most, 1), nest->axes[k].dst);
-        tiles->axes[axis->partner] = (struct rsd_tile_axis){k, axis->step, axis->count};
+        tiles->axes[axis->partner] = (struct tile_axis){k, axis->step, axis->count};
         tiles->bytes *= axis->partner == k ? longest : longest * longest;
         tiles->count *= axis->partner == k ? axis->count : axis->count * axis->count;
     }
@@ -99,26 +111,13 @@ bool rsd_plan_tiles(struct rsd_tiles *tiles, const struct rsd_nest *nest,
     return true;
 }
 
-int rsd_tile_parts(const struct rsd_tiles *tiles, int64_t scratch_bytes,
-                   const restride_options *options)
-{
-    const int64_t worth =
-        rsd_nest_units(tiles->nest) / rsd_options_target(options).tuning->thread_share;
-    const int64_t parts = rsd_min(worth, scratch_bytes / tiles->bytes);
-
-    if (parts <= 1 || options->max_threads == 1)
-        return 1;
-    return (int)rsd_min(rsd_min(parts, rsd_available_threads()),
-                        options->max_threads > 0 ? options->max_threads : parts);
-}
-
 /* A tile has an index on each axis. This moves on to the one where its source is. */
-static void go_to_source(int64_t *tile, const struct rsd_tiles *tiles)
+static void go_to_source(int64_t *tile, const struct tiles *tiles)
 {
-    for (int k = 0; k < tiles->nest->count; k++)
-        if (tiles->nest->axes[k].src < 0)
+    for (int k = 0; k < tiles->nest.count; k++)
+        if (tiles->nest.axes[k].src < 0)
             tile[k] = tiles->axes[k].count - 1 - tile[k];
-    for (int k = 0; k < tiles->nest->count; k++) {
+    for (int k = 0; k < tiles->nest.count; k++) {
         const int partner = tiles->axes[k].partner;
         const int64_t index = tile[k];
         if (partner > k) {
@@ -128,20 +127,20 @@ static void go_to_source(int64_t *tile, const struct rsd_tiles *tiles)
     }
 }
 
-static int64_t number_of(const int64_t *tile, const struct rsd_tiles *tiles)
+static int64_t number_of(const int64_t *tile, const struct tiles *tiles)
 {
     int64_t number = 0;
 
-    for (int k = tiles->nest->count - 1; k >= 0; k--)
+    for (int k = tiles->nest.count - 1; k >= 0; k--)
         number = number * tiles->axes[k].count + tile[k];
     return number;
 }
 
-static void nest_of_tile(struct rsd_nest *nest, const int64_t *tile, const struct rsd_tiles *tiles)
+static void nest_of_tile(struct rsd_nest *nest, const int64_t *tile, const struct tiles *tiles)
 {
-    rsd_nest_assign(nest, tiles->nest);
+    rsd_nest_assign(nest, &tiles->nest);
     for (int k = 0; k < nest->count; k++) {
-        const struct rsd_tile_axis *const cut = &tiles->axes[k];
+        const struct tile_axis *const cut = &tiles->axes[k];
         struct rsd_axis *const axis = &nest->axes[k];
         const int64_t start = tile[k] <= (cut->count - 1) / 2
                                   ? tile[k] * cut->step
@@ -154,8 +153,7 @@ static void nest_of_tile(struct rsd_nest *nest, const int64_t *tile, const struc
 
 struct job {
     char *low;
-    const struct rsd_tiles *tiles;
-    char *scratch;
+    const struct tiles *tiles;
     const restride_options *options;
 };
 
@@ -183,14 +181,14 @@ static void write_tile(const char *saved, const int64_t *tile, const struct job 
 /* Does nothing unless tile number `first` is the lowest of its cycle. */
 static void rotate_cycle(int64_t first, char *buffer, const struct job *job)
 {
-    const struct rsd_tiles *const tiles = job->tiles;
+    const struct tiles *const tiles = job->tiles;
     int64_t tile[RSD_MAX_AXES] = {0}, last[RSD_MAX_AXES], number = first;
     int length = 0;
 
-    for (int k = 0; k < tiles->nest->count; number /= tiles->axes[k++].count)
+    for (int k = 0; k < tiles->nest.count; number /= tiles->axes[k++].count)
         tile[k] = number % tiles->axes[k].count;
     do {
-        memcpy(last, tile, (size_t)tiles->nest->count * sizeof *tile);
+        memcpy(last, tile, (size_t)tiles->nest.count * sizeof *tile);
         go_to_source(tile, tiles);
         length++;
     } while ((number = number_of(tile, tiles)) > first);
@@ -204,17 +202,36 @@ static void rotate_cycle(int64_t first, char *buffer, const struct job *job)
 }
 
 /* The cycles start in the first half, so a share is every so many tiles. */
-static void rotate_share(const void *context, int part, int parts)
+static void run_tiles(const struct rsd_node *node, struct rsd_context *context,
+                      struct rsd_part part)
 {
-    const struct job *const job = context;
+    const struct tiles *const tiles = (const struct tiles *)node;
+    const struct job job = {rsd_base(context->problem, RSD_DST, 0) + tiles->low, tiles,
+                            context->problem->options};
+    char *const buffer = context->scratch + tiles->scratch_at + part.index * tiles->bytes;
 
-    for (int64_t first = part; first < job->tiles->count; first += parts)
-        rotate_cycle(first, job->scratch + part * job->tiles->bytes, job);
+    for (int64_t first = part.index; first < tiles->count; first += part.count)
+        rotate_cycle(first, buffer, &job);
 }
 
-int rsd_rotate_tiles(char *low, const struct rsd_tiles *tiles, char *scratch, int parts,
-                     const restride_options *options)
+bool rsd_add_tile_phase(struct rsd_builder *builder, const struct rsd_nest *nest, int64_t low,
+                        struct rsd_tile_room room)
 {
-    return rsd_run_on_threads(parts, options->max_threads, rotate_share,
-                              &(struct job){low, tiles, scratch, options});
+    static const struct rsd_node_type type = {.run = run_tiles};
+    struct tiles draft;
+
+    if (!cut_tiles(&draft, nest, builder->target.tuning) || draft.bytes > room.for_one)
+        return false;
+
+    struct tiles *const tiles =
+        rsd_build_node(builder, &type, sizeof *tiles, rsd_nest_units(nest), true);
+    if (tiles) {
+        draft.node = tiles->node;
+        draft.node.parts = (int)rsd_max(rsd_min(draft.node.parts, room.for_all / draft.bytes), 1);
+        draft.low = low;
+        draft.scratch_at = room.start;
+        *tiles = draft;
+        rsd_add_phase(builder, &tiles->node, room.start, tiles->bytes);
+    }
+    return true;
 }

@@ -5,33 +5,21 @@
 #ifndef RSD_IN_PLACE_TILES_H
 #define RSD_IN_PLACE_TILES_H
 
-#include "src/base/options.h"
-#include "src/problem/nest.h"
+#include "src/plan/builder.h"
 
-struct rsd_tiles {
-    const struct rsd_nest *nest;
-    int64_t bytes; /* of the largest, in whole lines */
-    int64_t count;
-    struct rsd_tile_axis {
-        int partner;   /* the axis that has this one's source stride in the destination */
-        int64_t step;  /* from either end, so that a flip maps tiles to tiles */
-        int64_t count; /* with a tile in the middle for what is left, if anything is */
-    } axes[RSD_MAX_AXES];
+/* The size of the largest tile that suits a thread's cache. */
+int64_t rsd_most_tile_bytes(const struct rsd_tuning *tuning);
+
+/* The scratch that tiles may have. */
+struct rsd_tile_room {
+    int64_t start;
+    int64_t for_one; /* a larger tile is declined */
+    int64_t for_all; /* this limits the threads, but never to none */
 };
 
-/* The nest has passed rsd_nest_start_low(). Returns false unless its sides have the same bytes. */
-bool rsd_plan_tiles(struct rsd_tiles *tiles, const struct rsd_nest *nest,
-                    const restride_options *options);
-
-/* The size of the largest tile that a thread may hold in its buffer. */
-int64_t rsd_most_tile_bytes(const restride_options *options);
-
-/* How many threads are worth a tile each, out of `scratch_bytes`. At least 1. */
-int rsd_tile_parts(const struct rsd_tiles *tiles, int64_t scratch_bytes,
-                   const restride_options *options);
-
-/* `scratch` has room for `parts` tiles. Returns how many threads took part. */
-int rsd_rotate_tiles(char *low, const struct rsd_tiles *tiles, char *scratch, int parts,
-                     const restride_options *options);
+/* The nest has passed rsd_nest_start_low(), and starts `low` bytes after the destination's base.
+ * Returns false unless its sides have the same bytes. */
+bool rsd_add_tile_phase(struct rsd_builder *builder, const struct rsd_nest *nest, int64_t low,
+                        struct rsd_tile_room room);
 
 #endif

@@ -45,14 +45,6 @@ restride_status rsd_check_layout(struct rsd_span *span, const restride_tensor *t
     return RESTRIDE_OK;
 }
 
-restride_status rsd_refuse_packed(const restride_tensor *tensor, const char *name)
-{
-    if (rsd_is_packed(tensor))
-        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED,
-                        "%s has packed 4-bit elements, which this function does not take", name);
-    return RESTRIDE_OK;
-}
-
 restride_status rsd_refuse_broadcast(const restride_tensor *dst, const char *name)
 {
     for (int k = 0; k < dst->rank; k++)

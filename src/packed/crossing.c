@@ -1,7 +1,49 @@
-#include "src/packed/crossing.h"
+#include "kernels/convert/kernels.h"
+#include "src/packed/packed.h"
+#include "src/plan/copy_nest.h"
 
-#include "src/loops/walk.h"
-#include "src/run/copy.h"
+struct crossing {
+    struct rsd_node node;
+    struct rsd_ports ports; /* in halves */
+    /* In bytes. Axis 1 is the two rows of a square, and the others count squares. */
+    struct rsd_nest squares;
+};
+
+static void run_crossing(const struct rsd_node *node, struct rsd_context *context,
+                         struct rsd_part part)
+{
+    const struct crossing *const crossing = (const struct crossing *)node;
+    const restride_options *const options = context->problem->options;
+    const struct rsd_converters *const kernels = rsd_sets[rsd_options_isa(options)]->converters;
+    const struct rsd_point at = rsd_point_of(&crossing->ports, context);
+    char *const dst = rsd_port_base(&crossing->ports, RSD_DST, context) + at.dst / 2;
+    const char *const src = rsd_port_base(&crossing->ports, RSD_SRC, context) + at.src / 2;
+    struct rsd_nest squares;
+
+    rsd_nest_assign(&squares, &crossing->squares);
+
+    struct rsd_axis *const shared = &squares.axes[squares.count - 1];
+    const int64_t first = rsd_share(shared->extent, part.index, part.count);
+    shared->extent = rsd_share(shared->extent, part.index + 1, part.count) - first;
+    squares.origin = (struct rsd_offset){first * shared->src, first * shared->dst};
+    if (shared->extent == 0)
+        return;
+    rsd_copy_nest(dst, src, &squares, options);
+
+    /* Backwards, since the last rows may still be in the cache. */
+    const int64_t length = squares.axes[2].extent;
+    for (int64_t row = rsd_nest_units(&squares) / (2 * length) - 1; row >= 0; row--) {
+        char *const first_row = dst + (squares.origin.dst +
+                                       rsd_offset_of(squares.axes + 3, squares.count - 3, row).dst);
+        kernels->cross_halves(first_row, first_row + squares.axes[1].dst, length);
+    }
+}
+
+static void name_crossing(const struct rsd_node *node, struct rsd_kernel_names *names)
+{
+    (void)node;
+    rsd_add_kernel_name(names, "transpose+cross_halves");
+}
 
 /* The axis along which the source pairs up, or 0. */
 static int source_pairs_axis(const struct rsd_nest *nest)
@@ -12,64 +54,47 @@ static int source_pairs_axis(const struct rsd_nest *nest)
     return 0;
 }
 
-bool rsd_pairs_cross(const struct rsd_transfer *transfer)
+static bool pairs_cross(const struct rsd_move *move, int across)
 {
-    const struct rsd_nest *const nest = &transfer->nest;
-    const struct rsd_offset first = rsd_first_element(transfer);
-    const int across = source_pairs_axis(nest);
+    const struct rsd_nest *const nest = &move->transfer.nest;
 
     /* Shorter rows are not worth a call to mend them. */
-    if (transfer->conversion || transfer->ordered || !across || nest->axes[0].extent > 1 ||
-        nest->axes[1].dst != 1 || nest->axes[1].extent < RSD_LINE)
+    if (move->transfer.conversion || move->transfer.ordered || !across ||
+        nest->axes[0].extent > 1 || nest->axes[1].dst != 1 || nest->axes[1].extent < RSD_LINE)
         return false;
 
-    int64_t bits = first.src | first.dst | nest->axes[1].extent | nest->axes[across].extent;
+    int64_t bits = nest->axes[1].extent | nest->axes[across].extent;
     for (int k = 1; k < nest->count; k++)
         bits |= (k == across ? 0 : nest->axes[k].src) | (k == 1 ? 0 : nest->axes[k].dst);
-    return bits % 2 == 0;
+    return bits % 2 == 0 && rsd_starts_a_byte(move, RSD_SRC) && rsd_starts_a_byte(move, RSD_DST);
 }
 
-/* Axis 0 of the result is the two rows of a square, and the others count squares. */
-static void count_squares(struct rsd_nest *squares, const struct rsd_transfer *transfer)
+struct rsd_node *rsd_build_crossing(struct rsd_builder *builder, const struct rsd_move *move)
 {
-    const struct rsd_nest *const nest = &transfer->nest;
-    const struct rsd_offset first = rsd_first_element(transfer);
+    static const struct rsd_node_type type = {run_crossing, name_crossing, NULL};
+    const struct rsd_nest *const nest = &move->transfer.nest;
     const int across = source_pairs_axis(nest);
+    struct crossing *const crossing =
+        pairs_cross(move, across)
+            ? rsd_build_node(builder, &type, sizeof *crossing, rsd_move_bytes(move), true)
+            : NULL;
 
-    squares->count = nest->count;
-    squares->origin = (struct rsd_offset){first.src / 2, first.dst / 2};
-    squares->axes[0] = (struct rsd_axis){2, nest->axes[1].src / 2, nest->axes[across].dst / 2};
+    if (!crossing)
+        return NULL;
+    crossing->ports = move->ports;
+    crossing->ports.origin.src += nest->origin.src;
+    crossing->ports.origin.dst += nest->origin.dst;
+
+    struct rsd_nest *const squares = &crossing->squares;
+    squares->count = nest->count + 1;
+    squares->origin = (struct rsd_offset){0, 0};
+    squares->axes[0] = (struct rsd_axis){1, 1, 1};
+    squares->axes[1] = (struct rsd_axis){2, nest->axes[1].src / 2, nest->axes[across].dst / 2};
     for (int k = 1; k < nest->count; k++) {
         const struct rsd_axis axis = nest->axes[k];
-        squares->axes[k] = k == 1 || k == across
-                               ? (struct rsd_axis){axis.extent / 2, axis.src, axis.dst}
-                               : (struct rsd_axis){axis.extent, axis.src / 2, axis.dst / 2};
+        squares->axes[k + 1] = k == 1 || k == across
+                                   ? (struct rsd_axis){axis.extent / 2, axis.src, axis.dst}
+                                   : (struct rsd_axis){axis.extent, axis.src / 2, axis.dst / 2};
     }
-}
-
-void rsd_run_crossing(const void *context, int part, int parts)
-{
-    const struct rsd_packed_job *const job = context;
-    const struct rsd_converters *const kernels = rsd_converters_for(job->options);
-    struct rsd_nest squares;
-
-    count_squares(&squares, job->transfer);
-
-    struct rsd_axis *const shared = &squares.axes[squares.count - 1];
-    const int64_t first = rsd_share(shared->extent, part, parts);
-    shared->extent = rsd_share(shared->extent, part + 1, parts) - first;
-    squares.origin.src += first * shared->src;
-    squares.origin.dst += first * shared->dst;
-    if (shared->extent == 0)
-        return;
-    rsd_copy_nest(job->dst_data, job->src_data, &squares, job->options);
-
-    /* Backwards, since the last rows may still be in the cache. */
-    const int64_t length = squares.axes[1].extent;
-    for (int64_t row = rsd_nest_units(&squares) / (2 * length) - 1; row >= 0; row--) {
-        char *const at =
-            job->dst_data +
-            (squares.origin.dst + rsd_offset_of(squares.axes + 2, squares.count - 2, row).dst);
-        kernels->cross_halves(at, at + squares.axes[0].dst, length);
-    }
+    return &crossing->node;
 }

@@ -1,81 +1,64 @@
-#include "src/packed/pairs.h"
+#include "src/packed/packed.h"
 
-#include "src/base/arithmetic.h"
-#include "src/problem/elements.h"
-
-enum { BUFFER_BYTES = 4096 };
-
-bool rsd_pairs_stay_together(const struct rsd_transfer *transfer)
+static int64_t *side_of(struct rsd_point *point, enum rsd_side side)
 {
-    const struct rsd_nest *const nest = &transfer->nest;
-    struct rsd_offset bits = rsd_first_element(transfer);
-
-    for (int k = 1; k < nest->count; k++) {
-        bits.src |= nest->axes[k].src;
-        bits.dst |= nest->axes[k].dst;
-    }
-    return !transfer->ordered && nest->axes[0].extent % 2 == 0 &&
-           (!transfer->is_packed[RSD_SRC] || bits.src % 2 == 0) &&
-           (!transfer->is_packed[RSD_DST] || bits.dst % 2 == 0);
+    return side == RSD_SRC ? &point->src : &point->dst;
 }
 
-void rsd_spell_pairs(restride_tensor *out, const struct rsd_transfer *transfer, enum rsd_side side,
-                     const void *data)
+bool rsd_starts_a_byte(const struct rsd_move *move, enum rsd_side side)
 {
-    const struct rsd_nest *const nest = &transfer->nest;
-    const struct rsd_offset first = rsd_first_element(transfer);
-    const int64_t per_byte = transfer->is_packed[side] ? 2 : 1;
-    const int last = nest->count - 1;
+    const struct rsd_offset first = move->transfer.nest.origin;
+    struct rsd_point origin = move->ports.origin;
+    int64_t bits = *side_of(&origin, side) + (side == RSD_SRC ? first.src : first.dst);
 
-    out->data = (void *)data;
-    out->offset = (side == RSD_SRC ? first.src : first.dst) / per_byte;
-    out->elem_size = 1;
-    out->rank = nest->count;
-    out->sizes[last] = rsd_cell_bytes(nest, side) / per_byte;
-    out->strides[last] = 1;
-    for (int k = 1; k < nest->count; k++) {
-        out->sizes[last - k] = nest->axes[k].extent;
-        out->strides[last - k] = rsd_stride(&nest->axes[k], side) / per_byte;
-    }
+    for (int i = 0; i < move->ports.loop_count; i++)
+        bits |= *side_of(&move->ports.strides[i], side);
+    return bits % 2 == 0;
 }
 
-static void apply(const struct rsd_conversion *conversion, void *out, const void *in, int64_t count,
-                  const struct rsd_position *at)
+static bool pairs_stay_together(const struct rsd_move *move, enum rsd_side side)
 {
-    static const struct rsd_factors no_factors;
-    const struct rsd_pair_conversion *const pairs = (const struct rsd_pair_conversion *)conversion;
-    const struct rsd_transfer *const transfer = pairs->transfer;
-    const bool unpacks = transfer->is_packed[RSD_SRC], packs = transfer->is_packed[RSD_DST];
-    _Alignas(RSD_LINE) char buffer[BUFFER_BYTES]; /* between two 4-bit types, it works in place */
+    const struct rsd_nest *const nest = &move->transfer.nest;
+    int64_t bits = nest->axes[0].extent;
 
-    for (int64_t done = 0; done < count; done += BUFFER_BYTES / 2) {
-        const int64_t length = rsd_min(count - done, BUFFER_BYTES / 2);
-        const struct rsd_position position =
-            rsd_position_of(transfer->conversion, &transfer->start, 2 * (at->index + done));
-        char *const to = (char *)out + (size_t)done * conversion->dst_size;
-        const char *const from = (const char *)in + (size_t)done * conversion->src_size;
-
-        if (unpacks)
-            pairs->kernels->unpack_pairs(buffer, from, length, &no_factors);
-        transfer->conversion->apply(transfer->conversion, packs ? buffer : to,
-                                    unpacks ? buffer : from, 2 * length, &position);
-        if (packs)
-            pairs->kernels->pack_pairs(to, buffer, length, &no_factors);
-    }
+    for (int k = 1; k < nest->count; k++)
+        bits |= rsd_stride(&nest->axes[k], side);
+    return bits % 2 == 0 && rsd_starts_a_byte(move, side);
 }
 
-struct rsd_pair_conversion rsd_convert_pairs(const struct rsd_transfer *transfer,
-                                             const restride_options *options)
+static void count_bytes(struct rsd_move *move, struct rsd_nest *pairs, enum rsd_side side)
 {
-    const struct rsd_conversion *const single = transfer->conversion;
-    const bool is_placed = single->dim >= 0;
+    int64_t *const origin = side == RSD_SRC ? &pairs->origin.src : &pairs->origin.dst;
 
-    return (struct rsd_pair_conversion){
-        {.dst_size = transfer->is_packed[RSD_DST] ? 1 : 2 * single->dst_size,
-         .src_size = transfer->is_packed[RSD_SRC] ? 1 : 2 * single->src_size,
-         .dim = is_placed ? RSD_EVERY_DIM : -1,
-         .extent = is_placed ? rsd_nest_units(&transfer->nest) / 2 : 0,
-         .apply = apply},
-        transfer,
-        rsd_converters_for(options)};
+    *side_of(&move->ports.origin, side) = (*side_of(&move->ports.origin, side) + *origin) / 2;
+    *origin = 0;
+    for (int i = 0; i < move->ports.loop_count; i++)
+        *side_of(&move->ports.strides[i], side) /= 2;
+    for (int k = 0; k < pairs->count; k++)
+        *rsd_stride_in(&pairs->axes[k], side) /= 2;
+    move->is_packed[side] = false;
+}
+
+void rsd_pair_up(struct rsd_move *move)
+{
+    const bool unpacks = move->is_packed[RSD_SRC], packs = move->is_packed[RSD_DST];
+    struct rsd_nest pairs;
+
+    if (!(unpacks || packs) || move->transfer.ordered ||
+        (unpacks && !pairs_stay_together(move, RSD_SRC)) ||
+        (packs && !pairs_stay_together(move, RSD_DST)))
+        return;
+
+    rsd_nest_assign(&pairs, &move->transfer.nest);
+    pairs.axes[0] =
+        (struct rsd_axis){pairs.axes[0].extent / 2, 2 * pairs.axes[0].src, 2 * pairs.axes[0].dst};
+    if (unpacks) {
+        count_bytes(move, &pairs, RSD_SRC);
+        move->read_step = move->read_step / 2 + move->read_step % 2;
+    }
+    if (packs)
+        count_bytes(move, &pairs, RSD_DST);
+    move->element.unpacks = unpacks;
+    move->element.packs = packs;
+    rsd_regroup(move, &pairs, 2, move->element.converts);
 }

@@ -1,24 +1,34 @@
-#include "src/packed/tiles.h"
-
 #include "kernels/convert/float_modes.h"
 #include "src/base/arithmetic.h"
-#include "src/base/check.h"
-#include "src/loops/walk.h"
 #include "src/packed/halves.h"
-#include "src/problem/elements.h"
-#include "src/run/copy.h"
+#include "src/packed/packed.h"
+#include "src/plan/copy_nest.h"
 #include "src/schedule/box.h"
 
 enum {
-    BUFFER_BYTES = 12 << 10, /* two of them share L1, and the stack, with the engine's stage */
+    BUFFER_BYTES = 12 << 10, /* two of them share L1, and the stack, with a schedule's stage */
     DIRECT_RUN = 64          /* a shorter run is converted in a buffer */
+};
+
+struct tiles {
+    struct rsd_node node;
+    struct rsd_ports ports;
+    const struct rsd_element *element; /* or NULL */
+    bool is_packed[2];
+    int64_t count;
+    const int64_t *steps; /* a tile's extent on each axis */
+    int axis_count;
+    struct rsd_axis axes[];
 };
 
 /* A tile on its way. The source side of `box` says where its elements are, from `data`. */
 struct tile {
-    const struct rsd_packed_job *job;
+    const struct tiles *tiles;
+    const struct rsd_problem *problem;
+    char *dst;
+    int64_t position; /* of the port */
     struct rsd_nest box;
-    int64_t first; /* how many elements of the transfer come before it */
+    int64_t first; /* how many elements of the move come before it */
     const char *data;
     char *buffers[2];
 };
@@ -43,7 +53,7 @@ static int64_t leading_run(const struct rsd_nest *box, enum rsd_side side)
 }
 
 /* To the tile's destination, or else to a buffer, densely and in the destination's order. */
-static void move(struct tile *tile, char *buffer)
+static void rearrange(struct tile *tile, char *buffer)
 {
     struct rsd_nest bytes;
 
@@ -51,23 +61,22 @@ static void move(struct tile *tile, char *buffer)
     bytes.axes[0] = (struct rsd_axis){rsd_cell_bytes(&bytes, RSD_SRC), 1, 1};
     if (buffer)
         rsd_nest_make_dense(&bytes, RSD_DST, 1);
-    rsd_copy_nest(buffer ? buffer : tile->job->dst_data, tile->data, &bytes, tile->job->options);
+    rsd_copy_nest(buffer ? buffer : tile->dst, tile->data, &bytes, tile->problem->options);
     rsd_nest_make_dense(&tile->box, RSD_SRC, tile->box.axes[0].src);
     tile->data = buffer;
 }
 
-/* Lists the runs to convert. Their source side counts elements: of the whole transfer, if the
+/* Lists the runs to convert. Their source side counts elements: of the whole move, if the
  * conversion needs to know their positions. */
 static void list_runs(struct rsd_nest *runs, const struct tile *tile, bool is_direct)
 {
-    const struct rsd_transfer *const transfer = tile->job->transfer;
-    const struct rsd_nest *const counted =
-        transfer->conversion->dim >= 0 ? &transfer->nest : &tile->box;
+    const struct rsd_axis *const counted =
+        tile->problem->conversion->dim >= 0 ? tile->tiles->axes : tile->box.axes;
     int64_t elements = 1;
 
     runs->count = 0;
     runs->origin = (struct rsd_offset){tile->first, tile->box.origin.dst};
-    for (int k = 0; k < counted->count; elements *= counted->axes[k++].extent)
+    for (int k = 0; k < tile->box.count; elements *= counted[k++].extent)
         if (k == 0 || tile->box.axes[k].extent > 1)
             runs->axes[runs->count++] =
                 (struct rsd_axis){tile->box.axes[k].extent, elements, tile->box.axes[k].dst};
@@ -79,9 +88,8 @@ static void list_runs(struct rsd_nest *runs, const struct tile *tile, bool is_di
 /* From a dense source, to the tile's destination or else to a buffer. */
 static void convert(struct tile *tile, char *buffer)
 {
-    const struct rsd_transfer *const transfer = tile->job->transfer;
-    const struct rsd_conversion *const conversion = transfer->conversion;
-    char *const out = buffer ? buffer : tile->job->dst_data;
+    const struct rsd_conversion *const conversion = tile->problem->conversion;
+    char *const out = buffer ? buffer : tile->dst;
     const char *const in = tile->data + tile->box.origin.src;
     struct rsd_nest runs;
 
@@ -91,10 +99,10 @@ static void convert(struct tile *tile, char *buffer)
     const uint64_t theirs = rsd_use_default_float_modes();
     for (int64_t run = 0; run < count; run++) {
         const struct rsd_offset at = rsd_offset_of(runs.axes + 1, runs.count - 1, run);
-        const struct rsd_position position =
-            rsd_position_of(conversion, &transfer->start, runs.origin.src + at.src);
-        conversion->apply(conversion, out + (runs.origin.dst + at.dst),
-                          in + run * length * (int64_t)conversion->src_size, length, &position);
+        rsd_convert_run(conversion, &tile->tiles->element->positions, tile->position,
+                        out + (runs.origin.dst + at.dst),
+                        in + run * length * (int64_t)conversion->src_size, runs.origin.src + at.src,
+                        length);
     }
     rsd_restore_float_modes(theirs);
     rsd_nest_make_dense(&tile->box, RSD_SRC, tile->box.axes[0].dst);
@@ -103,28 +111,77 @@ static void convert(struct tile *tile, char *buffer)
 
 static void run_tile(struct tile *tile)
 {
-    const struct rsd_packed_job *const job = tile->job;
-    const struct rsd_converters *const kernels = rsd_converters_for(job->options);
-    const bool packs = job->transfer->is_packed[RSD_DST];
+    const struct rsd_converters *const kernels =
+        rsd_sets[rsd_options_isa(tile->problem->options)]->converters;
+    const bool packs = tile->tiles->is_packed[RSD_DST], converts = tile->tiles->element;
 
-    tile->data = job->src_data;
-    if (job->transfer->is_packed[RSD_SRC]) {
+    if (tile->tiles->is_packed[RSD_SRC]) {
         rsd_unpack_box(tile->buffers[0], tile->data, &tile->box, kernels);
         tile->data = tile->buffers[0];
     }
-    if ((packs || job->transfer->conversion) &&
-        leading_run(&tile->box, RSD_SRC) < rsd_nest_units(&tile->box))
-        move(tile, spare_buffer(tile));
-    if (job->transfer->conversion) {
+    if ((packs || converts) && leading_run(&tile->box, RSD_SRC) < rsd_nest_units(&tile->box))
+        rearrange(tile, spare_buffer(tile));
+    if (converts) {
         const bool is_direct = !packs && leading_run(&tile->box, RSD_DST) >= DIRECT_RUN;
         convert(tile, is_direct ? NULL : spare_buffer(tile));
         if (is_direct)
             return;
     }
     if (packs)
-        rsd_pack_box(job->dst_data, tile->data, &tile->box, kernels);
+        rsd_pack_box(tile->dst, tile->data, &tile->box, kernels);
     else
-        move(tile, NULL);
+        rearrange(tile, NULL);
+}
+
+static void find_tile(struct tile *tile, struct rsd_point origin, int64_t number)
+{
+    const struct tiles *const tiles = tile->tiles;
+    int64_t elements = 1;
+
+    RSD_CHECK(tiles->axis_count > 0);
+    tile->box.count = tiles->axis_count;
+    tile->box.origin = (struct rsd_offset){origin.src, origin.dst};
+    tile->first = 0;
+    for (int k = 0; k < tiles->axis_count; k++) {
+        const struct rsd_axis axis = tiles->axes[k];
+        const int64_t count = rsd_divide_up(axis.extent, tiles->steps[k]);
+        const int64_t index = number % count * tiles->steps[k];
+        tile->box.axes[k] =
+            (struct rsd_axis){rsd_min(tiles->steps[k], axis.extent - index), axis.src, axis.dst};
+        tile->box.origin.src += index * axis.src;
+        tile->box.origin.dst += index * axis.dst;
+        tile->first += index * elements;
+        elements *= axis.extent;
+        number /= count;
+    }
+}
+
+static void run_tiles(const struct rsd_node *node, struct rsd_context *context,
+                      struct rsd_part part)
+{
+    const struct tiles *const tiles = (const struct tiles *)node;
+    const struct rsd_point origin = rsd_point_of(&tiles->ports, context);
+    const int64_t end = rsd_share(tiles->count, part.index + 1, part.count);
+    _Alignas(RSD_LINE) char buffers[2][BUFFER_BYTES];
+    struct tile tile;
+
+    tile.tiles = tiles;
+    tile.problem = context->problem;
+    tile.dst = rsd_port_base(&tiles->ports, RSD_DST, context);
+    tile.position = origin.position;
+    tile.buffers[0] = buffers[0];
+    tile.buffers[1] = buffers[1];
+    for (int64_t number = rsd_share(tiles->count, part.index, part.count); number < end; number++) {
+        find_tile(&tile, origin, number);
+        tile.data = rsd_port_base(&tiles->ports, RSD_SRC, context);
+        run_tile(&tile);
+    }
+}
+
+static void name_tiles(const struct rsd_node *node, struct rsd_kernel_names *names)
+{
+    (void)node;
+    rsd_add_kernel_name(names, "unpacked_tiles");
 }
 
 static void choose_tile(int64_t *steps, const struct rsd_transfer *transfer)
@@ -148,49 +205,31 @@ static void choose_tile(int64_t *steps, const struct rsd_transfer *transfer)
     rsd_grow_box(steps, nest, RSD_DST, room * unit.dst, room);
 }
 
-static void find_tile(struct tile *tile, const int64_t *steps, int64_t number)
+struct rsd_node *rsd_build_unpacked_tiles(struct rsd_builder *builder, const struct rsd_move *move)
 {
-    const struct rsd_nest *const nest = &tile->job->transfer->nest;
-    int64_t elements = 1;
+    static const struct rsd_node_type type = {run_tiles, name_tiles, NULL};
+    const struct rsd_nest *const nest = &move->transfer.nest;
+    const size_t count = (size_t)nest->count;
+    struct tiles *const tiles =
+        rsd_build_node(builder, &type, sizeof *tiles + count * sizeof *tiles->axes,
+                       rsd_move_bytes(move), !move->transfer.ordered);
+    int64_t steps[RSD_MAX_AXES];
 
-    RSD_CHECK(nest->count > 0);
-    tile->box.count = nest->count;
-    tile->box.origin = rsd_first_element(tile->job->transfer);
-    tile->first = 0;
+    if (!tiles)
+        return NULL;
+    choose_tile(steps, &move->transfer);
+    tiles->ports = move->ports;
+    tiles->ports.origin.src += nest->origin.src;
+    tiles->ports.origin.dst += nest->origin.dst;
+    tiles->element = rsd_build_element(builder, move);
+    tiles->is_packed[RSD_SRC] = move->is_packed[RSD_SRC];
+    tiles->is_packed[RSD_DST] = move->is_packed[RSD_DST];
+    tiles->steps = rsd_build_copy(builder, steps, count * sizeof *steps);
+    tiles->axis_count = nest->count;
+    tiles->count = 1;
     for (int k = 0; k < nest->count; k++) {
-        const struct rsd_axis axis = nest->axes[k];
-        const int64_t tiles = rsd_divide_up(axis.extent, steps[k]);
-        const int64_t index = number % tiles * steps[k];
-        tile->box.axes[k] =
-            (struct rsd_axis){rsd_min(steps[k], axis.extent - index), axis.src, axis.dst};
-        tile->box.origin.src += index * axis.src;
-        tile->box.origin.dst += index * axis.dst;
-        tile->first += index * elements;
-        elements *= axis.extent;
-        number /= tiles;
+        tiles->axes[k] = nest->axes[k];
+        tiles->count *= rsd_divide_up(nest->axes[k].extent, steps[k]);
     }
-}
-
-void rsd_run_packed_tiles(const void *job, int part, int parts)
-{
-    _Alignas(RSD_LINE) char buffers[2][BUFFER_BYTES];
-    struct tile tile;
-    int64_t steps[RSD_MAX_AXES], tiles = 1;
-
-    tile.job = job;
-    tile.buffers[0] = buffers[0];
-    tile.buffers[1] = buffers[1];
-
-    const struct rsd_transfer *const transfer = tile.job->transfer;
-    if (transfer->ordered && part > 0)
-        return;
-    choose_tile(steps, transfer);
-    for (int k = 0; k < transfer->nest.count; k++)
-        tiles *= rsd_divide_up(transfer->nest.axes[k].extent, steps[k]);
-
-    const int64_t end = transfer->ordered ? tiles : rsd_share(tiles, part + 1, parts);
-    for (int64_t number = rsd_share(tiles, part, parts); number < end; number++) {
-        find_tile(&tile, steps, number);
-        run_tile(&tile);
-    }
+    return &tiles->node;
 }

@@ -4,6 +4,8 @@
 #ifndef RSD_PROBLEM_CONVERSION_H
 #define RSD_PROBLEM_CONVERSION_H
 
+#include <stdbool.h>
+
 #include <restride/restride.h>
 
 /* Element j of a run has index (index + step * ((phase + j) / repeat)) mod extent on the
@@ -13,7 +15,7 @@ struct rsd_position {
     int step;
 };
 
-/* As a `dim`: an index counts all elements, in the order of the nest. */
+/* As a `dim`: an index counts all elements, in the destination's order. */
 enum { RSD_EVERY_DIM = RESTRIDE_MAX_RANK };
 
 struct rsd_conversion {
@@ -23,6 +25,8 @@ struct rsd_conversion {
     /* `out` and `in` have any alignment, and may be equal. It needs the default float modes. */
     void (*apply)(const struct rsd_conversion *conversion, void *out, const void *in, int64_t count,
                   const struct rsd_position *at);
+    /* For each side, whether its type has 4 bits. `apply` sees a byte for each such element. */
+    bool is_packed[2];
 };
 
 #endif

@@ -29,6 +29,11 @@ static inline uint64_t rsd_bit(int axis)
 
 enum rsd_side { RSD_SRC, RSD_DST };
 
+static inline enum rsd_side rsd_opposite(enum rsd_side side)
+{
+    return side == RSD_SRC ? RSD_DST : RSD_SRC;
+}
+
 static inline int64_t rsd_stride(const struct rsd_axis *axis, enum rsd_side side)
 {
     return side == RSD_SRC ? axis->src : axis->dst;

@@ -1,21 +1,33 @@
-/* Whether the two sides of a transfer share memory, given their addresses. */
+/* Whether two tensors share a byte, given their addresses. */
 #ifndef RSD_PROBLEM_OVERLAP_H
 #define RSD_PROBLEM_OVERLAP_H
 
-#include "src/problem/transfer.h"
+#include "src/layout/tensor.h"
 
-enum rsd_overlap {
-    RSD_APART,
-    RSD_IN_PLACE, /* each element is its own source, and nobody else's */
-    RSD_SHIFTED,  /* one run of bytes, which memmove() can do */
-    RSD_TANGLED   /* anything else, and whatever cannot be decided cheaply */
+/* The bytes of a valid tensor. There are none if `low` is `high`. */
+struct rsd_memory {
+    const restride_tensor *layout; /* or NULL, for every byte between the two */
+    uintptr_t low, high;
 };
 
-enum rsd_overlap rsd_find_overlap(const struct rsd_transfer *transfer, const void *dst_data,
-                                  const void *src_data);
+static inline struct rsd_memory rsd_memory_of(const restride_tensor *layout, const void *data,
+                                              struct rsd_span span)
+{
+    return (struct rsd_memory){layout, (uintptr_t)data + (uintptr_t)span.low,
+                               (uintptr_t)data + (uintptr_t)span.high};
+}
 
-/* The same for two valid tensors of any shapes, whose spans are given. */
-bool rsd_may_overlap(const restride_tensor *a, struct rsd_span a_span, const restride_tensor *b,
-                     struct rsd_span b_span);
+/* For two whose address ranges cross. */
+bool rsd_may_meet(struct rsd_memory a, struct rsd_memory b);
+
+/* True also for what cannot be decided cheaply. */
+static inline bool rsd_may_overlap(struct rsd_memory a, struct rsd_memory b)
+{
+    return a.low < b.high && b.low < a.high && a.low != a.high && b.low != b.high &&
+           (a.low == b.low || rsd_may_meet(a, b));
+}
+
+/* The same for two elements of one valid tensor. */
+bool rsd_may_overlap_itself(const restride_tensor *tensor);
 
 #endif

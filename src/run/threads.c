@@ -103,7 +103,7 @@ static void lower_to(_Atomic int64_t *least, int64_t value)
 }
 
 /* Does nothing, and has no parts, if the system has no room for the team's new threads. */
-static struct teamwork run_in_team(int team, int worth, rsd_part_fn *run, const void *job)
+static struct teamwork run_in_team(int team, int most_parts, rsd_part_fn *run, const void *job)
 {
     /* Held until the threads have started, so that two callers do not count on the same room. */
     static pthread_mutex_t growth = PTHREAD_MUTEX_INITIALIZER;
@@ -131,7 +131,7 @@ static struct teamwork run_in_team(int team, int worth, rsd_part_fn *run, const 
         rsd_join_pool(pool, omp_get_thread_num(), omp_get_num_threads());
 
         /* The team may be smaller than we asked for. */
-        const int workers = (int)rsd_min(worth, omp_get_num_threads());
+        const int workers = (int)rsd_min(most_parts, omp_get_num_threads());
 
         if (omp_get_thread_num() < workers) {
             const int64_t start = nanoseconds();
@@ -144,17 +144,17 @@ static struct teamwork run_in_team(int team, int worth, rsd_part_fn *run, const 
     return (struct teamwork){parts, quickest};
 }
 
-int rsd_run_on_threads(int worth, int cap, rsd_part_fn *run, const void *job)
+int rsd_run_on_threads(int worth, int most_parts, int cap, rsd_part_fn *run, const void *job)
 {
     static _Thread_local struct rsd_payoff payoff; /* each caller has its own workers */
-    const int team = team_size(worth, cap);
+    const int team = most_parts > 1 ? team_size(worth, cap) : 1;
 
     if (team == 1)
         return run_alone(run, job);
 
     if (rsd_team_pays(&payoff, worth)) {
         const int64_t start = nanoseconds();
-        const struct teamwork done = run_in_team(team, worth, run, job);
+        const struct teamwork done = run_in_team(team, (int)rsd_min(worth, most_parts), run, job);
 
         rsd_note_team(&payoff, nanoseconds() - start, done.parts * done.part_time);
         if (done.parts > 0)
@@ -171,9 +171,9 @@ int rsd_available_threads(void)
     return 1;
 }
 
-int rsd_run_on_threads(int worth, int cap, rsd_part_fn *run, const void *job)
+int rsd_run_on_threads(int worth, int most_parts, int cap, rsd_part_fn *run, const void *job)
 {
-    (void)worth, (void)cap;
+    (void)worth, (void)most_parts, (void)cap;
     return run_alone(run, job);
 }
 #endif

@@ -30,8 +30,6 @@ struct rsd_kernel_names rsd_name_kernels(const struct rsd_schedule *schedule)
     const struct rsd_region *const bulk = schedule->regions;
     struct rsd_kernel_names names = {""};
 
-    if (schedule->region_count == 0 && !schedule->only_pass)
-        return (struct rsd_kernel_names){"none"};
     if (schedule->only_pass) {
         add_pass(&names, schedule->only_pass);
     } else if (bulk->fill) {

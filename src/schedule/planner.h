@@ -12,9 +12,9 @@ struct rsd_planner {
     const struct rsd_transfer *transfer;
     const struct rsd_streamer *streamer; /* or NULL, if the destination is to stay in the cache */
     const struct rsd_places *places;     /* or NULL, if no scales follow a dimension */
-    enum rsd_use use;
-    int64_t units;  /* in the whole nest */
-    bool was_hasty; /* it passed over something that one run would not pay for */
+    enum rsd_effort effort;
+    int64_t units;    /* in the whole nest */
+    bool is_estimate; /* it passed over something that one run would not pay for */
 };
 
 /* Whether reading the source again is more work than copying a stage. */
@@ -30,10 +30,10 @@ enum { RSD_COSTED_UNITS = 1024 };
 static inline bool rsd_pays(struct rsd_planner *planner, int64_t planning, int64_t gain,
                             int64_t units)
 {
-    if (gain <= 0 || planner->use == RSD_REUSED || gain >= planning ||
+    if (gain <= 0 || planner->effort == RSD_THOROUGH || gain >= planning ||
         gain * planner->units >= planning * units)
         return gain > 0;
-    planner->was_hasty = true;
+    planner->is_estimate = true;
     return false;
 }
 

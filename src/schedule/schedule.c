@@ -1,6 +1,4 @@
 /* Which of the planners takes a transfer, by its size. */
-#include <limits.h>
-
 #include "src/base/arithmetic.h"
 #include "src/schedule/far.h"
 #include "src/schedule/near.h"
@@ -139,8 +137,7 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
     const int64_t footprint = written + rsd_min(read, transfer->src.high - transfer->src.low);
     struct rsd_nest nest, remainder;
 
-    if (rsd_max(read, written) >= 2 * tuning->thread_share)
-        s->parts = (int)rsd_min(rsd_max(read, written) / tuning->thread_share, INT_MAX);
+    s->parts = rsd_threads_worth(rsd_max(read, written), tuning);
     rsd_nest_assign(&nest, &transfer->nest);
     unfold_overlapping_cell(&nest);
     if (footprint < far_from(&nest, tuning)) {
@@ -156,30 +153,28 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
         plan_near(&regions[s->region_count++], &remainder, planner);
 }
 
-static struct rsd_reach reach_of(struct rsd_span span, int64_t offset)
+static struct rsd_reach reach_of(struct rsd_span span)
 {
-    return (struct rsd_reach){span.low - offset, span.high - span.low};
+    return (struct rsd_reach){span.low, span.high - span.low};
 }
 
 void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
                        const struct rsd_transfer *transfer, struct rsd_target target,
-                       enum rsd_use use)
+                       enum rsd_effort effort)
 {
     enum { MOST_REGIONS = 2 };
 
-    *s = (struct rsd_schedule){.dst = reach_of(transfer->dst, transfer->offsets.dst),
-                               .src = reach_of(transfer->src, transfer->offsets.src),
+    *s = (struct rsd_schedule){.dst = reach_of(transfer->dst),
+                               .src = reach_of(transfer->src),
                                .isa = target.isa,
                                .parts = 1};
-    if (transfer->src.count == 0)
-        return;
 
     struct rsd_planner planner = {
         .set = rsd_sets[s->isa],
         .tuning = target.tuning,
         .arena = arena,
         .transfer = transfer,
-        .use = use,
+        .effort = effort,
         .units = rsd_nest_units(&transfer->nest),
     };
     struct rsd_region *const regions = rsd_take(arena, MOST_REGIONS * sizeof *regions);
@@ -193,7 +188,7 @@ void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
         plan_serial(regions, &transfer->nest, &planner);
     else
         plan_regions(s, regions, &planner);
-    s->is_hasty = planner.was_hasty;
+    s->is_estimate = planner.is_estimate;
 
     const struct rsd_route *const route = &regions->sweep->route;
     if (s->region_count == 1 && !regions->fill && regions->strips.count == 0 &&

@@ -143,8 +143,8 @@ struct rsd_schedule {
     struct rsd_reach dst, src;
     enum rsd_isa isa;
     int parts;        /* how many threads are worth waking */
-    bool is_hasty;    /* a plan that is used again could be faster */
-    int region_count; /* 0 if the copy is empty, or is the one pass below */
+    bool is_estimate; /* a plan that is used again could be faster */
+    int region_count; /* 0 if the copy is the one pass below */
 
     const struct rsd_pass *only_pass; /* or NULL */
     struct rsd_offset origin;         /* of that pass */
@@ -155,13 +155,13 @@ struct rsd_schedule {
     bool wants_workspace;
 };
 
-/* Whether planning is paid for by one run. */
-enum rsd_use { RSD_USED_ONCE, RSD_REUSED };
+/* An estimate skips any choice that would take longer to weigh than it can save in one run. */
+enum rsd_effort { RSD_ESTIMATE, RSD_THOROUGH };
 
 /* Takes at most RSD_SCHEDULE_BYTES of the arena, and the same amount for the same arguments. */
 void rsd_plan_schedule(struct rsd_schedule *schedule, struct rsd_arena *arena,
                        const struct rsd_transfer *transfer, struct rsd_target target,
-                       enum rsd_use use);
+                       enum rsd_effort effort);
 
 /* Or NULL, if it has none. */
 const struct rsd_streamer *rsd_streamer_of(enum rsd_isa isa);

@@ -1,4 +1,4 @@
-/* Spells a copy as a row of a workload file. docs/benchmark.md has the format. */
+/* Spells a call as a row of a workload file. docs/benchmark.md has the format. */
 #include "src/trace/trace.h"
 
 #include <inttypes.h>
@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "kernels/convert/types.h"
-#include "src/layout/tensor.h"
+#include "src/problem/pieces.h"
 #include "src/trace/file.h"
 
 static const char header[] = "name\tgroup\telem_bytes\tsizes\tsrc_strides\tdst_strides\t"
@@ -66,11 +66,25 @@ static const char *obstacle(const restride_tensor *dst, const restride_tensor *s
     return is_too_large(dst) || is_too_large(src) ? "more than 64 GiB" : NULL;
 }
 
+/* What the row leaves out. */
+static void add_note(struct text *text, const struct rsd_problem *problem,
+                     const struct rsd_traced_cast *cast)
+{
+    const char *const of_operation = problem->kind == RESTRIDE_OPERATION_COPY ? NULL
+                                     : rsd_is_indexed(problem) ? "timed without its indices"
+                                                               : "its largest piece";
+    const char *const of_cast = cast ? cast->note : NULL;
+
+    add(text, "\t%s%s%s\n", of_operation ? of_operation : "", of_operation && of_cast ? "; " : "",
+        of_cast ? of_cast : "");
+}
+
 /* All but the name. */
-static void add_fields(struct text *text, const restride_tensor *dst, const restride_tensor *src,
+static void add_fields(struct text *text, const struct rsd_problem *problem,
+                       const restride_tensor *dst, const restride_tensor *src,
                        const struct rsd_traced_cast *cast)
 {
-    add(text, "\t%s\t%zu", cast ? "convert" : "copy", rsd_is_packed(src) ? 0 : src->elem_size);
+    add(text, "\t%s\t%zu", rsd_operation_name(problem), rsd_is_packed(src) ? 0 : src->elem_size);
     add_list(text, src->sizes, src->rank);
     add_list(text, src->strides, src->rank);
     add_list(text, dst->strides, dst->rank);
@@ -80,9 +94,10 @@ static void add_fields(struct text *text, const restride_tensor *dst, const rest
             add(text, "%d", cast->scaled_dim);
         else if (cast->is_scaled)
             add(text, "all");
-        add(text, "\t%s", cast->does_more ? "timed without its function and flags" : "");
+    } else {
+        add(text, "\t\t\t");
     }
-    add(text, "%s\n", cast ? "" : "\t\t\t\t");
+    add_note(text, problem, cast);
 }
 
 /* FNV-1a. It is the same in every process, so a layout keeps its name. */
@@ -103,15 +118,12 @@ static bool was_just_seen(uint64_t hash)
     return atomic_exchange(&seen[hash % (sizeof seen / sizeof *seen)], hash) == hash;
 }
 
-void rsd_trace(const restride_tensor *dst, const restride_tensor *src,
-               const struct rsd_traced_cast *cast)
+static void add_row(const struct rsd_problem *problem, const restride_tensor *dst,
+                    const restride_tensor *src, const struct rsd_traced_cast *cast)
 {
     struct text row = {0};
 
-    for (int k = 0; k < src->rank; k++)
-        if (src->sizes[k] == 0)
-            return;
-    add_fields(&row, dst, src, cast);
+    add_fields(&row, problem, dst, src, cast);
     const uint64_t hash = hash_of(&row);
     if (was_just_seen(hash))
         return;
@@ -124,6 +136,59 @@ void rsd_trace(const restride_tensor *dst, const restride_tensor *src,
     for (int k = 0; k < src->rank && row.length < sizes_end; k++)
         add(&row, "%" PRId64 "%c", src->sizes[k], k + 1 < src->rank ? 'x' : '_');
     add(&row, "%012" PRIx64, hash >> 16);
-    add_fields(&row, dst, src, cast);
+    add_fields(&row, problem, dst, src, cast);
     rsd_add_to_trace(header, row.bytes);
+}
+
+/* A row is one copy, so any other operation is given by its largest piece. */
+struct largest {
+    struct rsd_piece_visitor visitor;
+    int64_t elements;
+    restride_tensor tensors[2];
+};
+
+static void keep_if_largest(struct rsd_piece_visitor *visitor, const struct rsd_piece *piece)
+{
+    struct largest *const largest = (struct largest *)visitor;
+    const struct rsd_problem *const problem = visitor->problem;
+    const enum rsd_side side = rsd_opposite(rsd_whole_side(problem));
+    restride_tensor whole, other;
+
+    rsd_borrow(&whole, rsd_whole(problem));
+    rsd_borrow(&other, &whole);
+    other.elem_size = rsd_elem_size(problem, side);
+    for (int k = 0; k < whole.rank; k++) {
+        const struct rsd_range range = piece->ranges[k];
+        const bool is_indexed = piece->turns == RSD_BY_INDEX && k == problem->dim;
+        whole.sizes[k] = other.sizes[k] = is_indexed ? range.repeats : range.count;
+        other.strides[k] = range.stride / rsd_stride_unit(&other);
+        /* A put into one index. No row may write an element twice. */
+        if (side == RSD_DST && range.stride == 0)
+            whole.sizes[k] = other.sizes[k] = 1;
+    }
+    if (rsd_element_count(&whole) > largest->elements) {
+        largest->elements = rsd_element_count(&whole);
+        rsd_borrow(&largest->tensors[side], &other);
+        rsd_borrow(&largest->tensors[rsd_opposite(side)], &whole);
+    }
+}
+
+void rsd_trace(const struct rsd_problem *problem, const struct rsd_traced_cast *cast)
+{
+    struct largest largest;
+    struct rsd_order order;
+
+    if (rsd_element_count(rsd_whole(problem)) == 0)
+        return;
+    if (problem->kind == RESTRIDE_OPERATION_COPY) {
+        add_row(problem, rsd_whole(problem), rsd_other(problem, 0), cast);
+        return;
+    }
+    rsd_order_dims(&order, rsd_whole(problem), rsd_whole(problem));
+    largest.visitor = (struct rsd_piece_visitor){
+        problem, &order, rsd_choose_looped_dims(problem, &order), keep_if_largest};
+    largest.elements = 0;
+    rsd_list_pieces(&largest.visitor);
+    if (largest.elements > 0)
+        add_row(problem, &largest.tensors[RSD_DST], &largest.tensors[RSD_SRC], cast);
 }

@@ -55,11 +55,14 @@ static void print_decision(FILE *out, const struct workload *row, struct rsd_tar
     struct rsd_arena arena = rsd_arena_in(memory, sizeof memory);
     struct rsd_transfer transfer;
     struct rsd_schedule schedule;
+    struct rsd_nest loops;
 
-    if (rsd_describe(&transfer, &row->dst, &row->src, NULL) != RESTRIDE_OK)
-        return;                                    /* a conversion */
+    if (row->dst.elem_size != row->src.elem_size) /* a conversion */
+        return;
+    rsd_nest_of(&loops, (struct rsd_axis){(int64_t)row->src.elem_size, 1, 1}, &row->dst, &row->src);
+    rsd_describe_transfer(&transfer, &loops);
     transfer.starts_a_line = row->dst.offset == 0; /* as the benchmark's buffers do */
-    rsd_plan_schedule(&schedule, &arena, &transfer, target, RSD_REUSED);
+    rsd_plan_schedule(&schedule, &arena, &transfer, target, RSD_THOROUGH);
     fprintf(out, "%-24s %s:", row->name, rsd_name_kernels(&schedule).text);
     if (schedule.only_pass)
         fputs(" one pass,", out);

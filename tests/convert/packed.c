@@ -197,9 +197,9 @@ static void views_and_fresh_results(void **state)
     assert_non_null(result.allocation);
     assert_memory_equal(result.data, "\x54\x06", 2);
 
-    assert_int_equal(restride_fill(&result, NULL, NULL), RESTRIDE_ERR_UNSUPPORTED);
-    assert_non_null(strstr(restride_last_error(), "4-bit"));
-    assert_int_equal(restride_concat(&result, &result, 1, 0, NULL), RESTRIDE_ERR_UNSUPPORTED);
+    assert_ok(restride_fill(&result, &(unsigned char){0xf9}, NULL));
+    assert_memory_equal(result.data, "\x99\x09", 2);
+    assert_ok(restride_concat(&result, &view, 1, 0, NULL));
     assert_memory_equal(result.data, "\x54\x06", 2);
     restride_release(&result);
 }

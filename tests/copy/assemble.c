@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "bench/assembly.h"
-#include "src/assemble/check.h"
-#include "src/assemble/run.h"
+#include "src/base/options.h"
 #include "tests/support/isas.h"
 #include "tests/support/layouts.h"
 
@@ -173,31 +172,15 @@ static struct route {
     const char *kernels;
     bool needs_vectors, was_taken;
 } routes[] = {
-    {"convert", false, false}, {"+stream_stage_", true, false}, {"stream_runs_", true, false}};
+    {"convert", false, false}, {"+stream_stage_", true, false}, {"gather_cells", false, false}};
 
-/* For an operation that has no plan. Few jobs this small would get a team of threads. */
+/* With no plan. Few jobs this small would get a team of threads. */
 static void run_in_parts(int parts)
 {
-    static const enum rsd_operation operations[] = {
-        [FILL] = RSD_FILL, [CONCAT] = RSD_CONCAT, [SPLIT] = RSD_SPLIT, [PUT] = RSD_PUT};
-    struct rsd_request request = {operations[call.operation],
-                                  call.dsts,
-                                  call.srcs,
-                                  call.dst_count,
-                                  call.src_count,
-                                  call.dim,
-                                  call.indices,
-                                  .value = call.operation == FILL ? call.value : NULL,
-                                  .options = &options};
-    struct rsd_program *program = NULL;
+    const restride_operation operation = operation_of(&call);
 
-    assert_ok(rsd_check_request(&request));
-    if (element_count(rsd_whole(&request)) == 0)
-        return;
-    assert_ok(rsd_create_program(&program, &request, RSD_REUSED));
     for (int part = parts - 1; part >= 0; part--)
-        rsd_run_program(&(struct rsd_assembly){program, &request, true}, part, parts);
-    rsd_destroy_program(program);
+        assert_ok(restride_run_part(&operation, &options, part, parts));
 }
 
 /* In one call, by a plan, or by a plan's parts from the last to the first. */

@@ -250,7 +250,9 @@ static void overlap_is_never_missed(void **state)
 
         const bool shared = share_a_byte(&a, &b, sizeof buffer);
         if (shared || cases % 2)
-            assert_int_equal(rsd_may_overlap(&a, a_span, &b, b_span), shared);
+            assert_int_equal(rsd_may_overlap(rsd_memory_of(&a, a.data, a_span),
+                                             rsd_memory_of(&b, b.data, b_span)),
+                             shared);
     }
 }
 

@@ -1,7 +1,9 @@
 /* Everything up to the schedule is a pure function, so these tests touch no data. */
 #include <string.h>
 
-#include "src/assemble/program.h"
+#include <restride/operation.h>
+
+#include "src/base/options.h"
 #include "src/problem/overlap.h"
 #include "src/schedule/schedule.h"
 #include "tests/support/support.h"
@@ -15,9 +17,17 @@ static struct rsd_transfer transfer;
 static struct rsd_schedule schedule;
 static int64_t memory[RSD_SCHEDULE_BYTES / sizeof(int64_t)];
 
+static void describe_units(struct rsd_axis unit, restride_tensor dst, restride_tensor src)
+{
+    struct rsd_nest loops;
+
+    rsd_nest_of(&loops, unit, &dst, &src);
+    rsd_describe_transfer(&transfer, &loops);
+}
+
 static void describe(restride_tensor dst, restride_tensor src)
 {
-    assert_ok(rsd_describe(&transfer, &dst, &src, NULL));
+    describe_units((struct rsd_axis){(int64_t)src.elem_size, 1, 1}, dst, src);
 }
 
 /* Into a dense destination. */
@@ -30,7 +40,7 @@ static void plan(restride_tensor src)
     assert_ok(restride_wrap(&dst, NULL, src.elem_size, src.rank, src.sizes));
     describe(dst, src);
     rsd_plan_schedule(&schedule, &arena, &transfer,
-                      (struct rsd_target){rsd_options_isa(NULL), &tuning}, RSD_REUSED);
+                      (struct rsd_target){rsd_options_isa(NULL), &tuning}, RSD_THOROUGH);
 }
 
 static void assert_axis(int k, int64_t extent, int64_t src, int64_t dst)
@@ -69,29 +79,34 @@ static void a_destination_that_may_overlap_itself_keeps_index_order(void **state
     assert_axis(2, 3, 4, 1);
 }
 
-static enum rsd_overlap overlap_at(ptrdiff_t dst_ahead)
+static bool overlaps_at(restride_tensor layout, ptrdiff_t ahead)
 {
     static char buffer[4096];
-    return rsd_find_overlap(&transfer, buffer + 2048 + dst_ahead, buffer + 2048);
+    struct rsd_span span;
+
+    assert_ok(rsd_check_layout(&span, &layout, "the layout"));
+    return rsd_may_overlap(rsd_memory_of(&layout, buffer + 2048 + ahead, span),
+                           rsd_memory_of(&layout, buffer + 2048, span));
 }
 
 static void sides_that_interleave_are_apart(void **state)
 {
-    (void)state;
     /* Five columns of a matrix of twelve. */
-    describe(LAYOUT(4, DIMS(6, 5), DIMS(12, 1)), LAYOUT(4, DIMS(6, 5), DIMS(12, 1)));
-    assert_int_equal(overlap_at(0), RSD_IN_PLACE);
-    assert_int_equal(overlap_at(19), RSD_TANGLED);
-    assert_int_equal(overlap_at(20), RSD_APART);
-    assert_int_equal(overlap_at(28), RSD_APART);
-    assert_int_equal(overlap_at(29), RSD_TANGLED);
-    assert_int_equal(overlap_at(-20), RSD_APART);
-    assert_int_equal(overlap_at(48), RSD_TANGLED);
+    const restride_tensor columns = LAYOUT(4, DIMS(6, 5), DIMS(12, 1));
+    const restride_tensor run = LAYOUT(1, DIMS(100), DIMS(1));
 
-    describe(LAYOUT(1, DIMS(100), DIMS(1)), LAYOUT(1, DIMS(100), DIMS(1)));
-    assert_int_equal(overlap_at(99), RSD_SHIFTED);
-    assert_int_equal(overlap_at(100), RSD_APART);
-    assert_int_equal(overlap_at(-100), RSD_APART);
+    (void)state;
+    assert_true(overlaps_at(columns, 0));
+    assert_true(overlaps_at(columns, 19));
+    assert_false(overlaps_at(columns, 20));
+    assert_false(overlaps_at(columns, 28));
+    assert_true(overlaps_at(columns, 29));
+    assert_false(overlaps_at(columns, -20));
+    assert_true(overlaps_at(columns, 48));
+
+    assert_true(overlaps_at(run, 99));
+    assert_false(overlaps_at(run, 100));
+    assert_false(overlaps_at(run, -100));
 }
 
 static void plan_square_transpose(int64_t side)
@@ -164,7 +179,7 @@ static int64_t panel_extent(int axis)
         skip();
     rsd_override_tuning(&tuning, "fronts=4,most_fronts=16,read_run=1K");
     rsd_plan_schedule(&schedule, &arena, &transfer,
-                      (struct rsd_target){rsd_options_isa(NULL), &tuning}, RSD_REUSED);
+                      (struct rsd_target){rsd_options_isa(NULL), &tuning}, RSD_THOROUGH);
 
     const struct rsd_tiling *const panels = &schedule.regions->sweep->panels;
     for (int i = 0; i < panels->count; i++)
@@ -194,12 +209,14 @@ static void fronts_lengthen_the_runs_of_a_head_merge(void **state)
 /* Each repeat has its own scale, so the stage holds them all. */
 static void scaled_repeats_leave_room_for_whole_lines(void **state)
 {
-    static const struct rsd_conversion widening = {8, 4, 0, 600, NULL};
+    static const struct rsd_conversion widening = {8, 4, 0, 600, .apply = NULL};
     const restride_tensor dst = LAYOUT(8, DIMS(600, 8, 823), DIMS(6584, 823, 1));
     const restride_tensor src = LAYOUT(4, DIMS(600, 8, 823), DIMS(0, 1, 4984));
 
     (void)state;
-    assert_ok(rsd_describe(&transfer, &dst, &src, &widening));
+    describe_units((struct rsd_axis){1, 4, 8}, dst, src);
+    transfer.conversion = &widening;
+    transfer.start = (struct rsd_position){.repeat = 8L * 823, .step = 1};
     assert_true(panel_extent(1) * 8 >= 2L * RSD_LINE);
 }
 
@@ -232,22 +249,22 @@ static void no_ordinary_layout_of_small_cells_is_moved(void **state)
     }
 }
 
-static void assert_planes_take(const char *kernel, enum rsd_operation operation, int64_t rows)
+static void assert_planes_take(const char *kernel, restride_operation_kind kind, int64_t rows)
 {
     const struct rsd_tuning tuning = rsd_tuning_for(&caches, NULL);
     const restride_options options = {.max_isa = rsd_default_options.max_isa, .tuning = &tuning};
     const restride_tensor image = LAYOUT(1, DIMS(rows, 1000, 3), DIMS(3000, 3, 1));
     const restride_tensor plane = LAYOUT(1, DIMS(rows, 1000, 1), DIMS(1000, 1, 1));
     const restride_tensor planes[] = {plane, plane, plane};
-    const struct rsd_request concat = {RSD_CONCAT, &image, planes, 1, 3, 2, .options = &options};
-    const struct rsd_request split = {RSD_SPLIT, planes, &image, 3, 1, 2, .options = &options};
-    struct rsd_program *program = NULL;
+    const bool joins = kind == RESTRIDE_OPERATION_CONCAT;
+    const restride_operation operation = {kind, joins ? &image : planes, joins ? planes : &image, 3,
+                                          .dim = 2};
+    restride_plan *planned = NULL;
 
-    assert_ok(rsd_create_program(&program, operation == RSD_CONCAT ? &concat : &split, RSD_REUSED));
-    const struct rsd_kernel_names names = rsd_name_program(program);
-    rsd_destroy_program(program);
-    assert_memory_equal(names.text, kernel, strlen(kernel));
-    assert_int_equal(strstr(names.text, "+stream_") != NULL, rows > 5000);
+    assert_ok(restride_plan_operation(&planned, &operation, &options));
+    assert_memory_equal(restride_plan_kernel(planned), kernel, strlen(kernel));
+    assert_int_equal(strstr(restride_plan_kernel(planned), "+stream_") != NULL, rows > 5000);
+    restride_plan_destroy(planned);
 }
 
 static void planes_in_separate_buffers_take_a_channel_kernel(void **state)
@@ -256,8 +273,8 @@ static void planes_in_separate_buffers_take_a_channel_kernel(void **state)
     if (rsd_options_isa(NULL) == RSD_ISA_PORTABLE)
         skip();
     for (int64_t rows = 1; rows <= 10000; rows *= 100) {
-        assert_planes_take("join_1b_3", RSD_CONCAT, rows);
-        assert_planes_take("split_1b_3", RSD_SPLIT, rows);
+        assert_planes_take("join_1b_3", RESTRIDE_OPERATION_CONCAT, rows);
+        assert_planes_take("split_1b_3", RESTRIDE_OPERATION_SPLIT, rows);
     }
 }
 

@@ -64,7 +64,7 @@ static void count_part(const void *job, int part, int parts)
 static int threads_of_a_job(int cap)
 {
     atomic_int parts = 0, *const job = &parts;
-    const int threads = rsd_run_on_threads(WORTH, cap, count_part, &job);
+    const int threads = rsd_run_on_threads(WORTH, WORTH, cap, count_part, &job);
 
     return parts == (1 << threads) - 1 ? threads : 0;
 }

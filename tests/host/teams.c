@@ -74,7 +74,7 @@ static void *hold_roll_call(void *argument)
     struct roll_call *const call = argument;
 
     omp_set_num_threads(call->offered);
-    call->threads = rsd_run_on_threads(call->worth, call->cap, answer, &call);
+    call->threads = rsd_run_on_threads(call->worth, call->worth, call->cap, answer, &call);
     return NULL;
 }
 

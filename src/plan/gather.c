@@ -1,0 +1,262 @@
+/* One node for each turn of a piece: for each index of a take or a put, or for each of many
+ * operands that are alike. */
+#include "kernels/portable/gather.h"
+#include "src/base/arithmetic.h"
+#include "src/plan/nodes.h"
+#include "src/problem/indices.h"
+
+enum { TABLE = 256 };
+
+struct gather {
+    struct rsd_node node;
+    struct rsd_gathering gathering;
+    enum rsd_side side; /* on which the turns are not in order */
+    int64_t size;       /* of the indexed dimension there */
+    /* The slice, if it is one call of a kernel that can take the turns as a table of planes. */
+    const struct rsd_leaf *tabled;
+    rsd_gatherer *cell_kernel; /* or NULL, unless it is one small cell */
+};
+
+/* What one thread does of the turns in one band. */
+struct share {
+    int64_t first_turn; /* of the band */
+    int64_t first, end; /* from there */
+    int64_t low, high;  /* it leaves other indices to other threads */
+};
+
+static int64_t first_turn_of(const struct rsd_gathering *gathering,
+                             const struct rsd_context *context)
+{
+    return gathering->first +
+           (gathering->band_counter < 0
+                ? 0
+                : context->counters[gathering->band_counter].position * gathering->count);
+}
+
+/* Sets the context for a turn, and returns its index. That is negative for a fill. */
+static inline int64_t enter_turn(const struct gather *gather, struct rsd_context *context,
+                                 int64_t first_turn, int64_t turn)
+{
+    const struct rsd_gathering *const gathering = &gather->gathering;
+    const int64_t index =
+        gathering->turns == RSD_BY_INDEX
+            ? rsd_index_at(context->problem->indices, first_turn + turn, gather->size)
+            : 0;
+    const int64_t place = rsd_max(index, 0);
+
+    if (gathering->turns == RSD_BY_OPERAND)
+        context->operand_in_turn = gathering->first_operand + (int)(first_turn + turn);
+    context->counters[gathering->counter] = gather->side == RSD_SRC
+                                                ? (struct rsd_point){place, turn, turn}
+                                                : (struct rsd_point){turn, place, turn};
+    return index;
+}
+
+/* With `part` of each. `slice` is NULL if only the fills are left to do. */
+static void run_turns(const struct gather *gather, const struct rsd_node *slice,
+                      struct rsd_context *context, struct share share, struct rsd_part part)
+{
+    for (int64_t turn = share.first; turn < share.end; turn++) {
+        const int64_t index = enter_turn(gather, context, share.first_turn, turn);
+        const struct rsd_node *const node = index < 0 ? gather->gathering.fill
+                                            : index >= share.low && index < share.high ? slice
+                                                                                       : NULL;
+        if (node)
+            rsd_run_node(node, context, part);
+    }
+}
+
+/* ---- Turns as a table ---- */
+
+/* Where the slice is for turn 0 of the band, and for index 0. */
+static struct rsd_location locate_slice(const struct gather *gather, struct rsd_context *context,
+                                        int64_t first_turn)
+{
+    context->counters[gather->gathering.counter] = (struct rsd_point){0, 0, 0};
+    context->operand_in_turn = gather->gathering.first_operand + (int)first_turn;
+    return rsd_locate(&((const struct rsd_leaf *)gather->gathering.slice)->ports, context);
+}
+
+static inline struct rsd_offset offsets_of(enum rsd_side side, int64_t in_order, int64_t indexed)
+{
+    return side == RSD_SRC ? (struct rsd_offset){indexed, in_order}
+                           : (struct rsd_offset){in_order, indexed};
+}
+
+/* `side` and `is_wide` are constants wherever this is inlined. */
+__attribute__((always_inline)) static inline int
+list_indexed(struct rsd_offset *table, struct rsd_indices given, struct share share, int64_t size,
+             struct rsd_point strides, enum rsd_side side, bool is_wide)
+{
+    const struct rsd_indices indices = {is_wide ? given.wide : NULL, given.narrow};
+    const int64_t turn_stride = side == RSD_SRC ? strides.dst : strides.src;
+    const int64_t index_stride = side == RSD_SRC ? strides.src : strides.dst;
+    struct rsd_offset *next = table;
+
+    for (int64_t turn = share.first; turn < share.end; turn++) {
+        const int64_t index = rsd_index_at(indices, share.first_turn + turn, size);
+        *next = offsets_of(side, turn * turn_stride,
+                           (int64_t)((uint64_t)index * (uint64_t)index_stride));
+        next += (uint64_t)index - (uint64_t)share.low < (uint64_t)(share.high - share.low);
+    }
+    return (int)(next - table);
+}
+
+/* Lists at most TABLE turns that are no fills, from the slice's location. Returns how many. */
+static int list_turns(struct rsd_offset *table, const struct gather *gather,
+                      const struct rsd_problem *problem, struct share share)
+{
+    const struct rsd_gathering *const gathering = &gather->gathering;
+    const struct rsd_point strides =
+        ((const struct rsd_leaf *)gathering->slice)->ports.strides[gathering->counter];
+    const struct rsd_indices indices = problem->indices;
+    const enum rsd_side side = gather->side;
+
+    if (gathering->turns == RSD_BY_INDEX && side == RSD_SRC)
+        return indices.wide
+                   ? list_indexed(table, indices, share, gather->size, strides, RSD_SRC, 1)
+                   : list_indexed(table, indices, share, gather->size, strides, RSD_SRC, 0);
+    if (gathering->turns == RSD_BY_INDEX)
+        return indices.wide
+                   ? list_indexed(table, indices, share, gather->size, strides, RSD_DST, 1)
+                   : list_indexed(table, indices, share, gather->size, strides, RSD_DST, 0);
+
+    const int first = gathering->first_operand + (int)share.first_turn;
+    const uintptr_t base = (uintptr_t)rsd_base(problem, side, first);
+    for (int64_t turn = share.first; turn < share.end; turn++)
+        table[turn - share.first] =
+            offsets_of(side, turn * (side == RSD_SRC ? strides.dst : strides.src),
+                       (intptr_t)((uintptr_t)rsd_base(problem, side, first + (int)turn) - base));
+    return (int)(share.end - share.first);
+}
+
+/* Apart, so that other gathers do not pay for its frame. */
+__attribute__((noinline)) static void run_tabled(const struct gather *gather,
+                                                 struct rsd_context *context, struct share share)
+{
+    const struct rsd_schedule *const schedule = gather->tabled->schedule;
+    const struct rsd_location at = locate_slice(gather, context, share.first_turn);
+    struct rsd_grid grid = schedule->only_pass->grid;
+    struct rsd_offset table[TABLE];
+
+    grid.plane_table = table;
+    for (const int64_t end = share.end; share.first < end; share.first = share.end) {
+        share.end = rsd_min(share.first + TABLE, end);
+        grid.planes.extent = list_turns(table, gather, context->problem, share);
+        if (grid.planes.extent > 0)
+            schedule->only_pass->kernel.run(at.dst + schedule->origin.dst,
+                                            at.src + schedule->origin.src, &grid);
+    }
+}
+
+static void run_cells(const struct gather *gather, struct rsd_context *context, struct share share)
+{
+    const struct rsd_location at = locate_slice(gather, context, share.first_turn);
+    const struct rsd_point strides = gather->tabled->ports.strides[gather->gathering.counter];
+    const struct rsd_indices indices = context->problem->indices;
+    const int64_t first = share.first_turn + share.first;
+    const struct rsd_offset start = offsets_of(
+        gather->side, share.first * (gather->side == RSD_SRC ? strides.dst : strides.src), 0);
+
+    gather->cell_kernel(at.dst + start.dst, at.src + start.src,
+                        &(struct rsd_gathered){indices.wide ? indices.wide + first : NULL,
+                                               indices.wide ? NULL : indices.narrow + first,
+                                               gather->size,
+                                               {share.end - share.first, strides.src, strides.dst},
+                                               gather->side == RSD_SRC});
+}
+
+/* ---- The node ---- */
+
+static void run_gather(const struct rsd_node *node, struct rsd_context *context,
+                       struct rsd_part part)
+{
+    const struct gather *const gather = (const struct gather *)node;
+    const struct rsd_gathering *const gathering = &gather->gathering;
+    const bool has_fills = context->problem->has_fill_index;
+    struct share share = {first_turn_of(gathering, context), 0, gathering->count, 0, INT64_MAX};
+
+    if (part.count > 1 && gathering->slice && gathering->slice->parts >= part.count &&
+        gathering->count < 8L * part.count) {
+        run_turns(gather, gathering->slice, context, share, part);
+        return;
+    }
+    if (part.count > 1 && gathering->turns == RSD_BY_INDEX && gather->side == RSD_DST) {
+        /* One thread has all turns of an index, so the last wins. */
+        share.low = rsd_share(gather->size, part.index, part.count);
+        share.high = rsd_share(gather->size, part.index + 1, part.count);
+    } else if (part.count > 1) {
+        share.first = rsd_share(gathering->count, part.index, part.count);
+        share.end = rsd_share(gathering->count, part.index + 1, part.count);
+    }
+
+    if (gather->cell_kernel && !has_fills && share.high == INT64_MAX)
+        run_cells(gather, context, share);
+    else if (gather->tabled)
+        run_tabled(gather, context, share);
+    if (!gather->tabled || has_fills)
+        run_turns(gather, gather->tabled ? NULL : gathering->slice, context, share, RSD_WHOLE);
+}
+
+static void name_gather(const struct rsd_node *node, struct rsd_kernel_names *names)
+{
+    const struct gather *const gather = (const struct gather *)node;
+    const struct rsd_node *const child =
+        gather->gathering.slice ? gather->gathering.slice : gather->gathering.fill;
+
+    if (gather->cell_kernel)
+        rsd_add_kernel_name(names, "gather_cells");
+    else
+        child->type->name(child, names);
+}
+
+static void list_gather_lines(const struct rsd_node *node, struct rsd_context *context,
+                              struct rsd_line_list *lines)
+{
+    const struct gather *const gather = (const struct gather *)node;
+    const struct rsd_gathering *const gathering = &gather->gathering;
+    const struct rsd_leaf *const leaf = gathering->slice ? rsd_as_leaf(gathering->slice) : NULL;
+    const struct share share = {first_turn_of(gathering, context), 0,
+                                rsd_min(gathering->count, TABLE), 0, INT64_MAX};
+    struct rsd_offset table[TABLE];
+
+    if (!leaf || leaf->lines.count == 0)
+        return;
+
+    const uintptr_t src = (uintptr_t)locate_slice(gather, context, share.first_turn).src;
+    const int count = list_turns(table, gather, context->problem, share);
+    for (int i = 0; i < count; i++)
+        rsd_add_lines(lines, (const char *)(src + (uintptr_t)table[i].src), leaf->lines);
+}
+
+static void find_kernels(struct gather *gather)
+{
+    const struct rsd_node *const slice = gather->gathering.slice;
+    const struct rsd_leaf *const leaf = slice ? rsd_as_leaf(slice) : NULL;
+    const struct rsd_pass *const pass = leaf && !leaf->element ? leaf->schedule->only_pass : NULL;
+
+    gather->tabled = pass && pass->loop_count == 0 && pass->grid.planes.extent == 1 ? leaf : NULL;
+    gather->cell_kernel = gather->tabled && gather->gathering.turns == RSD_BY_INDEX &&
+                                  leaf->schedule->dst.low == 0 && leaf->schedule->src.low == 0 &&
+                                  pass->grid.cell == slice->bytes
+                              ? rsd_gatherer_of(slice->bytes)
+                              : NULL;
+}
+
+struct rsd_node *rsd_build_gather(struct rsd_builder *builder, const struct rsd_problem *problem,
+                                  struct rsd_gathering gathering)
+{
+    static const struct rsd_node_type type = {run_gather, name_gather, list_gather_lines};
+    const struct rsd_node *const child = gathering.slice ? gathering.slice : gathering.fill;
+    struct gather *const gather =
+        child ? rsd_build_node(builder, &type, sizeof *gather, gathering.count * child->bytes, true)
+              : NULL;
+
+    if (!gather)
+        return NULL;
+    gather->gathering = gathering;
+    gather->side = rsd_opposite(rsd_whole_side(problem));
+    gather->size = rsd_other(problem, 0)->sizes[problem->dim];
+    find_kernels(gather);
+    return &gather->node;
+}

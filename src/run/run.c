@@ -1,0 +1,185 @@
+#include "src/run/run.h"
+
+#include "src/base/arithmetic.h"
+#include "src/base/error.h"
+#include "src/in_place/in_place.h"
+#include "src/memory/allocation.h"
+#include "src/plan/recent.h"
+#include "src/problem/check.h"
+#include "src/problem/operands.h"
+#include "src/run/phases.h"
+#include "src/solve/solve.h"
+#include "src/trace/trace.h"
+
+/* ---- Finding the plan ---- */
+
+/* The parts of one job must all cut it alike, whatever each thread has planned before. So they take
+ * no estimate, and keep their plans apart. */
+static bool is_one_part(struct rsd_part part)
+{
+    return part.count > 0;
+}
+
+/* Apart, so that running the plan does not pay for its frame. */
+__attribute__((noinline)) static const struct rsd_plan *recall(const struct rsd_problem *problem,
+                                                               struct rsd_part part)
+{
+    int64_t words[RSD_KEY_WORDS];
+    struct rsd_key key;
+
+    return rsd_spell_key(&key, words, problem, is_one_part(part)) ? rsd_recall(RSD_PLANS, &key)
+                                                                  : NULL;
+}
+
+/* Returns whether the plan may be remembered. The arena has no room if this thread can lend none.
+ * Apart for the same reason. */
+__attribute__((noinline)) static bool borrow_arena(struct rsd_arena *arena, enum rsd_effort *effort,
+                                                   const struct rsd_problem *problem,
+                                                   struct rsd_part part)
+{
+    int64_t words[RSD_KEY_WORDS];
+    struct rsd_key key;
+    const bool has_key = rsd_spell_key(&key, words, problem, is_one_part(part));
+
+    *arena = (struct rsd_arena){0};
+    return rsd_lend_arena(arena, effort, RSD_PLANS, has_key ? &key : NULL) && has_key;
+}
+
+static restride_status solve_and_run(const struct rsd_problem *problem, struct rsd_part part,
+                                     struct rsd_arena arena, enum rsd_effort effort, bool may_keep)
+{
+    struct rsd_builder builder;
+
+    rsd_start_plan(&builder, arena, problem->options, is_one_part(part) ? RSD_THOROUGH : effort);
+    RSD_TRY(rsd_solve(&builder, problem));
+    if (may_keep && !builder.chunks)
+        rsd_remember(RSD_PLANS, builder.plan, builder.plan->is_estimate, &builder.arena);
+    if (rsd_machine()->trace && !problem->conversion)
+        rsd_trace(problem, NULL);
+
+    const restride_status status = rsd_run_phases(problem, builder.plan, part);
+    rsd_free_chunks(builder.chunks);
+    return status;
+}
+
+/* So that a copy needs no malloc() even then. Apart, so that nothing else pays for its frame. */
+__attribute__((noinline)) static restride_status solve_on_stack(const struct rsd_problem *problem,
+                                                                struct rsd_part part)
+{
+    int64_t memory[(RSD_SCHEDULE_BYTES + (4 << 10)) / sizeof(int64_t)];
+
+    return solve_and_run(problem, part, rsd_arena_in(memory, sizeof memory), RSD_ESTIMATE, false);
+}
+
+static restride_status plan_and_run(const struct rsd_problem *problem, struct rsd_part part)
+{
+    struct rsd_arena arena;
+    enum rsd_effort effort;
+    const bool may_keep = borrow_arena(&arena, &effort, problem, part);
+
+    if (!arena.next && problem->kind == RESTRIDE_OPERATION_COPY)
+        return solve_on_stack(problem, part);
+    return solve_and_run(problem, part, arena, effort, may_keep);
+}
+
+/* ---- Overlap ---- */
+
+static restride_status find_shuffle(struct rsd_problem *problem)
+{
+    struct rsd_block seen;
+
+    RSD_TRY(rsd_allocate(&seen, rsd_divide_up(rsd_index_count(problem), 8),
+                         &problem->options->allocator));
+    problem->overlap.is_shuffle = rsd_indices_permute(problem, seen.data);
+    rsd_free(seen.allocation);
+    return RESTRIDE_OK;
+}
+
+/* The plan of operands that are apart is no use here. */
+static restride_status run_overlapping(struct rsd_problem *problem, struct rsd_part part)
+{
+    if (!is_one_part(part) && problem->overlap.reads_what_it_writes &&
+        rsd_could_shuffle_in_place(problem))
+        RSD_TRY(find_shuffle(problem));
+
+    const struct rsd_plan *const plan = recall(problem, part);
+    return plan ? rsd_run_phases(problem, plan, part) : plan_and_run(problem, part);
+}
+
+/* The indices or the value lie in a destination, so the call gets a copy of them. */
+static restride_status run_with_copied_arguments(struct rsd_problem *problem, struct rsd_part part)
+{
+    struct rsd_block arguments;
+
+    if (is_one_part(part))
+        return rsd_refuse_overlapping_part();
+    RSD_TRY(rsd_allocate(&arguments, rsd_argument_bytes(problem), &problem->options->allocator));
+    rsd_copy_arguments(problem, arguments.data);
+
+    const restride_status status = run_overlapping(problem, part);
+    rsd_free(arguments.allocation);
+    return status;
+}
+
+/* ---- The driver ---- */
+
+restride_status rsd_check_part(struct rsd_part part)
+{
+    if (part.index < 0 || part.index >= part.count)
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "there is no part %d of %d", part.index, part.count);
+    return RESTRIDE_OK;
+}
+
+restride_status rsd_run(struct rsd_problem *problem, const struct rsd_plan *plan,
+                        struct rsd_part part)
+{
+    const bool is_planned = plan;
+    bool writes_arguments;
+
+    if (!plan && !(plan = recall(problem, part)))
+        RSD_TRY(rsd_check_problem(problem));
+    if (rsd_is_indexed(problem) && !problem->has_checked_indices) {
+        struct rsd_problem copy;
+        restride_tensor view;
+
+        RSD_TRY(rsd_check_indices(problem));
+        if (!is_planned && rsd_index_by_view(&copy, &view, problem))
+            return rsd_run(&copy, NULL, part);
+    }
+    RSD_TRY(rsd_place_operands(problem, &writes_arguments));
+    if (writes_arguments)
+        return run_with_copied_arguments(problem, part);
+    if (rsd_has_overlap(problem))
+        return run_overlapping(problem, part);
+    return plan ? rsd_run_phases(problem, plan, part) : plan_and_run(problem, part);
+}
+
+/* Apart, so that the shortcut does not pay for its frame. */
+__attribute__((noinline)) static restride_status
+run_copy_with_checks(const restride_tensor *dst, const restride_tensor *src,
+                     const struct rsd_conversion *conversion, const restride_options *options,
+                     const struct rsd_plan *plan)
+{
+    struct rsd_problem problem = rsd_copy_problem(dst, src, conversion, options);
+
+    return rsd_run(&problem, plan, RSD_ALL_PARTS);
+}
+
+restride_status rsd_run_copy(const restride_tensor *dst, const restride_tensor *src,
+                             const struct rsd_conversion *conversion,
+                             const restride_options *options)
+{
+    const struct rsd_problem problem = rsd_copy_problem(dst, src, conversion, options);
+    int64_t words[RSD_COPY_KEY_WORDS];
+    struct rsd_key key;
+    struct rsd_offset offsets;
+    const struct rsd_plan *const plan =
+        rsd_spell_key(&key, words, &problem, false) ? rsd_recall(RSD_PLANS, &key) : NULL;
+
+    if (plan && plan->shortcut &&
+        rsd_multiply(&offsets.dst, dst->offset, (int64_t)dst->elem_size) &&
+        rsd_multiply(&offsets.src, src->offset, (int64_t)src->elem_size) &&
+        rsd_take_shortcut(plan->shortcut, conversion, dst->data, src->data, offsets))
+        return RESTRIDE_OK;
+    return run_copy_with_checks(dst, src, conversion, options, plan);
+}

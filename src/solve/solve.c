@@ -1,0 +1,218 @@
+#include "src/solve/solve.h"
+
+#include "src/base/arithmetic.h"
+#include "src/base/error.h"
+#include "src/in_place/in_place.h"
+#include "src/packed/packed.h"
+#include "src/problem/check.h"
+#include "src/solve/channel_map.h"
+#include "src/solve/group.h"
+#include "src/solve/piece.h"
+
+/* ---- One phase, whose sides are apart ---- */
+
+/* A copy is one move, and so is a map of channels. Returns false for any other problem. */
+static bool describe_only_move(struct rsd_move *move, const struct rsd_solver *solver)
+{
+    const struct rsd_problem *const problem = solver->problem;
+    struct rsd_range ranges[RESTRIDE_MAX_RANK];
+
+    if (problem->kind != RESTRIDE_OPERATION_COPY)
+        return !problem->overlap.at_home && rsd_describe_channel_map(move, solver);
+
+    const restride_tensor *const src = rsd_other(problem, 0);
+    const struct rsd_piece piece = {0, rsd_first_half(src), RSD_NO_TURNS, ranges};
+    for (int k = 0; k < src->rank; k++)
+        ranges[k] = (struct rsd_range){0, src->sizes[k], rsd_step(src, k), 1, 0};
+    return rsd_describe_move(
+        move, solver, (struct rsd_placed_piece){&piece, &solver->whole, problem->conversion});
+}
+
+/* Leaves the bit set `looped` to loops, which the solver is then in. Returns how many they are. */
+static int enter_loops(struct rsd_loop *loops, struct rsd_solver *solver, uint64_t looped)
+{
+    const struct rsd_problem *const problem = solver->problem;
+    const int64_t *const sizes = solver->shape->sizes;
+    struct rsd_order *const order = &solver->order;
+    int kept = 0;
+
+    for (int i = 0; i < order->count; i++) {
+        const int k = order->dims[i];
+        if (!(looped & rsd_bit(k)))
+            order->dims[kept++] = k;
+        else if (problem->kind == RESTRIDE_OPERATION_PAD)
+            loops[rsd_enter_loop(solver, k, 1)] =
+                (struct rsd_loop){sizes[k], RSD_BORDER_LOOP, rsd_other(problem, 0)->sizes[k],
+                                  problem->before[k], problem->mode};
+    }
+    order->count = kept;
+    for (int i = 0; i < problem->tiled_count; i++) {
+        const restride_tensor *const plain = rsd_other(problem, 0);
+        const int k = problem->tiled[i], inner = plain->rank + i;
+        if (!(looped & rsd_bit(k)))
+            continue;
+        loops[rsd_enter_loop(solver, inner, 1)] = (struct rsd_loop){
+            .extent = sizes[inner], .kind = RSD_TILE_LOOP, .size = plain->sizes[k]};
+        loops[rsd_enter_loop(solver, k, 1)] = (struct rsd_loop){.extent = sizes[k]};
+    }
+    return solver->loop_count;
+}
+
+/* The value, in all that one turn of those loops covers. */
+__attribute__((noinline)) static struct rsd_node *solve_beyond(struct rsd_solver *solver,
+                                                               uint64_t looped)
+{
+    struct rsd_range ranges[RESTRIDE_MAX_RANK];
+
+    for (int k = 0; k < solver->shape->rank; k++)
+        ranges[k] =
+            (struct rsd_range){0, looped & rsd_bit(k) ? 1 : solver->shape->sizes[k], 0, 1, 0};
+    return rsd_solve_piece(
+        solver, (struct rsd_placed_piece){&(struct rsd_piece){RSD_VALUE, 0, RSD_NO_TURNS, ranges},
+                                          &solver->whole, solver->problem->conversion});
+}
+
+/* Apart, so that a copy does not pay for its frame. */
+__attribute__((noinline)) static struct rsd_node *solve_pieces(struct rsd_solver *solver)
+{
+    const struct rsd_order order = solver->order;
+    const uint64_t looped = rsd_choose_looped_dims(solver->problem, &order);
+    struct rsd_loop loops[RSD_MOST_LOOPS];
+    struct rsd_looping looping = {.count = enter_loops(loops, solver, looped), .loops = loops};
+
+    looping.body = rsd_solve_groups(solver, &order, looped);
+    if (looped && solver->problem->kind == RESTRIDE_OPERATION_PACK)
+        looping.beyond = solve_beyond(solver, looped);
+    return rsd_build_loop(solver->builder, looping);
+}
+
+static void add_phase(struct rsd_solver *solver, int64_t scratch_bytes)
+{
+    struct rsd_move move;
+    struct rsd_node *const node = describe_only_move(&move, solver)
+                                      ? rsd_solve_move(solver->builder, &move)
+                                      : solve_pieces(solver);
+
+    if (node && solver->is_serial)
+        rsd_keep_in_order(node);
+    rsd_add_phase(solver->builder, node, scratch_bytes, 0);
+}
+
+/* ---- The solvers of a whole problem. Each adds its phases and returns true, or declines ---- */
+
+/* Whether its pieces come in the order in which a destination that overlaps itself is written. */
+static bool has_ordered_pieces(const struct rsd_problem *problem)
+{
+    return problem->kind == RESTRIDE_OPERATION_COPY || problem->kind == RESTRIDE_OPERATION_FILL ||
+           rsd_scatters(problem);
+}
+
+static bool solve_apart(struct rsd_solver *solver)
+{
+    const struct rsd_problem *const problem = solver->problem;
+
+    /* A loop over borders would also copy the source to where it already is. */
+    if (problem->overlap.reads_what_it_writes ||
+        (solver->is_serial && !has_ordered_pieces(problem)) ||
+        (problem->overlap.at_home && rsd_choose_looped_dims(problem, &solver->order)))
+        return false;
+    add_phase(solver, 0);
+    return true;
+}
+
+static bool solve_in_place(struct rsd_solver *solver)
+{
+    const struct rsd_problem *const problem = solver->problem;
+    struct rsd_move move;
+
+    if (!problem->overlap.reads_what_it_writes)
+        return false;
+    if (describe_only_move(&move, solver)) {
+        rsd_pair_up(&move);
+        if (!move.is_packed[RSD_SRC] && !move.is_packed[RSD_DST] &&
+            rsd_solve_move_in_place(solver->builder, &move, problem->overlap.distance))
+            return true;
+    }
+    return rsd_solve_roll_in_place(solver->builder, problem) ||
+           rsd_solve_shuffle_in_place(solver->builder, problem);
+}
+
+/* A dense tensor for one side of the problem, in the order of its stores. Returns its bytes. */
+static int64_t lay_out_temporary(restride_tensor *temporary, const struct rsd_problem *problem,
+                                 enum rsd_side side)
+{
+    struct rsd_order order;
+    int64_t count = 1;
+
+    rsd_borrow(temporary, problem->sides[side].tensors);
+    temporary->data = NULL;
+    temporary->offset = 0;
+    temporary->elem_size = rsd_elem_size(problem, side);
+    rsd_order_positions(&order, problem);
+    for (int i = 0; i < order.count; count *= temporary->sizes[order.dims[i++]])
+        temporary->strides[order.dims[i]] = count;
+    return rsd_bytes_of(problem, side, count);
+}
+
+/* A copy, a split and a put read their source into it first. The others put their result together
+ * there, so that the temporary is never larger than the one tensor that all their pieces share. */
+static bool solve_through_temporary(struct rsd_solver *solver)
+{
+    const struct rsd_problem *const original = solver->problem;
+    struct rsd_builder *const builder = solver->builder;
+    const bool reads_first = original->kind == RESTRIDE_OPERATION_COPY || rsd_scatters(original);
+    const enum rsd_side side = reads_first ? RSD_SRC : RSD_DST;
+    restride_tensor temporary;
+    const int64_t bytes = lay_out_temporary(&temporary, original, side);
+    struct rsd_problem work = *original;
+    struct rsd_problem copy = rsd_copy_problem(&temporary, &temporary, NULL, original->options);
+
+    work.sides[side] = copy.sides[side];
+    work.overlap = (struct rsd_overlap){.destinations_collide = work.overlap.destinations_collide};
+    copy.sides[side] = original->sides[side];
+    rsd_start_solver(solver, builder, reads_first ? &copy : &work, original);
+    add_phase(solver, bytes);
+    rsd_start_solver(solver, builder, reads_first ? &work : &copy, original);
+    add_phase(solver, bytes);
+    solver->problem = original;
+    builder->plan->method = "temporary";
+    return true;
+}
+
+static bool (*const solvers[])(struct rsd_solver *solver) = {solve_apart, solve_in_place,
+                                                             solve_through_temporary};
+
+/* ---- The plan ---- */
+
+static const struct rsd_schedule *find_shortcut(const struct rsd_plan *plan,
+                                                const struct rsd_problem *problem)
+{
+    const struct rsd_leaf *const leaf = plan->phases ? rsd_as_leaf(plan->phases->node) : NULL;
+
+    return problem->kind == RESTRIDE_OPERATION_COPY && leaf && !rsd_has_overlap(problem) &&
+                   plan->parts == 1 && !rsd_machine()->verbose &&
+                   !rsd_is_packed(rsd_whole(problem)) && !rsd_is_packed(rsd_other(problem, 0)) &&
+                   (!leaf->element || rsd_is_plain_conversion(leaf->element))
+               ? leaf->schedule
+               : NULL;
+}
+
+restride_status rsd_solve(struct rsd_builder *builder, const struct rsd_problem *given)
+{
+    restride_tensor tensors[2];
+    const struct rsd_problem problem = rsd_in_whole_elements(tensors, given);
+    struct rsd_solver solver;
+
+    if (builder->plan && rsd_element_count(rsd_whole(&problem)) > 0) {
+        rsd_start_solver(&solver, builder, &problem, &problem);
+        for (size_t i = 0; !solvers[i](&solver); i++)
+            continue;
+    }
+    if (builder->has_failed || !builder->plan) {
+        rsd_free_chunks(builder->chunks);
+        builder->chunks = NULL;
+        return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory for a plan");
+    }
+    builder->plan->shortcut = find_shortcut(builder->plan, &problem);
+    return RESTRIDE_OK;
+}

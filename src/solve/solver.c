@@ -1,0 +1,86 @@
+#include "src/solve/solver.h"
+
+#include "src/problem/overlap.h"
+
+/* Positions as if they were a tensor with the dimensions of rsd_scaled(). */
+static void lay_out_positions(struct rsd_view *positions, const struct rsd_problem *problem)
+{
+    const restride_tensor *const scaled = rsd_scaled(problem), *const whole = rsd_whole(problem);
+    const int dim = problem->conversion->dim;
+    struct rsd_order order;
+    int64_t count = 1;
+
+    positions->offset = 0;
+    positions->still_loops = 0;
+    for (int k = 0; k < whole->rank; k++)
+        positions->strides[k] = k == dim && scaled->sizes[k] > 1;
+    if (dim == RSD_EVERY_DIM)
+        rsd_order_positions(&order, problem);
+    for (int i = 0; dim == RSD_EVERY_DIM && i < order.count; i++) {
+        const int k = order.dims[i];
+        const bool is_reversed = order.reversed & rsd_bit(k);
+        positions->strides[k] = is_reversed ? -count : count;
+        positions->offset += is_reversed ? (scaled->sizes[k] - 1) * count : 0;
+        count *= scaled->sizes[k];
+    }
+    /* The whole of an unpack has two dimensions for one of its result. */
+    for (int i = 0; scaled != whole && i < problem->tiled_count; i++) {
+        const int k = problem->tiled[i], inner = scaled->rank + i;
+        positions->strides[inner] = positions->strides[k];
+        positions->strides[k] *= whole->sizes[k] > 1 ? whole->sizes[inner] : 0;
+    }
+}
+
+static bool stores_collide(const struct rsd_problem *problem)
+{
+    for (int i = 0; i < problem->sides[RSD_DST].count; i += rsd_count_alike(problem, RSD_DST, i))
+        if (rsd_may_overlap_itself(rsd_operand(problem, RSD_DST, i)))
+            return true;
+    return problem->overlap.destinations_collide;
+}
+
+static void find_sizes(struct rsd_solver *solver)
+{
+    const struct rsd_problem *const problem = solver->problem;
+
+    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
+        const size_t size = rsd_elem_size(problem, side);
+        solver->is_packed[side] = size == RESTRIDE_HALF_BYTE;
+        solver->sizes[side] = solver->is_packed[side] ? 1 : (int64_t)size;
+    }
+}
+
+void rsd_start_solver(struct rsd_solver *solver, struct rsd_builder *builder,
+                      const struct rsd_problem *problem, const struct rsd_problem *original)
+{
+    const restride_tensor *const whole = rsd_whole(problem);
+    const int64_t count = rsd_element_count(whole);
+
+    solver->builder = builder;
+    solver->tuning = builder->target.tuning;
+    solver->problem = problem;
+    solver->shape = whole;
+    solver->whole_side = rsd_whole_side(problem);
+    find_sizes(solver);
+    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++)
+        solver->is_scratch[side] = problem->sides[side].tensors != original->sides[side].tensors;
+    solver->is_serial = stores_collide(problem);
+    solver->is_far =
+        count >= solver->tuning->stream_from /
+                     (solver->sizes[RSD_DST] +
+                      (problem->kind == RESTRIDE_OPERATION_FILL ? 0 : solver->sizes[RSD_SRC]));
+    rsd_order_dims(&solver->order, whole, solver->is_serial ? NULL : whole);
+
+    solver->whole.operand = 0;
+    solver->whole.type = solver->whole_side;
+    solver->whole.offset = rsd_first_half(whole);
+    solver->whole.still_loops = 0;
+    for (int k = 0; k < whole->rank; k++)
+        solver->whole.strides[k] = rsd_step(whole, k);
+    if (problem->conversion)
+        lay_out_positions(&solver->positions, original);
+
+    solver->loop_count = solver->first_band_loop = 0;
+    solver->band.cut = 0;
+    solver->is_cached = solver->streams = false;
+}

@@ -199,6 +199,7 @@ static void views_and_fresh_results(void **state)
 
     assert_ok(restride_fill(&result, &(unsigned char){0xf9}, NULL));
     assert_memory_equal(result.data, "\x99\x09", 2);
+    assert_ok(restride_reshape(&view, &view, 1, DIMS(3), RESTRIDE_COPY_NEVER, NULL));
     assert_ok(restride_concat(&result, &view, 1, 0, NULL));
     assert_memory_equal(result.data, "\x54\x06", 2);
     restride_release(&result);

@@ -1,4 +1,4 @@
-BENCH_LISTS = workloads sizes sweep cliffs slow
+BENCH_LISTS = workloads models sizes sweep cliffs slow
 BENCH_DATA_FILES = $(BENCH_LISTS:%=bench/data/%.tsv)
 # restride-bench carries these, and compiles a peer when it is first asked for.
 PEER_SOURCES = \

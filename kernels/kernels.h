@@ -45,6 +45,18 @@ struct rsd_pattern {
     struct rsd_window windows[];          /* window_count for each vector */
 };
 
+/*
+ * How a transposer puts its cells together from the bytes of source pixels. It loads a lane of each
+ * row, and a lookup in that gives a lane of cells, each padded to a power of two. A block that is
+ * two lanes wide has a second load, which ends with the last byte that the block needs. A square
+ * loads every lane like the first, so its pixels must be as large as its cells.
+ */
+struct rsd_pixel_lookup {
+    uint8_t indices[2][RSD_LANE];
+    int64_t loads[2]; /* where each starts, from the row's first pixel */
+    int64_t step;     /* from one pixel of a row to the next */
+};
+
 /* Source lines that will be needed soon, as offsets from an address. */
 struct rsd_prefetches {
     uintptr_t base;
@@ -82,6 +94,11 @@ struct rsd_grid {
     int64_t cell;
     struct rsd_axis columns, rows, planes;
     const struct rsd_offset *plane_table; /* if not NULL, it stands for the planes' strides */
+    /* For a transposer. Its inner loop takes a *strip* of this many cells, which are whole blocks.
+     * 0 is for a grid that fits L1: the whole axis, or one square. */
+    int32_t strip;
+    bool prefetches;                       /* the lines of its next blocks. A square always does */
+    const struct rsd_pixel_lookup *lookup; /* if it looks up */
     union {
         struct {
             /* A channel kernel takes the one for its planes too, unless that is NULL. */
@@ -118,12 +135,23 @@ enum rsd_packing {
     RSD_PACKED_DST  /* each column does, so the destination is */
 };
 
+/* Along an axis of this many blocks of a line, a transposer spends one more to align the rest. */
+enum { RSD_BLOCKS_TO_ALIGN = 6 };
+
+/* Where a transposer's inner loop goes. */
+enum rsd_block_walk {
+    RSD_ALONG_ROWS,     /* so it writes long runs, and comes back to source lines */
+    RSD_ALONG_COLUMNS,  /* so it reads long runs, and comes back to destination lines */
+    RSD_ALONG_DIAGONALS /* its blocks are whole lines on both sides, and it comes back to none */
+};
+
 /* Copies blocks of cells. The rows' cells are adjacent in the destination, and the columns' in the
  * source. It takes any extents from `rows` and `columns` on. */
 struct rsd_transposer {
     struct rsd_kernel kernel, tabled; /* one with a packed side lacks the second */
     uint8_t cell, rows, columns;
-    bool along_rows; /* its inner loop goes; or else along the columns */
+    bool looks_up; /* it needs a struct rsd_pixel_lookup */
+    enum rsd_block_walk walk;
     enum rsd_packing packed;
     uint8_t most_packed; /* and on a packed side, up to this many */
     int cost;            /* of a block */

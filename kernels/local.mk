@@ -1,6 +1,7 @@
 libinternal_la_SOURCES += \
     kernels/isa.c kernels/isa.h \
     kernels/kernels.h \
+    kernels/body/blocks.h \
     kernels/body/channels.h \
     kernels/body/grid.h \
     kernels/body/interleave.h \

@@ -1,5 +1,4 @@
 #define SET avx2
-#define HAS_OWN_BLOCK
 #include "kernels/avx2/vec.h"
 
 #include <cpuid.h>
@@ -14,36 +13,10 @@
 
 #include "kernels/body/ragged.h"
 
-/* Cells of 3 and 6 bytes, as two tall blocks of 12 bytes a row. The second is loaded from 4 bytes
- * before it, so that neither reads past the row's 24. */
-INLINE void own_block(struct block b, int cell)
-{
-    const int side = RSD_LANE / PADDED(cell);
-
-    UNROLLED
-    for (int half = 0; half < 2; half++) {
-        const vec padding = vec_repeat_lane(padding_indices(cell) + (uint8_t)(4 * half));
-        struct starts upper = b.rows, lower = starts_from(b.rows, side);
-        vec v[4];
-        UNROLLED
-        for (int i = 0; i < side; i++) {
-            const lane lanes[] = {lane_load(start_of(&upper, i) + 8L * half, RSD_LANE),
-                                  lane_load(start_of(&lower, i) + 8L * half, RSD_LANE)};
-            v[i] = vec_lookup(vec_from_lanes(lanes), padding);
-        }
-        transpose_in_lanes(v, side, side, PADDED(cell));
-        UNROLLED
-        for (int j = 0; j < side; j++)
-            store_cells(start_of(&b.columns, half * side + j), v[j], cell);
-    }
-}
-
 /* clang-format off */
 #define BLOCKS(each)                                                                               \
     LINE_BLOCKS(each) TALL_BLOCKS(each) WIDE_BLOCKS(each) NARROW_BLOCKS(each)                      \
-    BAND_BLOCKS(each)                                                                              \
-    each(transpose_3b, OWN, 3, 8, 8)                                                               \
-    each(transpose_6b, OWN, 6, 4, 4)
+    RUN_BLOCKS(each) BAND_BLOCKS(each) SQUARE_BLOCKS(each) PIXEL_BLOCKS(each)
 #define CHANNELS(each) BYTE_CHANNELS(each) WORD_CHANNELS(each) EIGHT_CHANNELS(each)
 #define SHUFFLERS(each) LANE_SHUFFLERS(each) each(shuffle_vpermd, EVERY_COUNT, 32, 4, PLAIN, 7)
 

@@ -7,6 +7,7 @@ typedef __m256i vec;
 #define VEC_STREAM_BYTES 32
 #define VEC_PERMUTE_GRANULE 4
 #define VEC_HAS_LOOKUP
+#define VEC_CONSTRAINT "+x"
 enum { VEC_REGISTERS = 16, VEC_ACCESS_COST = 2, VEC_ZIP_COST = 2 };
 
 INLINE vec vec_load(const char *from)
@@ -42,6 +43,14 @@ INLINE vec vec_repeat_lane(lane repeated)
 INLINE lane vec_lane(vec v, int index)
 {
     return (lane)(index == 0 ? _mm256_castsi256_si128(v) : _mm256_extracti128_si256(v, 1));
+}
+
+INLINE void vec_transpose_lanes(vec *v)
+{
+    const vec low = _mm256_permute2x128_si256(v[0], v[1], 0x20);
+
+    v[1] = _mm256_permute2x128_si256(v[0], v[1], 0x31);
+    v[0] = low;
 }
 
 INLINE vec vec_zip_low(vec a, vec b, int cell)

@@ -13,15 +13,10 @@
 
 /* clang-format off */
 #define BLOCKS(each)                                                                               \
-    each(transpose_1b_square,  SQUARE, 1,  64, 64)                                                 \
-    each(transpose_2b_square,  SQUARE, 2,  32, 32)                                                 \
-    each(transpose_3b_square,  SQUARE, 3,  16, 16)                                                 \
-    each(transpose_4b_square,  SQUARE, 4,  16, 16)                                                 \
-    each(transpose_6b_square,  SQUARE, 6,  8,  8)                                                  \
-    each(transpose_8b_square,  SQUARE, 8,  8,  8)                                                  \
-    each(transpose_12b_square, SQUARE, 12, 4,  4)                                                  \
-    each(transpose_16b_square, SQUARE, 16, 4,  4)                                                  \
-    TALL_BLOCKS(each) WIDE_BLOCKS(each)
+    each(transpose_3b_pixels_square, SQUARE, 3,  16, 16, LOOKED_UP)                                \
+    each(transpose_6b_pixels_square, SQUARE, 6,  8,  8,  LOOKED_UP)                                \
+    each(transpose_12b_square,       SQUARE, 12, 4,  4,  PLAIN_CELLS)                              \
+    SQUARE_BLOCKS(each) TALL_BLOCKS(each) WIDE_BLOCKS(each)
 
 VECTOR_MOVERS(MOVE_KERNEL)
 BLOCKS(TRANSPOSE_KERNELS)

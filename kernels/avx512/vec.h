@@ -6,7 +6,6 @@ typedef __m512i vec;
 #define VEC_BYTES 64
 #define VEC_STREAM_BYTES 64
 #define VEC_HAS_LOOKUP
-#define VEC_HAS_SQUARES
 #define VEC_HAS_MASKS
 enum { VEC_REGISTERS = 32, VEC_ACCESS_COST = 4, VEC_ZIP_COST = 3 };
 

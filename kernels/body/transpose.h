@@ -1,286 +1,110 @@
-/*
- * Transpose: blocks of cells, through a network of interleaves. Include it after a vec.h.
- *
- * Interleaves are cheap only within a lane, so each lane transposes a small block of its own. The
- * forms differ in how those small blocks lie. A piece is exactly as long as the block is, so
- * nothing outside the cells is touched.
- */
-#include "kernels/body/grid.h"
-#include "kernels/body/interleave.h"
-
-enum block_form {
-    WIDE,   /* side by side: whole vectors are loaded from a few rows, and stored in pieces */
-    TALL,   /* one above another: pieces are loaded, and whole vectors stored to a few columns */
-    LINE,   /* tall ones, stacked until each column gets a whole cache line */
-    BAND,   /* tall ones, side by side until each row gives a whole cache line */
-    SQUARE, /* both ways, with a last step that transposes the lanes themselves */
-    OWN     /* the set's own_block() */
-};
-
-struct block_kind {
-    enum block_form form;
-    int cell, rows, columns;
-    bool tabled;
-};
-
-/* The starts of a block's rows in the source, or of its columns in the destination. */
-struct starts {
-    char *base;
-    int64_t pitch;
-    const int64_t *table;
-    bool tabled;
-};
-
-INLINE struct starts starts_from(struct starts starts, int64_t first)
-{
-    if (starts.tabled)
-        starts.table += first;
-    else
-        starts.base = moved(starts.base, first * starts.pitch);
-    return starts;
-}
-
-/* Call it for 0, 1, 2 and so on in turn. Left alone, a compiler would keep every multiple of the
- * pitch, and run out of registers. */
-INLINE char *start_of(struct starts *starts, int index)
-{
-    enum { FROM_ONE_BASE = 4 };
-
-    if (starts->tabled)
-        return starts->base + starts->table[index];
-    if (index > 0 && index % FROM_ONE_BASE == 0) {
-        starts->base += FROM_ONE_BASE * starts->pitch;
-        __asm__("" : "+r"(starts->base));
-    }
-    return starts->base + index % FROM_ONE_BASE * starts->pitch;
-}
-
-struct block {
-    struct starts rows, columns;
-};
-
-INLINE struct block block_at(struct block b, int64_t row, int64_t column, int cell)
-{
-    b.rows = starts_from(b.rows, row);
-    b.rows.base = moved(b.rows.base, column * cell);
-    b.columns = starts_from(b.columns, column);
-    b.columns.base = moved(b.columns.base, row * cell);
-    return b;
-}
-
-/* Stores the columns in ascending order. */
-INLINE void store_wide(struct starts columns, const vec *v, int cell, int rows)
-{
-    const int piece = rows * cell, per_lane = RSD_LANE / piece;
-
-    UNROLLED
-    for (int i = 0; i < LANES_PER_VECTOR * rows; i++) {
-        const lane pieces = vec_lane(v[i % rows], i / rows);
-        UNROLLED
-        for (int p = 0; p < per_lane; p++)
-            lane_store_piece(start_of(&columns, i * per_lane + p), pieces, p, piece);
-    }
-}
-
-INLINE void transpose_wide(struct block b, int cell, int rows)
-{
-    vec v[RSD_LANE];
-
-    UNROLLED
-    for (int i = 0; i < rows; i++)
-        v[i] = vec_load(start_of(&b.rows, i));
-    transpose_in_lanes(v, rows, rows, cell);
-    store_wide(b.columns, v, cell, rows);
-}
-
-/* Leaves a column in each vector. */
-INLINE void load_tall(vec *v, struct starts rows, int cell, int columns)
-{
-    const int piece = columns * cell, per_lane = RSD_LANE / piece;
-    struct starts lane_rows[LANES_PER_VECTOR];
-
-    UNROLLED
-    for (int l = 0; l < LANES_PER_VECTOR; l++)
-        lane_rows[l] = starts_from(rows, l * RSD_LANE / cell);
-    UNROLLED
-    for (int j = 0; j < columns; j++) {
-        lane lanes[LANES_PER_VECTOR];
-        UNROLLED
-        for (int l = 0; l < LANES_PER_VECTOR; l++) {
-            lanes[l] = (lane){0};
-            UNROLLED
-            for (int p = 0; p < per_lane; p++)
-                lanes[l] =
-                    lane_load_piece(lanes[l], p, start_of(&lane_rows[l], j * per_lane + p), piece);
-        }
-        v[j] = vec_from_lanes(lanes);
-        /* The first half is interleaved before the second takes the registers. */
-        if (columns == RSD_LANE && j % 8 == 7)
-            interleave(v + j - 7, 8, 3, 1);
-    }
-    if (columns == RSD_LANE)
-        interleave_halves(v);
-    else
-        transpose_in_lanes(v, columns, RSD_LANE / cell, cell);
-}
-
-INLINE void transpose_tall(struct block b, int cell, int columns)
-{
-    vec v[RSD_LANE];
-
-    load_tall(v, b.rows, cell, columns);
-    UNROLLED
-    for (int j = 0; j < columns; j++)
-        vec_store(start_of(&b.columns, j), v[j]);
-}
-
-INLINE void transpose_lines(struct block b, int cell, int columns)
-{
-    const int rows = VEC_BYTES / cell;
-    vec v[LINE_VECTORS][RSD_LANE];
-
-    if (columns * LINE_VECTORS > VEC_REGISTERS / 2) {
-        NOT_UNROLLED
-        for (int i = 0; i < LINE_VECTORS; i++, b = block_at(b, rows, 0, cell))
-            transpose_tall(b, cell, columns);
-        return;
-    }
-    UNROLLED
-    for (int64_t i = 0; i < LINE_VECTORS; i++)
-        load_tall(v[i], starts_from(b.rows, i * rows), cell, columns);
-    UNROLLED
-    for (int j = 0; j < columns; j++) {
-        char *const to = start_of(&b.columns, j);
-        UNROLLED
-        for (int64_t i = 0; i < LINE_VECTORS; i++)
-            vec_store(to + i * VEC_BYTES, v[i][j]);
-    }
-}
-
-INLINE void transpose_band(struct block b, struct block_kind kind)
-{
-    const int columns = RSD_LANE / kind.cell;
-
-    UNROLLED
-    for (int first = 0; first < kind.columns; first += columns)
-        transpose_tall(block_at(b, 0, first, kind.cell), kind.cell, columns);
-}
-
-/* Cells of 3, 6 and 12 bytes are padded by a third while they are in registers. */
-#define PADDED(cell) ((cell) % 3 ? (cell) : (cell) / 3 * 4)
-
-INLINE lane padding_indices(int cell)
-{
-    return cell == 3 ? (lane){0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10, 11, 0}
-                     : (lane){0, 1, 2, 3, 4, 5, 0, 0, 6, 7, 8, 9, 10, 11, 0, 0};
-}
-
-INLINE void store_cells(char *to, vec cells, int cell)
-{
-#ifdef VEC_HAS_LOOKUP
-    static const lane pack_3 = {0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
-    static const lane pack_6 = {0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13};
-    if (cell % 3 == 0) {
-        if (cell != 12)
-            cells = vec_lookup(cells, vec_repeat_lane(cell == 3 ? pack_3 : pack_6));
-        vec_store_twelves(to, cells);
-        return;
-    }
-#endif
-    (void)cell;
-    vec_store(to, cells);
-}
-
-#ifdef VEC_HAS_SQUARES
-INLINE vec load_cells(const char *from, int cell)
-{
-    if (cell == 12)
-        return vec_load_twelves(from);
-    if (cell % 3 == 0)
-        return vec_lookup(vec_load_twelves(from), vec_repeat_lane(padding_indices(cell)));
-    return vec_load(from);
-}
-
-INLINE void transpose_square(struct block b, int cell)
-{
-    const int side = RSD_LANE / PADDED(cell); /* of a lane's block */
-    vec v[LANES_PER_VECTOR][RSD_LANE];
-    struct starts lane_columns[LANES_PER_VECTOR];
-
-    UNROLLED
-    for (int l = 0; l < LANES_PER_VECTOR; l++) {
-        UNROLLED
-        for (int i = 0; i < side; i++)
-            v[l][i] = load_cells(start_of(&b.rows, l * side + i), cell);
-        transpose_in_lanes(v[l], side, side, PADDED(cell));
-        lane_columns[l] = starts_from(b.columns, (int64_t)l * side);
-    }
-    UNROLLED
-    for (int j = 0; j < side; j++) {
-        vec across[LANES_PER_VECTOR];
-        UNROLLED
-        for (int l = 0; l < LANES_PER_VECTOR; l++)
-            across[l] = v[l][j];
-        vec_transpose_lanes(across);
-        UNROLLED
-        for (int l = 0; l < LANES_PER_VECTOR; l++)
-            store_cells(start_of(&lane_columns[l], j), across[l], cell);
-    }
-}
-#endif
-
-#ifdef HAS_OWN_BLOCK
-INLINE void own_block(struct block b, int cell);
-#endif
-
-INLINE void transpose_block(struct block b, struct block_kind kind)
-{
-    if (kind.form == WIDE)
-        transpose_wide(b, kind.cell, kind.rows);
-    if (kind.form == TALL)
-        transpose_tall(b, kind.cell, kind.columns);
-    if (kind.form == LINE)
-        transpose_lines(b, kind.cell, kind.columns);
-    if (kind.form == BAND)
-        transpose_band(b, kind);
-#ifdef VEC_HAS_SQUARES
-    if (kind.form == SQUARE)
-        transpose_square(b, kind.cell);
-#endif
-#ifdef HAS_OWN_BLOCK
-    if (kind.form == OWN)
-        own_block(b, kind.cell);
-#endif
-}
+/* Transpose: the walks that take blocks through a grid. Include it after a vec.h. */
+#include "kernels/body/blocks.h"
 
 /* The cells from the first block to the second, if a shorter step lets all later ones load or store
  * within lines, and there are enough of them to pay for one more. Otherwise 0. */
 INLINE int64_t aligning_step(struct starts side, int64_t extent, int block, struct block_kind kind)
 {
-    enum { MANY_BLOCKS = 6 };
     const uintptr_t bytes = (uintptr_t)block * (uintptr_t)kind.cell;
     const uintptr_t gap = -(uintptr_t)side.base % bytes;
 
-    if (kind.tabled || bytes != RSD_LINE || extent < (int64_t)MANY_BLOCKS * block ||
+    if (bytes != RSD_LINE || extent < (int64_t)RSD_BLOCKS_TO_ALIGN * block ||
         (uintptr_t)side.pitch % bytes != 0 || gap % (uintptr_t)kind.cell != 0)
         return 0;
     return (int64_t)gap / kind.cell;
 }
 
-/* The blocks along one axis. Rows go by (1, 0), and columns by (0, 1). */
-INLINE void transpose_strip(struct block b, int64_t extent, bool along_rows, struct block_kind kind)
+INLINE struct block first_block(char *dst, const char *src, const struct rsd_grid *grid,
+                                int64_t plane, struct block_kind kind)
 {
-    const int block = along_rows ? kind.rows : kind.columns;
-    int64_t shorter = aligning_step(along_rows ? b.columns : b.rows, extent, block, kind);
+    const struct rsd_offset at = plane_at(grid, plane);
 
-    for (int64_t left = extent - block;;) {
-        transpose_block(b, kind);
+    return (struct block){{moved(src, at.src + (kind.looks_up ? grid->lookup->loads[0] : 0)),
+                           grid->rows.src, grid->row_table, kind.tabled},
+                          {moved(dst, at.dst), grid->columns.dst, grid->column_table, kind.tabled},
+                          kind.form == PIXELS ? grid->lookup->step : kind.cell,
+                          kind.cell};
+}
+
+INLINE struct held_lookup hold_lookup(const struct rsd_grid *grid, struct block_kind kind)
+{
+    struct held_lookup held = {.second_load = 0};
+
+    if (kind.looks_up) {
+        UNROLLED
+        for (int half = 0; half < 2; half++)
+            held.indices[half] =
+                vec_repeat_lane(lane_load((const char *)grid->lookup->indices[half], RSD_LANE));
+        held.second_load = grid->lookup->loads[1] - grid->lookup->loads[0];
+    }
+    return held;
+}
+
+/* ---- Strips: a few blocks along one axis, then a step across it ---- */
+
+#define WALK_OF(form)                                                                              \
+    ((form) == SQUARE                                     ? RSD_ALONG_DIAGONALS                    \
+     : (form) == WIDE || (form) == BAND || (form) == LINE ? RSD_ALONG_COLUMNS                      \
+                                                          : RSD_ALONG_ROWS)
+
+INLINE bool goes_along_rows(struct block_kind kind)
+{
+    return WALK_OF(kind.form) == RSD_ALONG_ROWS;
+}
+
+INLINE struct block stepped(struct block b, int64_t along, int64_t across, struct block_kind kind)
+{
+    return goes_along_rows(kind) ? block_at(b, along, across) : block_at(b, across, along);
+}
+
+/* `left` is how many cells of the strip lie beyond this block. */
+INLINE void transpose_block(struct block b, int64_t left, struct block_kind kind,
+                            const struct held_lookup *lookup)
+{
+    if (kind.form == WIDE)
+        transpose_wide(b, kind.cell, kind.rows);
+    if (kind.form == TALL)
+        transpose_tall(b, kind.cell, kind.columns);
+    if (kind.form == LINE || kind.form == RUN)
+        transpose_lines(b, kind.cell, kind.columns);
+    if (kind.form == BAND)
+        transpose_band(b, kind);
+#ifdef VEC_HAS_LOOKUP
+    if (kind.form == PIXELS)
+        transpose_pixels(b, kind.cell, lookup, left * kind.cell >= 4);
+#endif
+    (void)left, (void)lookup;
+}
+
+/*
+ * A strip takes a piece of a line from each row, or column, that it crosses. So this many strips
+ * share those lines, and they take turns to prefetch the next ones.
+ */
+INLINE int turns_of(struct block_kind kind)
+{
+    return RSD_LINE / PADDED(kind.cell) / (goes_along_rows(kind) ? kind.columns : kind.rows);
+}
+
+/* Its first step is `shorter`, and each block prefetches `ahead` bytes on. Either may be 0, for
+ * none. */
+INLINE void transpose_strip(struct block b, int64_t length, int64_t shorter, int64_t ahead,
+                            struct block_kind kind, const struct held_lookup *lookup)
+{
+    const int block = goes_along_rows(kind) ? kind.rows : kind.columns;
+
+    for (int64_t left = length - block;;) {
+        if (!kind.tabled && ahead) {
+            struct starts crossed = goes_along_rows(kind) ? b.rows : b.columns;
+            crossed.base = moved(crossed.base, ahead);
+            prefetch_starts(crossed, (block + turns_of(kind) - 1) / turns_of(kind));
+        }
+        transpose_block(b, left, kind, lookup);
         if (__builtin_expect(left >= block && !shorter, 1)) {
-            b = block_at(b, along_rows ? block : 0, along_rows ? 0 : block, kind.cell);
+            b = stepped(b, block, 0, kind);
             left -= block;
         } else if (left > 0) {
             const int64_t step = shorter ? shorter : left;
-            b = block_at(b, along_rows ? step : 0, along_rows ? 0 : step, kind.cell);
+            b = stepped(b, step, 0, kind);
             left -= step;
             shorter = 0;
         } else {
@@ -289,93 +113,229 @@ INLINE void transpose_strip(struct block b, int64_t extent, bool along_rows, str
     }
 }
 
-/*
- * The inner loop goes along the columns, and so finishes each source line as soon as it is loaded.
- * Blocks of a few columns would make that a short loop, and go along the rows.
- */
-INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
-                      struct block_kind kind)
+/* Strips of one length, side by side across the plane. */
+INLINE void transpose_strips(struct block b, int64_t length, int64_t shorter,
+                             const struct rsd_grid *grid, struct block_kind kind,
+                             const struct held_lookup *lookup)
 {
-    const bool along_rows = kind.form == TALL;
-    const int64_t rows = grid->rows.extent, columns = grid->columns.extent;
+    const bool along_rows = goes_along_rows(kind);
+    const int block = along_rows ? kind.rows : kind.columns;
+    const int width = along_rows ? kind.columns : kind.rows;
+    const int64_t across = along_rows ? grid->columns.extent : grid->rows.extent;
+    const int64_t pitch = along_rows ? b.rows.pitch : b.columns.pitch;
+    const int64_t cell = along_rows ? b.src_cell : b.dst_cell, lead = RSD_LINE + width * cell;
+    int64_t narrower = aligning_step(along_rows ? b.rows : b.columns, across, width, kind);
+
+    for (int64_t left = across - width, turn = 0;; narrower = 0, turn++) {
+        int64_t ahead = 0;
+        if (!kind.tabled && grid->prefetches) /* near the end, for the strips after these */
+            ahead = lead + (turn & (turns_of(kind) - 1)) * (block / turns_of(kind)) * pitch +
+                    (left * cell < RSD_LINE ? length * pitch - across * cell : 0);
+        transpose_strip(b, length, shorter, ahead, kind, lookup);
+
+        const int64_t step = next_block(&left, narrower ? narrower : width);
+        if (step == 0)
+            break;
+        b = stepped(b, 0, step, kind);
+    }
+}
+
+INLINE void walk_strips(char *dst, const char *src, const struct rsd_grid *grid,
+                        struct block_kind kind)
+{
+    const bool along_rows = goes_along_rows(kind);
+    const int block = along_rows ? kind.rows : kind.columns;
+    const int64_t along = along_rows ? grid->rows.extent : grid->columns.extent;
+    const struct held_lookup lookup = hold_lookup(grid, kind);
 
     for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
-        const struct rsd_offset at = plane_at(grid, plane);
-        struct block b = {{moved(src, at.src), grid->rows.src, grid->row_table, kind.tabled},
-                          {moved(dst, at.dst), grid->columns.dst, grid->column_table, kind.tabled}};
-        const int block = along_rows ? kind.columns : kind.rows;
-        const int64_t extent = along_rows ? columns : rows;
-        int64_t shorter = aligning_step(along_rows ? b.rows : b.columns, extent, block, kind);
-        for (int64_t left = extent - block;; shorter = 0) {
-            transpose_strip(b, along_rows ? rows : columns, along_rows, kind);
-            const int64_t step = next_block(&left, shorter ? shorter : block);
-            if (step == 0)
+        struct block b = first_block(dst, src, grid, plane, kind);
+        int64_t shorter = aligning_step(along_rows ? b.columns : b.rows, along, block, kind);
+
+        for (int64_t rest = along;; shorter = 0) {
+            const int64_t wanted = grid->strip + shorter;
+            const int64_t length = grid->strip == 0 || rest < wanted + block ? rest : wanted;
+            transpose_strips(b, length, shorter, grid, kind, &lookup);
+            if ((rest -= length) == 0)
                 break;
-            b = block_at(b, along_rows ? 0 : step, along_rows ? step : 0, kind.cell);
+            b = stepped(b, length, 0, kind);
         }
     }
 }
 
-/* For lists of each(name, form, cell, rows, columns). */
+/* ---- Diagonals: each square falls in other cache sets than the last, on both sides ---- */
+
+#ifdef VEC_HAS_LOOKUP
+/* Squares start `side` cells apart, from `first` on. Those at the ends are shifted inside. */
+struct square_axis {
+    int64_t first, extent;
+};
+
+INLINE struct square_axis square_axis_of(struct starts starts, int64_t extent,
+                                         struct block_kind kind)
+{
+    const int64_t shorter = aligning_step(starts, extent, kind.rows, kind);
+
+    return (struct square_axis){shorter ? shorter - kind.rows : 0, extent};
+}
+
+INLINE int64_t shifted_inside(int64_t start, struct square_axis axis, int side)
+{
+    return start < 0 ? 0 : start > axis.extent - side ? axis.extent - side : start;
+}
+
+/* The column of the next square, which after the last is the first. */
+INLINE int64_t next_column(int64_t column, struct square_axis columns, int side)
+{
+    return column + side < columns.extent ? column + side : columns.first;
+}
+
+/* A strip goes down from row `top` and column `left`, one square to the right at each step. */
+struct diagonal_walk {
+    struct square_axis rows, columns;
+    int64_t top, left, row, column;
+};
+
+/* Returns false after a plane's last square, and is then back at the first. */
+INLINE bool next_square(struct diagonal_walk *walk, int64_t strip, int side)
+{
+    walk->row += side;
+    walk->column = next_column(walk->column, walk->columns, side);
+    if (walk->row < walk->top + strip && walk->row < walk->rows.extent)
+        return true;
+
+    walk->column = walk->left = next_column(walk->left, walk->columns, side);
+    if (walk->left == walk->columns.first)
+        walk->top = walk->row;
+    const bool goes_on = walk->top < walk->rows.extent;
+    walk->row = walk->top = goes_on ? walk->top : walk->rows.first;
+    return goes_on;
+}
+
+INLINE void walk_diagonals(char *dst, const char *src, const struct rsd_grid *grid,
+                           struct block_kind kind)
+{
+    const int side = kind.rows;
+    const struct held_lookup lookup = hold_lookup(grid, kind);
+    struct block first = first_block(dst, src, grid, 0, kind);
+    const struct square_axis rows = square_axis_of(first.columns, grid->rows.extent, kind);
+    const struct square_axis columns = square_axis_of(first.rows, grid->columns.extent, kind);
+    struct diagonal_walk walk = {rows,          columns,    rows.first,
+                                 columns.first, rows.first, columns.first};
+    struct square square = {first, first, grid->prefetches};
+
+    for (int64_t plane = 0; plane < grid->planes.extent; square.block = square.next) {
+        if (!next_square(&walk, grid->strip, side) && ++plane < grid->planes.extent)
+            first = first_block(dst, src, grid, plane, kind);
+        square.next = block_at(first, shifted_inside(walk.row, rows, side),
+                               shifted_inside(walk.column, columns, side));
+        if (kind.cell == 1 && VEC_BYTES < RSD_LINE)
+            transpose_byte_square(square);
+        else
+            transpose_square(square, kind, &lookup);
+    }
+}
+#endif
+
+INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
+                      struct block_kind kind)
+{
+#ifdef VEC_HAS_LOOKUP
+    if (kind.form == SQUARE) {
+        walk_diagonals(dst, src, grid, kind);
+        return;
+    }
+#endif
+    walk_strips(dst, src, grid, kind);
+}
+
+/* For lists of each(name, form, cell, rows, columns, PLAIN_CELLS or LOOKED_UP). */
+enum { PLAIN_CELLS, LOOKED_UP };
 #define TRANSPOSE_KERNELS(name, ...)                                                               \
     KERNEL(name, transpose, (struct block_kind){__VA_ARGS__, false})                               \
     KERNEL(name##_tabled, transpose, (struct block_kind){__VA_ARGS__, true})
 
 /* A block costs its loop, and for each vector the interleaves and the loads and stores. One side
- * may be in pieces, which cost more than whole lanes. */
+ * may be in pieces, which cost more than whole lanes. A square may not fit the registers. */
 #define VECTORS(cell, rows, columns) (PADDED(cell) * (rows) * (columns) / VEC_BYTES)
 #define PIECES_COST(count, bytes, cost) ((count) * ((cost) + ((bytes) < RSD_LANE)))
+#define SPILLS(form) ((form) == SQUARE && VEC_BYTES < RSD_LINE)
 #define BLOCK_COST(form, cell, rows, columns)                                                      \
     (6 + ((form) == WIDE ? (rows) * (VEC_ACCESS_COST + LOG2(rows) * VEC_ZIP_COST) +                \
                                PIECES_COST(columns, (rows) * (cell), 4)                            \
-          : (form) < SQUARE                                                                        \
+          : (form) < PIXELS                                                                        \
               ? VECTORS(cell, rows, columns) *                                                     \
                         (2 * VEC_ACCESS_COST + LOG2(RSD_LANE / (cell)) * VEC_ZIP_COST) +           \
                     PIECES_COST((rows) * ((form) == BAND ? 4 : 1), (columns) * (cell), 3)          \
               : VECTORS(cell, rows, columns) *                                                     \
-                    (3 * VEC_ACCESS_COST + (LOG2(rows) + ((cell) % 3 ? 0 : 4)) * VEC_ZIP_COST)))
+                    (((form) == PIXELS ? 4 : 3 + 2 * SPILLS(form)) * VEC_ACCESS_COST +             \
+                     (LOG2(VEC_BYTES / PADDED(cell)) + ((cell) % 3 ? 0 : 3)) * VEC_ZIP_COST)))
 
 /* clang-format off */
-#define TRANSPOSER(name, form, size, height, width)                                                \
+#define TRANSPOSER(name, form, size, height, width, cells)                                         \
     {.kernel = NAMED(name), .tabled = NAMED(name##_tabled), .cell = (size), .rows = (height),      \
-     .columns = (width), .along_rows = (form) == TALL,                                             \
-     .cost = BLOCK_COST(form, size, height, width)},
+     .columns = (width), .walk = WALK_OF(form), .looks_up = (cells),                               \
+     .cost = BLOCK_COST(form, size, height, width) +                                               \
+             (cells) * VECTORS(size, height, width) * VEC_ZIP_COST},
 
 /* The blocks that every set has. A name gives the cell, the form and its short side. */
 #define NARROW_BLOCKS(each)                                                                        \
-    each(transpose_1b_wide_2, WIDE, 1, 2, VEC_BYTES)                                               \
-    each(transpose_1b_wide_4, WIDE, 1, 4, VEC_BYTES)                                               \
-    each(transpose_1b_wide_8, WIDE, 1, 8, VEC_BYTES)                                               \
-    each(transpose_2b_wide_2, WIDE, 2, 2, VEC_BYTES / 2)                                           \
-    each(transpose_2b_wide_4, WIDE, 2, 4, VEC_BYTES / 2)                                           \
-    each(transpose_4b_wide_2, WIDE, 4, 2, VEC_BYTES / 4)                                           \
-    each(transpose_1b_tall_2, TALL, 1, VEC_BYTES,     2)                                           \
-    each(transpose_1b_tall_4, TALL, 1, VEC_BYTES,     4)                                           \
-    each(transpose_1b_tall_8, TALL, 1, VEC_BYTES,     8)                                           \
-    each(transpose_2b_tall_2, TALL, 2, VEC_BYTES / 2, 2)                                           \
-    each(transpose_2b_tall_4, TALL, 2, VEC_BYTES / 2, 4)                                           \
-    each(transpose_4b_tall_2, TALL, 4, VEC_BYTES / 4, 2)
+    each(transpose_1b_wide_2, WIDE, 1, 2, VEC_BYTES, PLAIN_CELLS)                                  \
+    each(transpose_1b_wide_4, WIDE, 1, 4, VEC_BYTES, PLAIN_CELLS)                                  \
+    each(transpose_1b_wide_8, WIDE, 1, 8, VEC_BYTES, PLAIN_CELLS)                                  \
+    each(transpose_2b_wide_2, WIDE, 2, 2, VEC_BYTES / 2, PLAIN_CELLS)                              \
+    each(transpose_2b_wide_4, WIDE, 2, 4, VEC_BYTES / 2, PLAIN_CELLS)                              \
+    each(transpose_4b_wide_2, WIDE, 4, 2, VEC_BYTES / 4, PLAIN_CELLS)                              \
+    each(transpose_1b_tall_2, TALL, 1, VEC_BYTES,     2, PLAIN_CELLS)                              \
+    each(transpose_1b_tall_4, TALL, 1, VEC_BYTES,     4, PLAIN_CELLS)                              \
+    each(transpose_1b_tall_8, TALL, 1, VEC_BYTES,     8, PLAIN_CELLS)                              \
+    each(transpose_2b_tall_2, TALL, 2, VEC_BYTES / 2, 2, PLAIN_CELLS)                              \
+    each(transpose_2b_tall_4, TALL, 2, VEC_BYTES / 2, 4, PLAIN_CELLS)                              \
+    each(transpose_4b_tall_2, TALL, 4, VEC_BYTES / 4, 2, PLAIN_CELLS)
 
 #define WIDE_BLOCKS(each)                                                                          \
-    each(transpose_1b_wide_16, WIDE, 1, 16, VEC_BYTES)                                             \
-    each(transpose_2b_wide_8,  WIDE, 2, 8,  VEC_BYTES / 2)                                         \
-    each(transpose_4b_wide_4,  WIDE, 4, 4,  VEC_BYTES / 4)                                         \
-    each(transpose_8b_wide_2,  WIDE, 8, 2,  VEC_BYTES / 8)
+    each(transpose_1b_wide_16, WIDE, 1, 16, VEC_BYTES, PLAIN_CELLS)                                \
+    each(transpose_2b_wide_8,  WIDE, 2, 8,  VEC_BYTES / 2, PLAIN_CELLS)                            \
+    each(transpose_4b_wide_4,  WIDE, 4, 4,  VEC_BYTES / 4, PLAIN_CELLS)                            \
+    each(transpose_8b_wide_2,  WIDE, 8, 2,  VEC_BYTES / 8, PLAIN_CELLS)
 
 #define TALL_BLOCKS(each)                                                                          \
-    each(transpose_1b_tall_16, TALL, 1, VEC_BYTES,     16)                                         \
-    each(transpose_2b_tall_8,  TALL, 2, VEC_BYTES / 2, 8)                                          \
-    each(transpose_4b_tall_4,  TALL, 4, VEC_BYTES / 4, 4)                                          \
-    each(transpose_8b_tall_2,  TALL, 8, VEC_BYTES / 8, 2)
+    each(transpose_1b_tall_16, TALL, 1, VEC_BYTES,     16, PLAIN_CELLS)                            \
+    each(transpose_2b_tall_8,  TALL, 2, VEC_BYTES / 2, 8, PLAIN_CELLS)                             \
+    each(transpose_4b_tall_4,  TALL, 4, VEC_BYTES / 4, 4, PLAIN_CELLS)                             \
+    each(transpose_8b_tall_2,  TALL, 8, VEC_BYTES / 8, 2, PLAIN_CELLS)
 
 #define LINE_BLOCKS(each)                                                                          \
-    each(transpose_1b_line,  LINE, 1,  64, 16)                                                     \
-    each(transpose_2b_line,  LINE, 2,  32, 8)                                                      \
-    each(transpose_4b_line,  LINE, 4,  16, 4)                                                      \
-    each(transpose_8b_line,  LINE, 8,  8,  2)                                                      \
-    each(transpose_16b_line, LINE, 16, 4,  1)
+    each(transpose_1b_line,  LINE, 1,  64, 16, PLAIN_CELLS)                                        \
+    each(transpose_2b_line,  LINE, 2,  32, 8, PLAIN_CELLS)                                         \
+    each(transpose_4b_line,  LINE, 4,  16, 4, PLAIN_CELLS)                                         \
+    each(transpose_8b_line,  LINE, 8,  8,  2, PLAIN_CELLS)                                         \
+    each(transpose_16b_line, LINE, 16, 4,  1, PLAIN_CELLS)
+
+#define RUN_BLOCKS(each)                                                                           \
+    each(transpose_2b_run,  RUN, 2,  32, 8, PLAIN_CELLS)                                           \
+    each(transpose_4b_run,  RUN, 4,  16, 4, PLAIN_CELLS)                                           \
+    each(transpose_8b_run,  RUN, 8,  8,  2, PLAIN_CELLS)
 
 #define BAND_BLOCKS(each)                                                                          \
-    each(transpose_4b_band, BAND, 4, VEC_BYTES / 4, 16)                                            \
-    each(transpose_8b_band, BAND, 8, VEC_BYTES / 8, 8)
+    each(transpose_4b_band, BAND, 4, VEC_BYTES / 4, 16, PLAIN_CELLS)                               \
+    each(transpose_8b_band, BAND, 8, VEC_BYTES / 8, 8, PLAIN_CELLS)
+
+#define SQUARE_BLOCKS(each)                                                                        \
+    each(transpose_1b_square,         SQUARE, 1,  64, 64, PLAIN_CELLS)                             \
+    each(transpose_2b_square,         SQUARE, 2,  32, 32, PLAIN_CELLS)                             \
+    each(transpose_4b_square,         SQUARE, 4,  16, 16, PLAIN_CELLS)                             \
+    each(transpose_8b_square,         SQUARE, 8,  8,  8,  PLAIN_CELLS)                             \
+    each(transpose_16b_square,        SQUARE, 16, 4,  4,  PLAIN_CELLS)                             \
+    each(transpose_2b_pixels_square,  SQUARE, 2,  32, 32, LOOKED_UP)                               \
+    each(transpose_4b_pixels_square,  SQUARE, 4,  16, 16, LOOKED_UP)                               \
+    each(transpose_8b_pixels_square,  SQUARE, 8,  8,  8,  LOOKED_UP)
+
+#define PIXEL_BLOCKS(each)                                                                         \
+    each(transpose_2b_pixels,  PIXELS, 2,  VEC_BYTES / 2,  16, LOOKED_UP)                          \
+    each(transpose_3b_pixels,  PIXELS, 3,  VEC_BYTES / 4,  8,  LOOKED_UP)                          \
+    each(transpose_4b_pixels,  PIXELS, 4,  VEC_BYTES / 4,  8,  LOOKED_UP)                          \
+    each(transpose_6b_pixels,  PIXELS, 6,  VEC_BYTES / 8,  4,  LOOKED_UP)                          \
+    each(transpose_8b_pixels,  PIXELS, 8,  VEC_BYTES / 8,  4,  LOOKED_UP)                          \
+    each(transpose_12b_pixels, PIXELS, 12, VEC_BYTES / 16, 2,  LOOKED_UP)
 /* clang-format on */

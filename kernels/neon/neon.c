@@ -13,10 +13,7 @@
 
 /* The portable moves and blocks compile to NEON as they are. With 32 registers, lines fit too. */
 /* clang-format off */
-#define BLOCKS(each)                                                                               \
-    LINE_BLOCKS(each)                                                                              \
-    each(transpose_3b_square, SQUARE, 3, 4, 4)                                                     \
-    each(transpose_6b_square, SQUARE, 6, 2, 2)
+#define BLOCKS(each) LINE_BLOCKS(each) RUN_BLOCKS(each) SQUARE_BLOCKS(each) PIXEL_BLOCKS(each)
 #define CHANNELS(each) BYTE_CHANNELS(each) WORD_CHANNELS(each) EIGHT_CHANNELS(each)
 #define SHUFFLERS(each)                                                                            \
     LANE_SHUFFLERS(each)                                                                           \

@@ -6,7 +6,6 @@ typedef uint8x16_t vec;
 #define VEC_STREAM_BYTES 32
 #define VEC_PERMUTE_GRANULE 1
 #define VEC_HAS_LOOKUP
-#define VEC_HAS_SQUARES
 enum { VEC_REGISTERS = 32, VEC_ACCESS_COST = 2, VEC_ZIP_COST = 2 };
 
 #include "kernels/body/one_lane.h"
@@ -56,11 +55,6 @@ INLINE vec vec_permute(vec into, bool is_first, const char *from, int size, cons
 
     (void)loaded;
     return is_first ? picked : into | picked;
-}
-
-INLINE vec vec_load_twelves(const char *from)
-{
-    return (vec)lane_load_piece(lane_load(from, 8), 2, from + 8, 4);
 }
 
 INLINE void vec_store_twelves(char *to, vec v)

@@ -18,6 +18,7 @@ struct restride_options {
     /* NULL for the machine's. It has every size threshold, so a test that passes tiny ones gets
      * threads, the depot and streaming on small inputs. Recent calls know it by its address. */
     const struct rsd_tuning *tuning;
+    enum rsd_candidate candidate; /* for a test to ask for */
 };
 
 extern const restride_options rsd_default_options;
@@ -37,8 +38,9 @@ static inline struct rsd_target rsd_options_target(const restride_options *optio
 {
     const struct rsd_machine *const machine = rsd_machine();
 
-    return (struct rsd_target){machine->best_isa[options->max_isa],
-                               options->tuning ? options->tuning : &machine->tuning};
+    return (struct rsd_target){.isa = machine->best_isa[options->max_isa],
+                               .tuning = options->tuning ? options->tuning : &machine->tuning,
+                               .candidate = options->candidate};
 }
 
 #endif

@@ -45,11 +45,30 @@ static inline int rsd_threads_worth(int64_t bytes, const struct rsd_tuning *tuni
     return bytes / 2 < tuning->thread_share ? 1
                                             : (int)rsd_min(bytes / tuning->thread_share, INT_MAX);
 }
+/*
+ * Ways to plan a copy that no cost model ranks rightly on every CPU. Each gives the same bytes, so
+ * a layout that keeps coming can be timed with several. docs/architecture.md describes them.
+ */
+enum rsd_candidate {
+    RSD_CHEAPEST, /* the cost model chooses */
+    /* For a transpose in the caches. */
+    RSD_LONG_WRITES,
+    RSD_LONG_READS,
+    RSD_WHOLE_LINES,
+    RSD_DIAGONALS,
+    RSD_PANELS,
+    /* For one that is streamed. */
+    RSD_DEPOT,
+    RSD_NO_DEPOT,
+    RSD_LONG_RUNS,
+    RSD_CANDIDATES
+};
 
 /* All that the planner knows of a machine. */
 struct rsd_target {
     enum rsd_isa isa;
     const struct rsd_tuning *tuning;
+    enum rsd_candidate candidate; /* one that does not apply is as RSD_CHEAPEST */
 };
 
 /* The default for these caches, and then what was measured for the CPU's family, if anything. */

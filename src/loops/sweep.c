@@ -69,6 +69,23 @@ static void run_passes(struct row_of_panels row, const struct rsd_fitted_route *
     }
 }
 
+/* Takes `left` panels, and as one all those that follow each other along the innermost loop. */
+static void run_joined(struct rsd_worker *worker, char *dst, const char *src,
+                       const struct rsd_route *route, struct rsd_walk *walk, int64_t left)
+{
+    const struct rsd_tiling_loop *const loop = walk->loops;
+    const struct rsd_counter *const counter = walk->counters;
+    struct rsd_fitted_route fitted;
+
+    for (int64_t count; left > 0; left -= count, rsd_walk_on(walk, count)) {
+        count = rsd_min(left, counter->left + 1);
+        walk->box[loop->axis] =
+            (count - 1) * loop->step + (count > counter->left ? counter->last : loop->step);
+        rsd_fit_route(&fitted, route, walk->box, worker);
+        rsd_run_route(dst + walk->at.dst, src + walk->at.src, &fitted, worker);
+    }
+}
+
 void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
                    const struct rsd_sweep *sweep, const int64_t *box, struct rsd_part part)
 {
@@ -78,6 +95,10 @@ void rsd_run_sweep(struct rsd_worker *worker, char *dst, const char *src,
     struct rsd_fitted_route fitted;
     int64_t left = rsd_start_walk(&walk, &sweep->panels, box, part);
 
+    if (sweep->joins) {
+        run_joined(worker, dst, src, route, &walk, left);
+        return;
+    }
     RSD_CHECK(lead == 0 || sweep->panels.count > 0);
     if (lead > 0)
         rsd_start_walk(&ahead, &sweep->panels, box, part);

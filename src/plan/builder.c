@@ -145,7 +145,7 @@ const struct rsd_schedule *rsd_build_schedule(struct rsd_builder *builder,
     const struct rsd_schedule *const shared = find_planned(builder, &terms, nest);
     const size_t axes_size = (size_t)nest->count * sizeof *nest->axes;
     struct rsd_tuning tuning = *builder->target.tuning;
-    const struct rsd_target target = {builder->target.isa, &tuning};
+    const struct rsd_target target = {builder->target.isa, &tuning, builder->target.candidate};
 
     if (shared)
         return shared;

@@ -97,16 +97,3 @@ int64_t rsd_dst_run(int *axis_count, const int64_t *box, const struct rsd_nest *
     *axis_count = k;
     return bytes;
 }
-
-bool rsd_stores_are_crowded(const struct rsd_nest *nest)
-{
-    int64_t runs = 1;
-
-    for (int k = 1; k < nest->count && runs <= RSD_CROWDED_RUNS; k++) {
-        const struct rsd_axis *const axis = &nest->axes[k];
-        if (axis->src != 0 && rsd_abs(axis->src) < 2L * RSD_LINE &&
-            axis->dst % RSD_CROWDED_PITCH == 0)
-            runs *= rsd_min(axis->extent, RSD_CROWDED_RUNS + 1);
-    }
-    return runs > RSD_CROWDED_RUNS;
-}

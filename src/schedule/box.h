@@ -38,6 +38,14 @@ static inline void rsd_whole_box(int64_t *box, const struct rsd_nest *nest)
 void rsd_grow_box(int64_t *box, const struct rsd_nest *nest, enum rsd_side side, int64_t run_bytes,
                   int64_t max_volume);
 
+static inline bool rsd_has_broadcast(const struct rsd_nest *nest)
+{
+    for (int k = 1; k < nest->count; k++)
+        if (nest->axes[k].src == 0)
+            return true;
+    return false;
+}
+
 enum { RSD_MOST_REPEATS = 32 };
 
 /* Lets a panel take some indices of each broadcast axis, up to `most_repeats` in all, so that it
@@ -52,12 +60,6 @@ struct rsd_footprint {
 };
 struct rsd_footprint rsd_footprint_of(const int64_t *box, const struct rsd_nest *nest,
                                       enum rsd_side side);
-
-/* Stores to more than so many runs, at multiples of this pitch, wait for one set of the cache. */
-enum { RSD_CROWDED_RUNS = 8, RSD_CROWDED_PITCH = 2048 };
-
-/* Whether a transpose has many destination runs open at such distances. */
-bool rsd_stores_are_crowded(const struct rsd_nest *nest);
 
 /* The leading axes that are contiguous in the destination, in a box. Returns their bytes. */
 int64_t rsd_dst_run(int *axis_count, const int64_t *box, const struct rsd_nest *nest);

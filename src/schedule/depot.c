@@ -1,6 +1,7 @@
 #include "src/schedule/depot.h"
 
 #include "src/base/arithmetic.h"
+#include "src/schedule/conflicts.h"
 #include "src/schedule/fronts.h"
 #include "src/schedule/near.h"
 
@@ -56,7 +57,7 @@ static int64_t wanted_run(const struct draft *d, int64_t max_volume)
     const struct rsd_axis *const columns = &nest->axes[order[column]];
     const int64_t room = max_volume * nest->axes[0].dst * rsd_abs(columns->src);
     const int64_t run =
-        columns->dst % RSD_CROWDED_PITCH == 0 ? tuning->crowded_run : tuning->far_run;
+        columns->dst % RSD_CONFLICTING_PITCH == 0 ? tuning->crowded_run : tuning->far_run;
     return rsd_min(run, rsd_max(room / SHORTEST_SOURCE_RUN, RSD_LINE));
 }
 
@@ -153,11 +154,13 @@ static int64_t plan_tiles(struct rsd_region *region, struct draft *d)
     region->origin = d->nest.origin;
     region->tiles = rsd_plan_tiling(
         &(struct rsd_cutting){&strip, strip_edge, d->tile, least, order}, d->planner->arena);
-    region->fill = plan_half(&cost, &d->fill, edge, d->fill_panel,
-                             (struct rsd_sweep_kind){d->converts_first, false, true}, d->planner);
-    region->drain =
-        plan_half(&cost, &d->drain, edge, d->drain_panel,
-                  (struct rsd_sweep_kind){converts && !d->converts_first, true, false}, d->planner);
+    region->fill = plan_half(
+        &cost, &d->fill, edge, d->fill_panel,
+        (struct rsd_sweep_kind){.converts = d->converts_first, .prefetches = true}, d->planner);
+    region->drain = plan_half(
+        &cost, &d->drain, edge, d->drain_panel,
+        (struct rsd_sweep_kind){.converts = converts && !d->converts_first, .streams = true},
+        d->planner);
     if (!region->fill || !region->drain)
         return -1;
 

@@ -3,7 +3,7 @@
 #define RSD_SCHEDULE_FAMILY_H
 
 #include "src/base/arithmetic.h"
-#include "src/schedule/frame.h"
+#include "src/schedule/conflicts.h"
 
 /* One way to do it. The axes are bit sets of the frame's, and the rest go to planes and loops. */
 struct rsd_method {
@@ -12,6 +12,7 @@ struct rsd_method {
     const void *entry; /* of the family's list in an instruction set */
     uint64_t inner_axes, column_axes, row_axes;
     int64_t period; /* a shuffle's, in indices of the last of its inner and column axes */
+    int64_t strip;  /* a transposer's: see struct rsd_grid */
 };
 
 struct rsd_family {
@@ -28,27 +29,6 @@ extern const struct rsd_family rsd_move_family, rsd_transpose_family, rsd_shuffl
 
 /* What the loops around a kernel's cells cost, each time round. */
 enum { RSD_ROW_COST = 12, RSD_PLANE_COST = 24 };
-
-/* Of a load or a store that finds its line gone from L1. */
-enum { RSD_MISS_COST = 24 };
-
-/* Of a pass that does the `inner` axes first and then the rest in order, if it comes back to source
- * lines that L1 could not hold. */
-static inline int64_t rsd_cost_of_misses(const struct rsd_frame *frame, uint64_t inner)
-{
-    uint64_t near = 0;
-
-    for (int k = 1; k < frame->count; k++)
-        near |= rsd_abs(frame->axes[k].src) < RSD_LINE ? rsd_bit(k) : 0;
-
-    const uint64_t later = near & ~inner;
-    if (!later || frame->axes[0].extent >= RSD_LINE)
-        return 0;
-    const uint64_t meanwhile = (inner | ((later & -later) - 1)) & ~rsd_bit(0);
-    return rsd_is_crowded(frame, meanwhile, RSD_SRC, INT64_MAX)
-               ? rsd_count_planes(frame, near & inner) * RSD_MISS_COST
-               : 0;
-}
 
 /* The cost of a panel, where the axes in the bit set `within` take `plane_cost`. */
 static inline int64_t rsd_cost_of_planes(const struct rsd_frame *frame, uint64_t within,

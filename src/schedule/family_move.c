@@ -61,7 +61,7 @@ static void propose(struct rsd_method *best, const struct rsd_frame *frame,
     }
     method.cost = rsd_cost_of_planes(frame, method.column_axes | method.row_axes,
                                      rows * (RSD_ROW_COST + columns * cost)) +
-                  rsd_cost_of_misses(frame, method.column_axes);
+                  rsd_cost_of_conflicts(frame, method.column_axes);
     if (method.cost < best->cost)
         *best = method;
 }

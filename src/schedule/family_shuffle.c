@@ -86,7 +86,7 @@ static struct rsd_method method_for(const struct rsd_frame *frame, struct rsd_pe
     method.cost = rsd_cost_of_planes(
         frame, method.inner_axes | method.column_axes | method.row_axes,
         (method.row_axes ? frame->axes[rows].extent : 1) * (RSD_ROW_COST + periods * cost));
-    method.cost += rsd_cost_of_misses(frame, method.inner_axes | method.column_axes);
+    method.cost += rsd_cost_of_conflicts(frame, method.inner_axes | method.column_axes);
     return method;
 }
 

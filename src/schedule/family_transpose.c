@@ -1,45 +1,73 @@
 /* Transpose: some axes are contiguous in the destination, and others in the source. */
 #include "src/base/arithmetic.h"
 #include "src/schedule/family.h"
+#include "src/schedule/pixel.h"
 
 enum {
-    LARGEST_CELL = 16,
     LONGEST_TABLE = 1024,
+    LONGEST_STRIP = 128,   /* cells: each has a line or two in L1, and one on its way */
+    DIAGONAL_SQUARES = 8,  /* in a strip */
+    STORES_IN_FLIGHT = 32, /* lines */
     PLANNING_COST = 700,
-    LEAST_COST_PER_LINE = 12 /* no transposer is cheaper */
+    LEAST_COST_PER_LINE = 12, /* no transposer is cheaper */
+    WAITING_COST = 16,        /* of a miss that waits for others in its set */
+    UNFETCHED_COST = 8,       /* of a line beyond L2 that nothing prefetches */
+    STRIP_COST = 1,
+    CANDIDATE_DISCOUNT = 8 /* enough for the walk that was asked for to win */
 };
 
-/* Axes whose cells are adjacent on one side. */
+/* The rows, or the columns: axes whose cells are adjacent on one side, and apart on the other. */
 struct group {
     uint64_t axes;
-    int64_t cells, most;
-    int64_t far_stride; /* of its first axis, on the other side */
-    bool is_fixed, is_even;
+    int64_t cells, most;  /* in the smallest panel, and in the largest */
+    int64_t pitch;        /* of its first axis, on the side where they are apart */
+    struct rsd_l1_use l1; /* on that side */
+    bool is_fixed;        /* it has as many cells in every panel, so another axis can join */
+    bool is_even;         /* it is one axis, and needs no table */
 };
 
-static const struct group no_group = {.cells = 1, .most = 1, .is_fixed = true};
+static const struct group no_group = {.cells = 1, .most = 1, .l1 = RSD_L1_UNUSED, .is_fixed = true};
 
-static void join_group(struct group *group, int k, const struct rsd_frame_axis *axis,
-                       int64_t far_stride)
+static void join_group(struct group *group, int k, const struct rsd_frame_axis *axis, int64_t pitch)
 {
     group->is_even = !group->axes;
     if (group->is_even)
-        group->far_stride = far_stride;
+        group->pitch = pitch;
     group->axes |= rsd_bit(k);
     group->most = group->cells * axis->most;
     group->cells *= axis->extent;
     group->is_fixed = rsd_is_fixed(axis);
 }
 
-/* The axis outside `taken` that goes on with a group of columns, or 0. Only the first may descend,
- * and then it is the last. */
-static int next_column_axis(const struct rsd_frame *frame, struct group columns, uint64_t taken)
-{
-    const int64_t run = columns.cells * frame->axes[0].extent;
+/* What the choice of a kernel depends on. */
+struct shape {
+    const struct rsd_frame *frame;
+    struct rsd_pixel pixel;
+    int64_t step; /* from one column to the next, in the source */
+    int64_t line; /* the cells in one */
+    int64_t waiting_cost;
+    bool is_aligned;
+    struct group rows, columns;
+};
 
-    for (int k = 1; k < frame->count && columns.is_fixed; k++)
-        if (!(taken & rsd_bit(k)) &&
-            (frame->axes[k].src == run || (!columns.axes && frame->axes[k].src == -run)))
+/* The axis that starts the columns, or 0. Its pixels may be as far apart as padded ones. */
+static int first_column_axis(const struct shape *s)
+{
+    for (int k = s->pixel.end; k < s->frame->count; k++) {
+        const int64_t step = rsd_abs(s->frame->axes[k].src);
+        if (!(s->rows.axes & rsd_bit(k)) && step >= s->pixel.span &&
+            step <= rsd_padded_size(s->pixel.bytes))
+            return k;
+    }
+    return 0;
+}
+
+/* The axis that goes on with the columns, or 0. */
+static int next_column_axis(const struct shape *s)
+{
+    for (int k = s->pixel.end; k < s->frame->count && s->columns.is_fixed; k++)
+        if (!((s->rows.axes | s->columns.axes) & rsd_bit(k)) &&
+            s->frame->axes[k].src == s->columns.cells * s->step)
             return k;
     return 0;
 }
@@ -49,39 +77,86 @@ static bool is_packed(struct group short_side, struct group long_side, int least
 {
     return short_side.is_fixed && short_side.is_even && long_side.is_even &&
            short_side.cells >= least && short_side.cells <= most &&
-           long_side.far_stride == short_side.cells * cell;
+           long_side.pitch == short_side.cells * cell;
 }
 
-static bool suits(const struct rsd_transposer *t, struct group rows, struct group columns)
+static bool suits(const struct rsd_transposer *t, const struct shape *s)
 {
-    if (t->rows > rows.cells || t->columns > columns.cells)
+    const bool is_dense = s->step == t->cell && s->pixel.span == t->cell;
+
+    if (t->rows > s->rows.cells || t->columns > s->columns.cells)
+        return false;
+    if (t->looks_up && t->walk != RSD_ALONG_DIAGONALS)
+        return (t->columns - 1) * s->step + s->pixel.span >= RSD_LANE;
+    if (!is_dense || (s->pixel.end > 1 && !t->looks_up))
         return false;
     if (t->packed == RSD_PACKED_SRC)
-        return is_packed(columns, rows, t->columns, t->most_packed, t->cell);
+        return is_packed(s->columns, s->rows, t->columns, t->most_packed, t->cell);
     if (t->packed == RSD_PACKED_DST)
-        return is_packed(rows, columns, t->rows, t->most_packed, t->cell);
+        return is_packed(s->rows, s->columns, t->rows, t->most_packed, t->cell);
     return true;
 }
 
-/* A block that takes part of a line leaves it open, and L1 may not hold all those. For a plane. */
-static int64_t cost_of_misses(const struct rsd_transposer *t, struct group rows,
-                              struct group columns, const struct rsd_frame *frame)
+static enum rsd_candidate candidate_of(const struct rsd_transposer *t)
 {
-    const int64_t lines = rows.cells * columns.cells * t->cell / RSD_LINE;
-    const int loads = (int)rsd_min(columns.cells * t->cell, RSD_LINE) / (t->columns * t->cell);
-    const int stores = (int)rsd_min(rows.cells * t->cell, RSD_LINE) / (t->rows * t->cell);
-    int misses = 0;
-
-    if (loads > 1 &&
-        rsd_is_crowded(frame, rows.axes, RSD_SRC, t->along_rows ? rows.cells : t->rows))
-        misses += loads - 1;
-    if (stores > 1 &&
-        rsd_is_crowded(frame, columns.axes, RSD_DST, t->along_rows ? t->columns : columns.cells))
-        misses += stores - 1;
-    return lines * misses * RSD_MISS_COST;
+    if (t->walk == RSD_ALONG_COLUMNS)
+        return t->rows * t->cell == RSD_LINE ? RSD_WHOLE_LINES : RSD_LONG_READS;
+    return t->walk == RSD_ALONG_ROWS ? RSD_LONG_WRITES : RSD_DIAGONALS;
 }
 
-/* A block that is no power of two has more cells than it advances by, or is the packed side. */
+/* A walk that comes back to its lines takes a strip for which they fill half of their sets. */
+static int64_t choose_strip(const struct rsd_transposer *t, const struct shape *s)
+{
+    const int64_t room = t->walk == RSD_ALONG_ROWS ? s->rows.l1.capacity
+                         : t->walk == RSD_ALONG_COLUMNS
+                             ? s->columns.l1.capacity
+                             : rsd_min(s->rows.l1.capacity, s->columns.l1.capacity);
+
+    if (t->packed || candidate_of(t) == RSD_WHOLE_LINES ||
+        (room == RSD_ALL_FIT && !s->frame->prefetches))
+        return 0;
+    if (t->walk == RSD_ALONG_DIAGONALS)
+        return DIAGONAL_SQUARES * s->line;
+    return rsd_max(rsd_min(room / 2, LONGEST_STRIP) & -s->line, s->line);
+}
+
+/* For each line of a side on which a walk has `open` lines at once, and takes `block` cells of one.
+ */
+static int64_t cost_of_side(const struct shape *s, struct group across, struct group within,
+                            int64_t open, int block)
+{
+    if (open <= across.l1.capacity)
+        return 0;
+
+    /* Each visit to a line is a miss. A block straddles lines unless the kernel can align it. */
+    const bool straddles = !s->is_aligned && within.cells < RSD_BLOCKS_TO_ALIGN * s->line;
+    return s->waiting_cost +
+           (rsd_min(within.cells, s->line) / block - 1 + straddles) * RSD_MISS_COST;
+}
+
+/* What each line costs beyond the kernel's instructions. */
+static int64_t cost_of_walk(const struct rsd_transposer *t, const struct shape *s, int64_t strip)
+{
+    const bool takes_whole_lines = candidate_of(t) == RSD_WHOLE_LINES;
+    const int64_t along = takes_whole_lines ? STORES_IN_FLIGHT : rsd_max(strip, 2 * s->line);
+    const int64_t rows = t->walk == RSD_ALONG_ROWS ? along : t->rows;
+    const int64_t columns = t->walk == RSD_ALONG_COLUMNS ? along : t->columns;
+    int64_t cost = cost_of_side(s, s->rows, s->columns, rows, t->columns) +
+                   cost_of_side(s, s->columns, s->rows, columns, t->rows);
+
+    /* Stores wait for each other before their sets are full. */
+    if (columns <= s->columns.l1.capacity && 2 * columns > s->columns.l1.capacity)
+        cost += s->waiting_cost / 2;
+    /* Only squares prefetch both sides, and blocks of whole lines not even the one that they cross.
+     */
+    if (t->walk == RSD_ALONG_DIAGONALS)
+        return cost - (s->frame->prefetches ? UNFETCHED_COST : 0);
+    if (takes_whole_lines)
+        return cost + (s->frame->prefetches ? 2 * UNFETCHED_COST : 0);
+    return cost + (strip > 0 ? STRIP_COST : 0);
+}
+
+/* A ragged kernel needs a cell or two more than the power of two that it advances by. */
 static int64_t blocks(int64_t cells, int block, bool is_packed_side)
 {
     const int shift = 31 - __builtin_clz((unsigned)block);
@@ -94,13 +169,25 @@ static size_t table_bytes(int64_t rows, int64_t columns)
 }
 
 /* A last block that is shifted back does some cells twice, so a smaller one may be cheaper. */
-static void try_transposers(struct rsd_method *best, struct group rows, struct group columns,
-                            const struct rsd_frame *frame, const struct rsd_planner *planner)
+static int64_t cost_of_plane(const struct rsd_transposer *t, const struct shape *s, int64_t strip)
 {
-    const int64_t cell = frame->axes[0].extent;
+    const int64_t lines = s->rows.cells * s->columns.cells * t->cell / RSD_LINE;
+
+    return t->cost * blocks(s->rows.cells, t->rows, t->packed == RSD_PACKED_DST) *
+               blocks(s->columns.cells, t->columns, t->packed == RSD_PACKED_SRC) +
+           (t->packed ? 0 : lines * cost_of_walk(t, s, strip));
+}
+
+static void try_transposers(struct rsd_method *best, const struct shape *s,
+                            struct rsd_planner *planner)
+{
+    const struct group rows = s->rows, columns = s->columns;
     const bool is_even = rows.is_even && columns.is_even;
-    const struct rsd_transposer *cheapest = NULL;
-    int64_t least = INT64_MAX;
+    struct rsd_method method = {.cost = INT64_MAX,
+                                .family = &rsd_transpose_family,
+                                .inner_axes = rsd_bit(s->pixel.end) - 1,
+                                .column_axes = columns.axes,
+                                .row_axes = rows.axes};
 
     if (!is_even && (rows.most > LONGEST_TABLE || columns.most > LONGEST_TABLE ||
                      table_bytes(rows.most, columns.most) > planner->arena->optional_left))
@@ -108,60 +195,73 @@ static void try_transposers(struct rsd_method *best, struct group rows, struct g
     for (const struct rsd_set *set = planner->set; set; set = set->base) {
         const struct rsd_transposer *const end = set->transposers.entries + set->transposers.count;
         for (const struct rsd_transposer *t = set->transposers.entries; t < end; t++) {
-            if (t->cell != cell || !suits(t, rows, columns))
+            if (t->cell != s->pixel.bytes || !suits(t, s))
                 continue;
-            int64_t cost = t->cost * blocks(rows.cells, t->rows, t->packed == RSD_PACKED_DST) *
-                           blocks(columns.cells, t->columns, t->packed == RSD_PACKED_SRC);
-            if (cost < least && !t->packed)
-                cost += cost_of_misses(t, rows, columns, frame);
-            if (cost < least) {
-                least = cost;
-                cheapest = t;
+            const int64_t strip = choose_strip(t, s);
+            int64_t cost = cost_of_plane(t, s, strip);
+            if (s->frame->is_whole_copy && !t->packed && rsd_offer(planner, candidate_of(t)))
+                cost /= CANDIDATE_DISCOUNT;
+            if (cost < method.cost) {
+                method.cost = cost;
+                method.entry = t;
+                method.strip = strip;
             }
         }
     }
-    if (!cheapest)
+    if (!method.entry)
         return;
-
-    const int64_t cost = rsd_cost_of_planes(frame, rows.axes | columns.axes,
-                                            RSD_ROW_COST + least + (is_even ? 0 : least / 8));
-    if (cost < best->cost)
-        *best = (struct rsd_method){.cost = cost,
-                                    .family = &rsd_transpose_family,
-                                    .entry = cheapest,
-                                    .column_axes = columns.axes,
-                                    .row_axes = rows.axes};
+    method.cost = rsd_cost_of_planes(s->frame, method.inner_axes | rows.axes | columns.axes,
+                                     RSD_ROW_COST + method.cost + (is_even ? 0 : method.cost / 8));
+    if (method.cost < best->cost)
+        *best = method;
 }
 
 /* An axis that is fast on both sides can be a row or a column. Each place for the cut is tried. */
-static void propose(struct rsd_method *best, const struct rsd_frame *frame,
-                    struct rsd_planner *planner)
+static void try_groups(struct rsd_method *best, const struct rsd_frame *frame,
+                       struct rsd_pixel pixel, struct rsd_planner *planner)
 {
-    const int64_t cell = frame->axes[0].extent;
-    const int64_t bytes = rsd_count_planes(frame, 0) * cell;
-    struct group rows = no_group;
+    struct shape s = {frame, pixel, .line = RSD_LINE / rsd_padded_size(pixel.bytes),
+                      /* A streamed copy waits for memory anyway. */
+                      .waiting_cost = planner->streamer ? 0 : WAITING_COST,
+                      .is_aligned = planner->transfer->starts_a_line, .rows = no_group};
 
-    if (frame->count < 3 || cell > LARGEST_CELL || !rsd_is_fixed(frame->axes) ||
-        !rsd_pays(planner, PLANNING_COST, best->cost - bytes * LEAST_COST_PER_LINE / RSD_LINE,
-                  frame->units))
-        return;
-    for (int k = 1; k < frame->count && rows.is_fixed && frame->axes[k].dst == rows.cells * cell;
+    for (int k = pixel.end;
+         k < frame->count && s.rows.is_fixed && frame->axes[k].dst == s.rows.cells * pixel.bytes;
          k++) {
-        struct group columns = no_group;
-        join_group(&rows, k, &frame->axes[k], frame->axes[k].src);
-        for (int j; (j = next_column_axis(frame, columns, rows.axes | columns.axes));) {
+        join_group(&s.rows, k, &frame->axes[k], frame->axes[k].src);
+        rsd_use_l1(&s.rows.l1, frame, k, RSD_SRC);
+        s.columns = no_group;
+        for (int j = first_column_axis(&s); j; j = next_column_axis(&s)) {
             const struct rsd_frame_axis *const axis = &frame->axes[j];
-            join_group(&columns, j, axis, axis->src < 0 ? -axis->dst : axis->dst);
-            try_transposers(best, rows, columns, frame, planner);
-            if (axis->src < 0)
+            s.step = s.columns.axes ? s.step : rsd_abs(axis->src);
+            join_group(&s.columns, j, axis, axis->src < 0 ? -axis->dst : axis->dst);
+            rsd_use_l1(&s.columns.l1, frame, j, RSD_DST);
+            try_transposers(best, &s, planner);
+            if (axis->src < 0) /* the grid can reverse its columns only as a whole */
                 break;
         }
     }
 }
 
-/* The far side's offset of each cell in a group, in the order of the near side. */
+static void propose(struct rsd_method *best, const struct rsd_frame *frame,
+                    struct rsd_planner *planner)
+{
+    struct rsd_pixel pixel = rsd_cell_as_pixel(frame);
+    const int64_t bytes = rsd_count_planes(frame, 0) * pixel.bytes;
+
+    if (frame->count < 3 || pixel.bytes > RSD_LANE || !rsd_is_fixed(frame->axes) ||
+        !rsd_pays(planner, PLANNING_COST, best->cost - bytes * LEAST_COST_PER_LINE / RSD_LINE,
+                  frame->units))
+        return;
+    do
+        try_groups(best, frame, pixel, planner);
+    while (pixel.end + 2 < frame->count && rsd_widen_pixel(&pixel, frame));
+}
+
+/* Lists a group's cells in their order on the `near` side, where they are `step` apart. The table
+ * has their offsets on the other side. */
 static const int64_t *tabulate(uint64_t axes, const struct rsd_frame *frame, enum rsd_side near,
-                               struct rsd_arena *arena)
+                               int64_t step, struct rsd_arena *arena)
 {
     int64_t most = 1, count = 1;
 
@@ -175,7 +275,7 @@ static const int64_t *tabulate(uint64_t axes, const struct rsd_frame *frame, enu
             const struct rsd_frame_axis *const axis = &frame->axes[__builtin_ctzll(rest)];
             const int64_t stride = near == RSD_SRC ? axis->src : axis->dst;
             const int64_t far = near == RSD_SRC ? axis->dst : axis->src;
-            if (rsd_abs(stride) != count * frame->axes[0].extent)
+            if (rsd_abs(stride) != count * step)
                 continue;
             for (int64_t i = count; i < count * axis->most; i++)
                 table[i] = table[i - count] + (stride < 0 ? -far : far);
@@ -192,14 +292,25 @@ static bool build(struct rsd_pass *pass, const struct rsd_method *method,
                          !(method->column_axes & (method->column_axes - 1));
     const struct rsd_transposer *const transposer = method->entry;
     struct rsd_grid *const grid = &pass->grid;
+    struct rsd_pixel pixel = rsd_cell_as_pixel(frame);
+    int64_t step = INT64_MAX;
+
+    while (method->inner_axes & rsd_bit(pixel.end))
+        rsd_widen_pixel(&pixel, frame);
+    for (uint64_t rest = method->column_axes; rest; rest &= rest - 1)
+        step = rsd_min(step, rsd_abs(frame->axes[__builtin_ctzll(rest)].src));
 
     pass->kernel = is_even ? transposer->kernel : transposer->tabled;
     pass->reverses = grid->columns.src < 0;
     if (pass->reverses)
-        grid->columns = (struct rsd_axis){grid->columns.extent, grid->cell, -grid->columns.dst};
+        grid->columns = (struct rsd_axis){grid->columns.extent, step, -grid->columns.dst};
+    grid->strip = (int32_t)method->strip;
+    grid->prefetches = frame->prefetches;
+    if (transposer->looks_up)
+        grid->lookup = rsd_build_pixel_lookup(frame, pixel, step, planner->arena);
     if (!is_even) {
-        grid->row_table = tabulate(method->row_axes, frame, RSD_DST, planner->arena);
-        grid->column_table = tabulate(method->column_axes, frame, RSD_SRC, planner->arena);
+        grid->row_table = tabulate(method->row_axes, frame, RSD_DST, pixel.bytes, planner->arena);
+        grid->column_table = tabulate(method->column_axes, frame, RSD_SRC, step, planner->arena);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "src/base/arithmetic.h"
+#include "src/schedule/conflicts.h"
 #include "src/schedule/depot.h"
 #include "src/schedule/fronts.h"
 
@@ -176,14 +177,6 @@ static bool follows_source(const struct rsd_planner *planner)
                                     planner->units * transfer->nest.axes[0].src;
 }
 
-static bool has_broadcast(const struct rsd_nest *nest)
-{
-    for (int k = 1; k < nest->count; k++)
-        if (nest->axes[k].src == 0)
-            return true;
-    return false;
-}
-
 /* Returns the cost for RSD_COSTED_UNITS. */
 static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder,
                            const struct rsd_nest *whole, struct rsd_planner *planner)
@@ -197,7 +190,8 @@ static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder
         .prefetches = in_source_order || src.high - src.low > 2 * tuning->thread_share};
     const struct rsd_arena before = *planner->arena;
     const int64_t staged_unit = whole->axes[0].src + (kind.converts ? whole->axes[0].dst : 0);
-    int64_t max_bytes = RSD_STAGE_BYTES / 2, repeats = has_broadcast(whole) ? RSD_MOST_REPEATS : 1;
+    int64_t max_bytes = RSD_STAGE_BYTES / 2,
+            repeats = rsd_has_broadcast(whole) ? RSD_MOST_REPEATS : 1;
     int64_t panel[RSD_MAX_AXES], edge[RSD_MAX_AXES], cost = 0;
     uint8_t order[RSD_MAX_AXES];
     struct rsd_nest nest;
@@ -259,10 +253,10 @@ static bool has_spread_fronts(const int64_t *panel, const struct rsd_nest *nest)
     for (int k = 1; k < nest->count; k++) {
         const int64_t pitch = rsd_abs(nest->axes[k].src);
         if (panel[k] > 1 && !(within & rsd_bit(k)) &&
-            (pitch < RSD_SMALLEST_PAGE || pitch % RSD_CROWDED_PITCH == 0))
+            (pitch < RSD_SMALLEST_PAGE || pitch % RSD_CONFLICTING_PITCH == 0))
             return false;
     }
-    return !rsd_stores_are_crowded(nest);
+    return !rsd_stores_conflict(nest);
 }
 
 static bool prefetches_long_runs(const struct rsd_sweep *sweep, const struct rsd_tuning *tuning)
@@ -279,7 +273,7 @@ void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
     int64_t panel[RSD_MAX_AXES], cost = INT64_MAX;
 
     /* The depot would be filled again for each repeat. */
-    if (nest->count < 3 || !follows_source(planner) || has_broadcast(nest)) {
+    if (nest->count < 3 || !follows_source(planner) || rsd_has_broadcast(nest)) {
         plan_panels(region, remainder, nest, planner);
         return;
     }
@@ -288,7 +282,13 @@ void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
     /* Batches stand in for the hardware prefetcher, where that cannot follow all the fronts. */
     const bool is_followed =
         rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts;
-    if (is_followed || (planner->tuning->read_run > RSD_LINE && has_spread_fronts(panel, nest))) {
+    const bool wants_depot = rsd_offer(planner, RSD_DEPOT);
+    if (rsd_offer(planner, RSD_NO_DEPOT)) {
+        plan_panels(region, remainder, nest, planner);
+        return;
+    }
+    if (!wants_depot &&
+        (is_followed || (planner->tuning->read_run > RSD_LINE && has_spread_fronts(panel, nest)))) {
         cost = plan_panels(region, remainder, nest, planner);
         if (!is_followed && !prefetches_long_runs(region->sweep, planner->tuning))
             cost = INT64_MAX;

@@ -55,6 +55,8 @@ void rsd_frame_of(struct rsd_frame *frame, const struct rsd_bounds *panel, int c
     int listed = 0;
 
     frame->keeps_order = sides.keeps_order;
+    frame->is_whole_copy = sides.is_whole_copy;
+    frame->prefetches = sides.prefetches;
     frame->units = 1;
     for (int k = 0; k < count; k++) {
         const int64_t least = panel->least[k], most = panel->most[k], dst = sides.dst->of[k];
@@ -102,6 +104,8 @@ bool rsd_cut_windows(struct rsd_frame *finer, const struct rsd_frame *frame)
     finer->count = frame->count + 1;
     finer->units = frame->units;
     finer->keeps_order = false;
+    finer->is_whole_copy = frame->is_whole_copy;
+    finer->prefetches = frame->prefetches;
     finer->axes[0] = (struct rsd_frame_axis){
         .extent = step, .most = step, .src = 1, .dst = 1, .length = {step, RSD_FIXED}};
     finer->axes[1] = (struct rsd_frame_axis){
@@ -109,33 +113,4 @@ bool rsd_cut_windows(struct rsd_frame *finer, const struct rsd_frame *frame)
     for (int k = 1; k < frame->count; k++)
         finer->axes[k + 1] = frame->axes[k];
     return true;
-}
-
-enum { L1_WAYS = 8, L1_SETS = 64, WAY_BYTES = L1_SETS * RSD_LINE };
-
-/* After how many steps an axis comes back to about the same set of L1, or else `extent`. */
-static int64_t sets_along(int64_t extent, int64_t stride)
-{
-    for (int64_t sets = 1; sets < extent && sets < L1_SETS; sets *= 2) {
-        const int64_t drift = (sets * stride + WAY_BYTES / 2) % WAY_BYTES - WAY_BYTES / 2;
-        if (rsd_abs(drift) * L1_WAYS < RSD_LINE)
-            return sets;
-    }
-    return extent;
-}
-
-bool rsd_is_crowded(const struct rsd_frame *frame, uint64_t axes, enum rsd_side side, int64_t most)
-{
-    int64_t indices = 1, lines = 1, sets = 1;
-
-    for (; axes && indices < most; axes &= axes - 1) {
-        const struct rsd_frame_axis *const axis = &frame->axes[__builtin_ctzll(axes)];
-        const int64_t stride = rsd_abs(side == RSD_SRC ? axis->src : axis->dst);
-        const int64_t extent =
-            indices == 1 ? rsd_min(axis->extent, most) : rsd_min(axis->extent, most / indices);
-        indices *= extent;
-        lines *= stride < RSD_LINE ? 1 : extent;
-        sets *= stride < RSD_LINE ? 1 : sets_along(extent, stride);
-    }
-    return lines > L1_WAYS * rsd_min(sets, L1_SETS);
 }

@@ -13,9 +13,11 @@ struct rsd_frame_axis {
 /* axes[0] is the cell, as in a nest. It counts bytes, but for the conversion elements. */
 struct rsd_frame {
     int count;
-    bool keeps_order; /* its stores must come in the order of its axes */
-    int64_t units;    /* of the nest, in the smallest panel */
-    int64_t dwell;    /* how many elements of a conversion's run share a place */
+    bool keeps_order;   /* its stores must come in the order of its axes */
+    bool is_whole_copy; /* its pass is all that a near copy has */
+    bool prefetches;    /* its lines may be beyond L2, and no sweep prefetches them */
+    int64_t units;      /* of the nest, in the smallest panel */
+    int64_t dwell;      /* how many elements of a conversion's run share a place */
     struct rsd_frame_axis axes[RSD_MAX_AXES];
 };
 
@@ -30,6 +32,7 @@ struct rsd_frame_sides {
     int64_t cycle;
     bool converts;
     bool keeps_order; /* of the axes, for a destination that may overlap itself */
+    bool is_whole_copy, prefetches;
 };
 
 void rsd_frame_of(struct rsd_frame *frame, const struct rsd_bounds *panel, int count,
@@ -53,8 +56,5 @@ static inline int64_t rsd_count_planes(const struct rsd_frame *frame, uint64_t w
         count *= within & rsd_bit(k) ? 1 : frame->axes[k].extent;
     return count;
 }
-
-/* Whether L1 is too few sets to hold a line for each of the first `most` indices of these axes. */
-bool rsd_is_crowded(const struct rsd_frame *frame, uint64_t axes, enum rsd_side side, int64_t most);
 
 #endif

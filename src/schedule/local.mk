@@ -1,6 +1,7 @@
 libinternal_la_SOURCES += \
     src/schedule/arena.h \
     src/schedule/box.c src/schedule/box.h \
+    src/schedule/conflicts.c src/schedule/conflicts.h \
     src/schedule/depot.c src/schedule/depot.h \
     src/schedule/family.h \
     src/schedule/family_move.c \
@@ -13,6 +14,7 @@ libinternal_la_SOURCES += \
     src/schedule/near.c src/schedule/near.h \
     src/schedule/pass.c src/schedule/pass.h \
     src/schedule/pattern.c src/schedule/pattern.h \
+    src/schedule/pixel.c src/schedule/pixel.h \
     src/schedule/planner.h \
     src/schedule/prefetch.c src/schedule/prefetch.h \
     src/schedule/route.c src/schedule/route.h \

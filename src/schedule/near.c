@@ -1,6 +1,7 @@
 #include "src/schedule/near.h"
 
 #include "src/base/arithmetic.h"
+#include "src/schedule/conflicts.h"
 
 enum { PLANNING_COST = 30000, LONG_CONVERTED_RUN = 128 };
 
@@ -32,17 +33,24 @@ static void choose_panel(int64_t *panel, const struct rsd_nest *nest, struct out
         rsd_grow_box(panel, nest, outline.long_side,
                      LONG_CONVERTED_RUN * rsd_stride(&unit, outline.long_side), max_volume);
     rsd_grow_box(panel, nest, RSD_DST,
-                 rsd_stores_are_crowded(nest) ? planner->tuning->crowded_run : run, max_volume);
+                 rsd_stores_conflict(nest) ? planner->tuning->crowded_run : run, max_volume);
     rsd_grow_box(panel, nest, RSD_SRC, run / widening, max_volume);
     rsd_grow_box(panel, nest, outline.long_side, max_volume * rsd_stride(&unit, outline.long_side),
                  max_volume);
+}
+
+/* Whether the two sides together fill L2. */
+static bool outgrows_l2(const struct rsd_nest *nest, const struct rsd_tuning *tuning)
+{
+    return rsd_nest_units(nest) * nest->axes[0].src >= tuning->thread_share;
 }
 
 static const struct rsd_sweep *plan_with(int64_t *cost, const struct rsd_nest *nest,
                                          const int64_t *edge, struct outline outline,
                                          struct rsd_planner *planner)
 {
-    const struct rsd_sweep_kind kind = {.converts = planner->transfer->conversion != NULL};
+    const struct rsd_sweep_kind kind = {.converts = planner->transfer->conversion != NULL,
+                                        .kernel_prefetches = outgrows_l2(nest, planner->tuning)};
     const struct rsd_sweep *sweep = NULL;
     int64_t panel[RSD_MAX_AXES];
     uint8_t order[RSD_MAX_AXES];
@@ -60,17 +68,69 @@ static const struct rsd_sweep *plan_with(int64_t *cost, const struct rsd_nest *n
     return sweep;
 }
 
-/* A panel that needs no stage need not fit L1, and a larger one has fewer edges. */
-static struct outline unstaged_outline(const struct rsd_nest *nest, const struct rsd_tuning *tuning)
+/*
+ * Chooses panels that are only what threads share. Each has long runs on both sides, and so ends
+ * within at most two axes. The shorter is taken whole. Returns the longer, or -1.
+ */
+static int choose_share(int64_t *panel, const struct rsd_nest *nest,
+                        const struct rsd_tuning *tuning)
 {
-    const int64_t bytes = rsd_nest_units(nest) * nest->axes[0].src;
+    const int64_t volume = tuning->thread_share / 2;
+    int cut = -1;
 
-    return (struct outline){bytes <= tuning->thread_share ? bytes : 4 * tuning->near_panel,
-                            RSD_DST};
+    rsd_unit_box(panel, nest->count);
+    rsd_grow_box(panel, nest, RSD_DST, tuning->near_run, INT64_MAX);
+    rsd_grow_box(panel, nest, RSD_SRC, tuning->near_run, INT64_MAX);
+    for (int k = 0; k < nest->count; k++) {
+        if (panel[k] == 1 || panel[k] == nest->axes[k].extent)
+            continue;
+        const int shorter = cut >= 0 && nest->axes[k].extent < nest->axes[cut].extent ? k : cut;
+        cut = shorter == k ? cut : k;
+        if (shorter >= 0)
+            panel[shorter] = nest->axes[shorter].extent;
+    }
+    if (cut >= 0) {
+        const int64_t times = rsd_max(volume / rsd_volume(panel, nest->count), 1);
+        panel[cut] = rsd_min(times * panel[cut], nest->axes[cut].extent);
+    }
+    rsd_grow_box(panel, nest, RSD_DST, INT32_MAX, volume);
+    return cut;
 }
 
-const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const int64_t *edge,
-                                            struct rsd_planner *planner)
+/* Leaves the order of the whole copy to its kernel. */
+static const struct rsd_sweep *plan_whole(int64_t *cost, const struct rsd_nest *nest,
+                                          struct rsd_planner *planner)
+{
+    const struct rsd_sweep_kind kind = {.kernel_prefetches = outgrows_l2(nest, planner->tuning),
+                                        .joins = true};
+    int64_t panel[RSD_MAX_AXES];
+    uint8_t order[RSD_MAX_AXES];
+    int cut = -1;
+
+    rsd_whole_box(panel, nest);
+    if (rsd_nest_units(nest) > planner->tuning->thread_share)
+        cut = choose_share(panel, nest, planner->tuning);
+    for (int k = 0; k < nest->count; k++)
+        order[k] = (uint8_t)(k > cut ? k : k == 0 ? cut : k - 1);
+    *cost = 0;
+    return rsd_plan_sweep(cost, &(struct rsd_cutting){nest, NULL, panel, NULL, order}, kind,
+                          planner);
+}
+
+static bool is_worth_replanning(int64_t cost, const struct rsd_nest *nest,
+                                struct rsd_planner *planner)
+{
+    const bool converts = planner->transfer->conversion;
+    const int64_t lines = RSD_COSTED_UNITS * nest->axes[0].src / RSD_LINE;
+    const int64_t good_enough = lines * (converts ? RSD_SLOW_LINE_COST / 2 : RSD_SLOW_LINE_COST);
+
+    return nest->count >= (converts ? 2 : 3) &&
+           rsd_pays(planner, PLANNING_COST, cost - good_enough, RSD_COSTED_UNITS);
+}
+
+/* Panels that fit L1. Of a few outlines, a later one must be an eighth cheaper. */
+static const struct rsd_sweep *plan_panels(int64_t *least, const struct rsd_nest *nest,
+                                           const int64_t *edge, struct rsd_planner *planner)
 {
     const struct rsd_arena before = *planner->arena;
     const bool converts = planner->transfer->conversion;
@@ -79,40 +139,48 @@ const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const i
     const int64_t small = rsd_min(large, RSD_STAGE_BYTES / 4);
     const struct outline outlines[] = {
         {large, RSD_DST}, {small, RSD_DST}, {large, RSD_SRC}, {small, RSD_SRC}};
-    const int64_t lines = RSD_COSTED_UNITS * nest->axes[0].src / RSD_LINE;
-    int64_t least, cost;
+    const struct rsd_sweep *const sweep = plan_with(least, nest, edge, outlines[0], planner);
     int best = 0;
 
-    /* Cells of whole lines need no panels, but for threads to share. */
-    if (!converts && rsd_cell_bytes(nest, RSD_SRC) >= RSD_LINE)
-        return plan_with(&cost, nest, edge,
-                         (struct outline){planner->tuning->thread_share / 2, RSD_DST}, planner);
-
-    const struct rsd_sweep *sweep = plan_with(&least, nest, edge, outlines[0], planner);
-    if (sweep->panels.count == 0 || (!converts && sweep->route.store))
+    if (sweep->panels.count == 0 || (!converts && sweep->route.store) ||
+        !is_worth_replanning(*least, nest, planner))
         return sweep;
-    if (nest->count >= (converts ? 2 : 3) &&
-        rsd_pays(planner, PLANNING_COST,
-                 least - lines * (converts ? RSD_SLOW_LINE_COST / 2 : RSD_SLOW_LINE_COST),
-                 RSD_COSTED_UNITS)) {
-        for (int i = 1; i < (converts ? 4 : 2); i++) {
-            rsd_rewind(planner->arena, &before);
-            plan_with(&cost, nest, edge, outlines[i], planner);
-            if (cost < least - least / 8) {
-                least = cost;
-                best = i;
-            }
-        }
-    } else if (converts || !rsd_pays(planner, PLANNING_COST, least / 8, RSD_COSTED_UNITS)) {
-        return sweep;
-    }
-
-    if (!converts && best == 0) {
+    for (int i = 1; i < (converts ? 4 : 2); i++) {
+        int64_t cost;
         rsd_rewind(planner->arena, &before);
-        sweep = plan_with(&cost, nest, edge, unstaged_outline(nest, planner->tuning), planner);
-        if (cost <= least + least / 16 && !sweep->route.store)
-            return sweep;
+        plan_with(&cost, nest, edge, outlines[i], planner);
+        if (cost < *least - *least / 8) {
+            *least = cost;
+            best = i;
+        }
     }
     rsd_rewind(planner->arena, &before);
-    return plan_with(&cost, nest, edge, outlines[best], planner);
+    return plan_with(least, nest, edge, outlines[best], planner);
+}
+
+const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const int64_t *edge,
+                                            struct rsd_planner *planner)
+{
+    const struct rsd_arena before = *planner->arena;
+    int64_t whole_cost, panels_cost;
+
+    /* A conversion and a broadcast gain from the stage, and a small copy is one panel anyway. */
+    if (edge || planner->transfer->conversion ||
+        rsd_nest_units(nest) <= planner->tuning->near_panel ||
+        (rsd_gathers(nest, planner) && rsd_has_broadcast(nest)))
+        return plan_panels(&panels_cost, nest, edge, planner);
+
+    const struct rsd_sweep *sweep = plan_whole(&whole_cost, nest, planner);
+    const bool prefetches = sweep->route.load->grid.prefetches;
+    const bool wants_panels = planner->candidates && rsd_offer(planner, RSD_PANELS);
+    if (!wants_panels && !is_worth_replanning(whole_cost, nest, planner))
+        return sweep;
+
+    /* Panels have no prefetches to speak of, so against those they must be much cheaper. */
+    rsd_rewind(planner->arena, &before);
+    sweep = plan_panels(&panels_cost, nest, NULL, planner);
+    if (wants_panels || panels_cost < whole_cost - whole_cost / (prefetches ? 3 : 16))
+        return sweep;
+    rsd_rewind(planner->arena, &before);
+    return plan_whole(&whole_cost, nest, planner);
 }

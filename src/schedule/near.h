@@ -1,4 +1,4 @@
-/* Copies whose data is in a cache: panels that suit L1, in destination order. */
+/* Copies whose data is in a cache: one kernel for all of it, or panels that fit L1. */
 #ifndef RSD_SCHEDULE_NEAR_H
 #define RSD_SCHEDULE_NEAR_H
 

@@ -12,7 +12,6 @@ enum {
     /* Axes go to a table of planes until one call does this much, or the table is this long. */
     ENOUGH_FOR_A_CALL = 2048,
     MOST_PLANES = 128,
-    CROWDED_LINE_COST = 2 * RSD_MISS_COST,
     STREAMED_RUN_COST = 40,
     STREAMED_LINE_COST = 12,
     CONVERTED_RUN_COST = 60,
@@ -115,6 +114,9 @@ static struct rsd_pass *start_pass(const struct rsd_frame *frame, uint64_t colum
     pass->grid.columns = grid_axis(&pass->columns, frame, column_axes);
     pass->grid.rows = grid_axis(&pass->rows, frame, row_axes);
     pass->grid.row_table = pass->grid.column_table = NULL;
+    pass->grid.strip = 0;
+    pass->grid.prefetches = false;
+    pass->grid.lookup = NULL;
     pass->reverses = false;
     return pass;
 }
@@ -125,23 +127,6 @@ static int64_t finish_pass(struct rsd_pass *pass, const struct rsd_frame *frame,
 {
     return set_loops(pass, frame, set_planes(pass, frame, outer_axes(frame) & ~within, arena),
                      arena);
-}
-
-/* Whatever its kernel, a pass that takes short runs of the source scatters its stores. */
-static int64_t cost_of_crowded_stores(const struct rsd_frame *frame)
-{
-    const int64_t cell = frame->axes[0].extent;
-    int64_t runs = 1;
-
-    for (int k = 1; k < frame->count && cell < RSD_LINE; k++) {
-        const struct rsd_frame_axis *const axis = &frame->axes[k];
-        if (axis->src != 0 && rsd_abs(axis->src) < 2L * RSD_LINE &&
-            axis->dst % RSD_CROWDED_PITCH == 0)
-            runs *= axis->extent;
-    }
-    return runs > RSD_CROWDED_RUNS
-               ? rsd_count_planes(frame, 0) * cell / RSD_LINE * CROWDED_LINE_COST
-               : 0;
 }
 
 struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_frame *frame,
@@ -169,7 +154,7 @@ struct rsd_pass *rsd_plan_copy_pass(int64_t *cost, const struct rsd_frame *frame
                 finish_pass(pass, frame, method.inner_axes | method.column_axes | method.row_axes,
                             planner->arena);
             if (!frame->keeps_order)
-                *cost += method.cost + calls * CALL_COST + cost_of_crowded_stores(frame);
+                *cost += method.cost + calls * CALL_COST;
             return pass;
         }
         rsd_rewind(planner->arena, &before);

@@ -15,12 +15,21 @@ struct rsd_planner {
     enum rsd_effort effort;
     int64_t units;    /* in the whole nest */
     bool is_estimate; /* it passed over something that one run would not pay for */
+    enum rsd_candidate candidate;
+    unsigned candidates; /* bit set: those that apply to this transfer */
 };
 
 /* Whether reading the source again is more work than copying a stage. */
 static inline bool rsd_gathers(const struct rsd_nest *nest, const struct rsd_planner *planner)
 {
     return planner->transfer->conversion || rsd_cell_bytes(nest, RSD_SRC) < RSD_LINE;
+}
+
+/* Notes that a candidate applies, and returns whether it is the one asked for. */
+static inline bool rsd_offer(struct rsd_planner *planner, enum rsd_candidate candidate)
+{
+    planner->candidates |= 1U << candidate;
+    return planner->candidate == candidate;
 }
 
 /* Costs are in the kernels' quarter cycles. Those of sweeps and regions are for this many units. */

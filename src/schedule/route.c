@@ -54,12 +54,16 @@ static int64_t lay_out(struct rsd_strides *strides, const struct draft *d, const
 static const struct rsd_pass *copy_pass(struct draft *d, const struct rsd_strides *dst,
                                         const struct rsd_strides *src, uint64_t dropped)
 {
+    const bool is_direct = src == &d->src && dst == &d->dst;
     struct rsd_bounds panel;
     struct rsd_frame frame;
 
     drop_axes(&panel, d, dropped);
-    rsd_frame_of(&frame, &panel, d->count,
-                 (struct rsd_frame_sides){src, dst, .keeps_order = d->planner->transfer->ordered});
+    rsd_frame_of(
+        &frame, &panel, d->count,
+        (struct rsd_frame_sides){src, dst, .keeps_order = d->planner->transfer->ordered,
+                                 .is_whole_copy = is_direct && d->task->kind.joins,
+                                 .prefetches = is_direct && d->task->kind.kernel_prefetches});
     return rsd_plan_copy_pass(&d->cost, &frame, d->planner);
 }
 
@@ -68,7 +72,7 @@ static void add_store(struct draft *d, const struct rsd_strides *src)
 {
     struct rsd_frame frame;
 
-    if (!d->task->streams) {
+    if (!d->task->kind.streams) {
         d->route.store = copy_pass(d, &d->dst, src, 0);
         return;
     }
@@ -199,8 +203,9 @@ static void conversion_frame(struct rsd_frame *frame, const struct draft *d,
 
     drop_axes(&panel, d, dropped);
     rsd_frame_of(frame, &panel, d->count,
-                 (struct rsd_frame_sides){src, dst, &d->places, places ? places->cycle : 1, true,
-                                          d->planner->transfer->ordered});
+                 (struct rsd_frame_sides){src, dst, &d->places, places ? places->cycle : 1,
+                                          .converts = true,
+                                          .keeps_order = d->planner->transfer->ordered});
 }
 
 /* A conversion's route, as a bit set. With none it goes straight from side to side. */
@@ -265,10 +270,10 @@ static bool is_worth_trying(const struct draft *d, int choice)
 {
     enum { SHORTEST_RUN = 4 };
 
-    if (choice & IN_SOURCE_ORDER && (!(choice & STORES) || d->task->streams))
+    if (choice & IN_SOURCE_ORDER && (!(choice & STORES) || d->task->kind.streams))
         return false;
     return (choice & LOADS || run_on(d, &d->src) >= SHORTEST_RUN) &&
-           (choice & STORES || (!d->task->streams && run_on(d, &d->dst) >= SHORTEST_RUN));
+           (choice & STORES || (!d->task->kind.streams && run_on(d, &d->dst) >= SHORTEST_RUN));
 }
 
 /* Returns false if the stage is too small for every route that is not slow. */
@@ -277,7 +282,7 @@ static bool draft_conversion(struct draft *d)
     const struct rsd_arena before = *d->planner->arena;
     const int64_t units = rsd_volume(d->panel->least, d->count);
     const int64_t lines = units * rsd_max(d->src.of[0], d->dst.of[0]) / RSD_LINE;
-    int best = d->task->streams ? STORES : 0;
+    int best = d->task->kind.streams ? STORES : 0;
     bool all_fit = true;
 
     if (!draft_conversion_by(d, best))
@@ -306,9 +311,9 @@ static bool draft_conversion(struct draft *d)
 static bool draft_route(struct draft *d, uint64_t repeated)
 {
     d->repeated = repeated;
-    if (d->task->converts)
+    if (d->task->kind.converts)
         return draft_conversion(d);
-    if (d->task->streams)
+    if (d->task->kind.streams)
         return draft_streamed_copy(d);
     draft_copy(d);
     return true;
@@ -357,7 +362,7 @@ int64_t rsd_plan_route(struct rsd_route *route, const struct rsd_task *task,
         d.src.of[k] = task->nest->axes[k].src;
         d.dst.of[k] = task->nest->axes[k].dst;
     }
-    if (task->converts)
+    if (task->kind.converts)
         list_places(&d);
     if (!draft_best_route(&d))
         return -1;

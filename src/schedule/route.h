@@ -7,11 +7,17 @@
 /* A pass that costs more for each line may lose to two passes through the stage. */
 enum { RSD_SLOW_LINE_COST = 48 };
 
+struct rsd_sweep_kind {
+    bool converts, streams;
+    bool prefetches;        /* the sweep does, for later panels */
+    bool kernel_prefetches; /* or a transposer does, within its panel */
+    bool joins;             /* see struct rsd_sweep */
+};
+
 /* What a sweep does. The nest has the strides of its two sides, and the extents of its box. */
 struct rsd_task {
     const struct rsd_nest *nest;
-    bool converts;
-    bool streams;
+    struct rsd_sweep_kind kind;
 };
 
 /* Returns the route's cost for RSD_COSTED_UNITS, or -1 if it needs a stage and

@@ -136,6 +136,7 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
     const int64_t read = planner->units * cell.src, written = planner->units * cell.dst;
     const int64_t footprint = written + rsd_min(read, transfer->src.high - transfer->src.low);
     struct rsd_nest nest, remainder;
+    struct rsd_tuning longer;
 
     s->parts = rsd_threads_worth(rsd_max(read, written), tuning);
     rsd_nest_assign(&nest, &transfer->nest);
@@ -147,7 +148,13 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
 
     if (has_long_runs(&nest, tuning))
         s->streamer = planner->streamer = rsd_streamer_of(s->isa);
+    if (nest.count >= 3 && s->streamer && rsd_offer(planner, RSD_LONG_RUNS)) {
+        longer = *tuning;
+        longer.far_run *= 2;
+        planner->tuning = &longer;
+    }
     rsd_plan_far(regions, &remainder, &nest, planner);
+    planner->tuning = tuning;
     s->wants_workspace = s->streamer || regions->fill;
     if (remainder.count > 0)
         plan_near(&regions[s->region_count++], &remainder, planner);
@@ -175,6 +182,7 @@ void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
         .arena = arena,
         .transfer = transfer,
         .effort = effort,
+        .candidate = target.candidate,
         .units = rsd_nest_units(&transfer->nest),
     };
     struct rsd_region *const regions = rsd_take(arena, MOST_REGIONS * sizeof *regions);
@@ -189,6 +197,7 @@ void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
     else
         plan_regions(s, regions, &planner);
     s->is_estimate = planner.is_estimate;
+    s->candidates = planner.candidates;
 
     const struct rsd_route *const route = &regions->sweep->route;
     if (s->region_count == 1 && !regions->fill && regions->strips.count == 0 &&

@@ -99,6 +99,7 @@ struct rsd_batch {
 struct rsd_sweep {
     struct rsd_tiling panels;
     struct rsd_route route;
+    bool joins; /* a thread takes its neighbouring panels along the innermost loop as one */
 
     /* With each panel, the source lines of the one `lead` panels on are prefetched. */
     struct rsd_lines lines;
@@ -153,6 +154,7 @@ struct rsd_schedule {
     const struct rsd_streamer *streamer; /* or NULL, if no store bypasses the cache */
     const struct rsd_places *places;     /* or NULL, if no position is needed */
     bool wants_workspace;
+    unsigned candidates; /* bit set: those besides RSD_CHEAPEST that apply to the transfer */
 };
 
 /* An estimate skips any choice that would take longer to weigh than it can save in one run. */
@@ -171,6 +173,7 @@ struct rsd_kernel_names {
     char text[160];
 };
 struct rsd_kernel_names rsd_name_kernels(const struct rsd_schedule *schedule);
+const char *rsd_candidate_name(enum rsd_candidate candidate);
 void rsd_add_kernel_name(struct rsd_kernel_names *names, const char *name);
 
 #endif

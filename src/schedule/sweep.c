@@ -82,7 +82,14 @@ const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *
 
     RSD_CHECK(cutting->nest->count >= 1);
     bound_panels(&panel, cutting);
-    const struct rsd_task task = {cutting->nest, kind.converts, kind.streams};
+    sweep->joins = false;
+    /* Joined panels may take all of the first axis that is cut. */
+    for (int i = 0; kind.joins && !sweep->joins && i < cutting->nest->count; i++) {
+        const int k = cutting->order[i];
+        sweep->joins = !is_whole(cutting, k);
+        panel.most[k] = cutting->nest->axes[k].extent;
+    }
+    const struct rsd_task task = {cutting->nest, kind};
     const int64_t route_cost = rsd_plan_route(&sweep->route, &task, &panel, planner);
     if (route_cost < 0) {
         rsd_rewind(planner->arena, &before);

@@ -22,10 +22,6 @@ static inline int64_t rsd_last_step(int64_t extent, int64_t step, int64_t least)
 
 struct rsd_tiling rsd_plan_tiling(const struct rsd_cutting *cutting, struct rsd_arena *arena);
 
-struct rsd_sweep_kind {
-    bool converts, streams, prefetches;
-};
-
 /* Adds its cost for RSD_COSTED_UNITS to `*cost`. Returns NULL if the panel is too large for a stage
  * that it needs, which one of a single unit never is. */
 const struct rsd_sweep *rsd_plan_sweep(int64_t *cost, const struct rsd_cutting *cutting,

@@ -162,7 +162,7 @@ printf '%s\tturned\t4\t64,64\t1,64\n' a b | cat "$scratch/header" - >"$scratch/p
 head -n 2 "$scratch/pair.tsv" >"$scratch/single.tsv"
 
 check "the workloads are built in" counts 53
-for list in workloads:53 sizes:72 sweep:87 cliffs:122 slow:15; do
+for list in workloads:53 models:79 sizes:72 sweep:87 cliffs:122 slow:15; do
     check "the list ${list%:*} is chosen by name" counts "${list#*:}" --workloads "${list%:*}"
 done
 check "a file goes before a built-in list" a_file_goes_before_a_builtin_list

@@ -96,11 +96,11 @@ static void print_table(FILE *out, const struct machine *machine)
           "# Prefetches are PANELS AHEAD x LINES. Runs with carries resume along an axis.\n",
           out);
     for (const struct builtin_file *list = builtin_lists; list->name; list++) {
-        if (!strstr("workloads sizes slow", list->name))
+        if (!strstr("workloads models sizes slow", list->name))
             continue;
         fprintf(out, "\n# %s.tsv\n", list->name);
         print_list(out, (const char *)list->text, list->size,
-                   (struct rsd_target){machine->isa, &tuning});
+                   (struct rsd_target){.isa = machine->isa, .tuning = &tuning});
     }
 }
 

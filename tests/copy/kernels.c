@@ -10,7 +10,7 @@
 #include "src/base/arithmetic.h"
 #include "tests/support/isas.h"
 
-enum { ARENA = 128 << 10, TABLE = 256 };
+enum { ARENA = 256 << 10, TABLE = 512 };
 
 static struct guarded src_arena, dst_arena;
 static char background[ARENA], expected[ARENA];
@@ -72,27 +72,34 @@ static void check_kernel(struct rsd_kernel kernel, const struct rsd_grid *grid,
     }
 }
 
-static struct rsd_offset plane_span(const struct rsd_grid *grid)
-{
-    const int64_t rows = grid->rows.extent - 1, columns = grid->columns.extent - 1;
+/* The bytes of one cell. In the source they lie within `span`. */
+struct cell_bytes {
+    struct rsd_offset pieces[RSD_LANE];
+    int count;
+    int64_t piece_size, span;
+};
 
-    return (struct rsd_offset){rows * grid->rows.src + columns * grid->columns.src + grid->cell,
-                               rows * grid->rows.dst + columns * grid->columns.dst + grid->cell};
-}
-
-/* Gives a grid one or two planes, by strides or by a table, and checks a kernel of whole cells. */
-static void check_cells(struct rsd_kernel kernel, struct rsd_grid grid, bool tabled)
+/* Gives a grid one or two planes, by strides or by a table, and checks a kernel on it. */
+static void check_planes(struct rsd_kernel kernel, struct rsd_grid grid,
+                         const struct cell_bytes *cell, bool tabled)
 {
-    const struct rsd_offset span = plane_span(&grid), whole_cell = {0, 0};
+    const int64_t rows = grid.rows.extent - 1, columns = grid.columns.extent - 1;
+    const struct rsd_offset span = {rows * grid.rows.src + columns * grid.columns.src + cell->span,
+                                    rows * grid.rows.dst + columns * grid.columns.dst + grid.cell};
     const struct rsd_offset swapped[] = {{span.src, 0}, {0, span.dst}};
     const int64_t planes = random_between(&seed, 1, 2);
 
     grid.planes = (struct rsd_axis){planes, span.src, span.dst};
     grid.plane_table = planes == 2 && random_next(&seed) % 2 ? swapped : NULL;
     check_kernel(kernel, &grid,
-                 &(struct meaning){&whole_cell, 1, grid.cell, grid.columns,
+                 &(struct meaning){cell->pieces, cell->count, cell->piece_size, grid.columns,
                                    (size_t)(planes * span.src), (size_t)(planes * span.dst)},
                  tabled);
+}
+
+static struct cell_bytes whole_cell(int64_t size)
+{
+    return (struct cell_bytes){.count = 1, .piece_size = size, .span = size};
 }
 
 static void check_mover(struct rsd_kernel kernel, int64_t cell, int64_t columns, int64_t dst_gap)
@@ -100,8 +107,10 @@ static void check_mover(struct rsd_kernel kernel, int64_t cell, int64_t columns,
     const struct rsd_axis along = {columns, cell + 1 + cell % 2, cell + dst_gap};
     const struct rsd_axis rows = {random_between(&seed, 1, 2), columns * along.src,
                                   columns * along.dst};
+    const struct cell_bytes bytes = whole_cell(cell);
 
-    check_cells(kernel, (struct rsd_grid){.cell = cell, .columns = along, .rows = rows}, false);
+    check_planes(kernel, (struct rsd_grid){.cell = cell, .columns = along, .rows = rows}, &bytes,
+                 false);
 }
 
 static void movers_copy_every_cell_size(void **state)
@@ -117,22 +126,44 @@ static void movers_copy_every_cell_size(void **state)
     }
 }
 
-static void check_transposer(const struct rsd_transposer *t, int step)
+/* Takes each byte of a cell from a random place in a source pixel. */
+static struct cell_bytes random_lookup(struct rsd_pixel_lookup *lookup,
+                                       const struct rsd_transposer *t)
 {
-    const bool packed_src = t->packed == RSD_PACKED_SRC, packed_dst = t->packed == RSD_PACKED_DST;
-    const int64_t cell = t->cell, dst_gap = RSD_LINE - 1 - step;
-    const int64_t rows = packed_dst ? random_between(&seed, t->rows, t->most_packed)
-                                    : t->rows + step % (t->rows + 2);
-    const int64_t columns = packed_src ? random_between(&seed, t->columns, t->most_packed)
-                                       : t->columns + (RSD_LINE - step) % (t->columns + 2);
+    const int padded = t->cell % 3 ? t->cell : t->cell / 3 * 4, per_lane = RSD_LANE / padded;
+    const int64_t step =
+        t->walk == RSD_ALONG_DIAGONALS ? t->cell : random_between(&seed, t->cell, padded);
+    struct cell_bytes cell = {.count = t->cell, .piece_size = 1, .span = t->cell};
+
+    *lookup = (struct rsd_pixel_lookup){
+        .loads = {0, (2 * per_lane - 1) * step + cell.span - RSD_LANE}, .step = step};
+    for (int byte = 0; byte < t->cell; byte++) {
+        cell.pieces[byte] = (struct rsd_offset){random_between(&seed, 0, cell.span - 1), byte};
+        for (int i = 0; i < 2 * per_lane; i++)
+            lookup->indices[i / per_lane][i % per_lane * padded + byte] =
+                (uint8_t)(i * step + cell.pieces[byte].src - lookup->loads[i / per_lane]);
+    }
+    return cell;
+}
+
+/* Pitches have `gaps` added, and are then rounded up to a multiple of `granule`. */
+static void check_transposer(const struct rsd_transposer *t, int64_t rows, int64_t columns,
+                             struct rsd_offset gaps, int64_t granule)
+{
+    struct rsd_pixel_lookup lookup = {.step = t->cell};
+    const struct cell_bytes cell = t->looks_up ? random_lookup(&lookup, t) : whole_cell(t->cell);
+    const int block = t->walk == RSD_ALONG_ROWS ? t->rows : t->columns;
     struct rsd_grid grid = {
-        .cell = cell,
-        .columns = {columns, cell, rows * cell + (packed_dst ? 0 : dst_gap)},
-        .rows = {rows, columns * cell + (packed_src ? 0 : step), cell},
+        .cell = t->cell,
+        .columns = {columns, lookup.step, rsd_round_up(rows * t->cell + gaps.dst, granule)},
+        .rows = {rows, rsd_round_up(columns * lookup.step + gaps.src, granule), t->cell},
+        .strip = block * (int32_t)random_between(&seed, 0, 3),
+        .prefetches = random_next(&seed) % 2,
+        .lookup = &lookup,
     };
     int64_t row_table[TABLE], column_table[TABLE];
 
-    check_cells(t->kernel, grid, false);
+    check_planes(t->kernel, grid, &cell, false);
     if (t->packed)
         return;
     for (int64_t i = 0; i < rows; i++)
@@ -141,16 +172,27 @@ static void check_transposer(const struct rsd_transposer *t, int step)
         column_table[i] = (i + 1) % columns * grid.columns.dst;
     grid.row_table = row_table;
     grid.column_table = column_table;
-    check_cells(t->tabled, grid, true);
+    check_planes(t->tabled, grid, &cell, true);
 }
 
 static void transposers_copy_every_tail(void **state)
 {
     (void)state;
     assert_true(tested_set()->transposers.count > 0);
-    for (int i = 0; i < tested_set()->transposers.count; i++)
+    for (int i = 0; i < tested_set()->transposers.count; i++) {
+        const struct rsd_transposer *const t = &tested_set()->transposers.entries[i];
+        const bool packed_src = t->packed == RSD_PACKED_SRC,
+                   packed_dst = t->packed == RSD_PACKED_DST;
         for (int step = 0; step < RSD_LINE; step++)
-            check_transposer(&tested_set()->transposers.entries[i], step);
+            check_transposer(
+                t,
+                packed_dst ? random_between(&seed, t->rows, t->most_packed)
+                           : t->rows + step % (t->rows + 2),
+                packed_src ? random_between(&seed, t->columns, t->most_packed)
+                           : t->columns + (RSD_LINE - step) % (t->columns + 2),
+                (struct rsd_offset){packed_src ? 0 : step, packed_dst ? 0 : RSD_LINE - 1 - step},
+                1);
+    }
 }
 
 /* A pitch of whole lines, with the rows flush against the end of the arena and so misaligned. */
@@ -159,17 +201,10 @@ static void transposers_align_their_blocks_in_long_rows(void **state)
     (void)state;
     for (int i = 0; i < tested_set()->transposers.count; i++) {
         const struct rsd_transposer *const t = &tested_set()->transposers.entries[i];
-        for (int64_t more = 0; more < 4 && !t->packed; more++) {
-            const int64_t cell = t->cell, rows = (more % 2 ? 6L : 1L) * t->rows + 1 + more;
-            const int64_t columns = (more % 2 ? 1L : 6L) * t->columns + 1 + more;
-            check_cells(t->kernel,
-                        (struct rsd_grid){
-                            .cell = cell,
-                            .columns = {columns, cell, rsd_round_up(rows * cell, RSD_LINE)},
-                            .rows = {rows, rsd_round_up(columns * cell, RSD_LINE), cell},
-                        },
-                        false);
-        }
+        for (int64_t more = 0; more < 8 && !t->packed; more++)
+            check_transposer(t, (more % 2 ? RSD_BLOCKS_TO_ALIGN : 2L) * t->rows + 1 + more,
+                             (more % 2 ? 2L : RSD_BLOCKS_TO_ALIGN) * t->columns + 1 + more,
+                             (struct rsd_offset){0, 0}, RSD_LINE);
     }
 }
 

@@ -24,7 +24,7 @@ static struct route {
     {"move_", false, false},         {"transpose_", false, false}, {"_tabled_", false, false},
     {"+transpose_", false, false},   {"+move_", false, false},     {"shuffle_", true, false},
     {"split_", true, false},         {"join_", true, false},       {"stream_runs_", true, false},
-    {"+stream_stage_", true, false},
+    {"+stream_stage_", true, false}, {"_square_", true, false},    {"_pixels_", true, false},
 };
 
 /* Copies in one call, by a plan, or by a plan's parts from the last to the first. */
@@ -37,6 +37,7 @@ static void copy_some_way(uint64_t *seed, const restride_tensor *dst, const rest
     options.max_isa = tested_isa;
     options.max_threads = random_next(seed) % 4 ? 1 : 0;
     options.tuning = random_tuning(seed);
+    options.candidate = (enum rsd_candidate)(random_next(seed) % RSD_CANDIDATES);
     assert_ok(restride_plan_copy(&plan, dst, src, &options));
     assert_string_equal(restride_plan_isa(plan), rsd_isa_name(tested_isa));
     for (size_t i = 0; i < COUNT_OF(routes); i++)
@@ -156,6 +157,29 @@ static void rows_padded_to_cache_lines(void **state)
     check_random_copies(10, 300, LINE_PITCH, LINE_PITCH);
 }
 
+/* An image turned any way, whose pixels lose a channel or have theirs reversed. */
+static void turned_pixels(void **state)
+{
+    uint64_t seed = test_seed(11);
+
+    (void)state;
+    for (int cases = scaled_cases(600); cases > 0; cases--) {
+        const int64_t channels = PICK(&seed, 2, 3, 3, 3, 4, 6, 8);
+        const int64_t step = channels + (random_next(&seed) % 3 == 0);
+        const int64_t rows = random_between(&seed, 2, 100), columns = random_between(&seed, 2, 100);
+        const int64_t pitch = columns * step + PICK(&seed, 0, 0, 1, 64);
+        restride_tensor dst = {.elem_size = (size_t)PICK(&seed, 1, 1, 1, 2, 4),
+                               .rank = 3,
+                               .sizes = {columns, rows, channels},
+                               .strides = {rows * channels, channels, 1}};
+        restride_tensor src = dst;
+        src.strides[0] = step * PICK(&seed, 1, -1);
+        src.strides[1] = pitch * PICK(&seed, 1, -1);
+        src.strides[2] = PICK(&seed, 1, -1, -1);
+        check_copy(&seed, dst, src, false);
+    }
+}
+
 static void destinations_that_overlap_themselves(void **state)
 {
     (void)state;
@@ -219,6 +243,7 @@ int main(void)
         cmocka_unit_test(overlapping_windows),
         cmocka_unit_test(sources_with_inaccessible_gaps),
         cmocka_unit_test(rows_padded_to_cache_lines),
+        cmocka_unit_test(turned_pixels),
         cmocka_unit_test(destinations_that_overlap_themselves),
         cmocka_unit_test(both_sides_in_one_buffer),
         cmocka_unit_test(the_cases_above_took_every_route),

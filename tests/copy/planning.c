@@ -40,7 +40,8 @@ static void plan(restride_tensor src)
     assert_ok(restride_wrap(&dst, NULL, src.elem_size, src.rank, src.sizes));
     describe(dst, src);
     rsd_plan_schedule(&schedule, &arena, &transfer,
-                      (struct rsd_target){rsd_options_isa(NULL), &tuning}, RSD_THOROUGH);
+                      (struct rsd_target){.isa = rsd_options_isa(NULL), .tuning = &tuning},
+                      RSD_THOROUGH);
 }
 
 static void assert_axis(int k, int64_t extent, int64_t src, int64_t dst)
@@ -133,16 +134,32 @@ static void the_route_follows_the_footprint(void **state)
     assert_int_equal(schedule.streamer != NULL, schedule.isa != RSD_ISA_PORTABLE);
 }
 
-/* Direct stores to rows 4 KiB apart run at a third of the speed. */
-static void crowded_destination_rows_go_through_the_stage(void **state)
+static void assert_takes(const char *kernel, restride_tensor src)
+{
+    plan(src);
+
+    const struct rsd_kernel_names names = rsd_name_kernels(&schedule);
+    if (!strstr(names.text, kernel) || strchr(names.text, '+'))
+        fail_msg("%s, and not %s alone", names.text, kernel);
+}
+
+static void conflicts_on_both_sides_take_squares(void **state)
 {
     (void)state;
     if (rsd_options_isa(NULL) == RSD_ISA_PORTABLE)
         skip();
-    plan(LAYOUT(4, DIMS(500, 1024), DIMS(1, 500)));
-    assert_non_null(schedule.regions->sweep->route.store);
-    plan(LAYOUT(4, DIMS(1024, 500), DIMS(1, 1024)));
-    assert_null(schedule.regions->sweep->route.store);
+    assert_takes("_4b_square_", LAYOUT(4, DIMS(512, 512), DIMS(1, 512)));
+    assert_takes("_8b_square_", LAYOUT(8, DIMS(512, 512), DIMS(1, 512)));
+}
+
+static void a_channel_swap_rides_in_the_transposer(void **state)
+{
+    (void)state;
+    if (rsd_options_isa(NULL) == RSD_ISA_PORTABLE)
+        skip();
+    assert_takes("_3b_pixels_", LAYOUT(1, DIMS(200, 150, 3), DIMS(3, 600, -1)));
+    assert_takes("_3b_pixels_", LAYOUT(1, DIMS(200, 150, 3), DIMS(-4, 800, 1)));
+    assert_takes("_2b_pixels_", LAYOUT(1, DIMS(200, 150, 2), DIMS(2, 400, -1)));
 }
 
 static void only_rows_on_many_pages_are_prefetched_in_batches(void **state)
@@ -179,7 +196,8 @@ static int64_t panel_extent(int axis)
         skip();
     rsd_override_tuning(&tuning, "fronts=4,most_fronts=16,read_run=1K");
     rsd_plan_schedule(&schedule, &arena, &transfer,
-                      (struct rsd_target){rsd_options_isa(NULL), &tuning}, RSD_THOROUGH);
+                      (struct rsd_target){.isa = rsd_options_isa(NULL), .tuning = &tuning},
+                      RSD_THOROUGH);
 
     const struct rsd_tiling *const panels = &schedule.regions->sweep->panels;
     for (int i = 0; i < panels->count; i++)
@@ -294,7 +312,8 @@ int main(void)
         cmocka_unit_test(a_destination_that_may_overlap_itself_keeps_index_order),
         cmocka_unit_test(sides_that_interleave_are_apart),
         cmocka_unit_test(the_route_follows_the_footprint),
-        cmocka_unit_test(crowded_destination_rows_go_through_the_stage),
+        cmocka_unit_test(conflicts_on_both_sides_take_squares),
+        cmocka_unit_test(a_channel_swap_rides_in_the_transposer),
         cmocka_unit_test(only_rows_on_many_pages_are_prefetched_in_batches),
         cmocka_unit_test(what_a_broadcast_repeats_is_gathered_once),
         cmocka_unit_test(only_whole_lines_are_streamed_one_at_a_time),

@@ -151,6 +151,29 @@ bool rsd_py_describe(restride_tensor *out, PyArrayObject *array)
            rsd_py_count_elements(out, (size_t)PyArray_ITEMSIZE(array));
 }
 
+struct span {
+    uintptr_t start, end;
+};
+
+static struct span span_of(PyArrayObject *array)
+{
+    const uintptr_t data = (uintptr_t)PyArray_DATA(array);
+    struct span span = {data, data + (uintptr_t)PyArray_ITEMSIZE(array)};
+
+    for (int k = 0; k < PyArray_NDIM(array); k++) {
+        const npy_intp reach = (PyArray_DIM(array, k) - 1) * PyArray_STRIDE(array, k);
+        *(reach < 0 ? &span.start : &span.end) += (uintptr_t)reach;
+    }
+    return span;
+}
+
+bool rsd_py_may_overlap(PyArrayObject *a, PyArrayObject *b)
+{
+    const struct span one = span_of(a), other = span_of(b);
+
+    return one.start < other.end && other.start < one.end;
+}
+
 bool rsd_py_read_integers(int64_t *out, PyObject *tuple, Py_ssize_t count)
 {
     if (count > RESTRIDE_MAX_RANK) {
@@ -163,4 +186,16 @@ bool rsd_py_read_integers(int64_t *out, PyObject *tuple, Py_ssize_t count)
         out[k] = item ? PyNumber_AsSsize_t(item, PyExc_ValueError) : 0;
     }
     return !PyErr_Occurred();
+}
+
+PyObject *rsd_py_tuple_of(const int64_t *integers, int count)
+{
+    PyObject *tuple = PyTuple_New(count);
+
+    for (int k = 0; tuple && k < count; k++) {
+        PyObject *const item = PyLong_FromLongLong(integers[k]);
+        if (!item || PyTuple_SetItem(tuple, k, item) < 0)
+            Py_CLEAR(tuple);
+    }
+    return tuple;
 }

@@ -22,43 +22,81 @@ static bool take_pays(PyArrayObject *src, int axis, npy_intp count)
     return bytes >= SMALL && size <= SHORT_ROW && count <= SHORT_ROW;
 }
 
-static bool has_fill_index(const int64_t *indices, npy_intp count)
+/* The library would take the least integer as a request for a value. */
+static bool has_fill_index(PyArrayObject *indices)
 {
+    const int32_t *const narrow = PyArray_DATA(indices);
+    const int64_t *const wide = PyArray_DATA(indices);
+    const npy_intp count = PyArray_SIZE(indices);
     bool found = false;
 
-    for (npy_intp i = 0; i < count; i++)
-        found |= indices[i] == RESTRIDE_FILL_INDEX;
+    if (PyArray_ITEMSIZE(indices) == sizeof *narrow)
+        for (npy_intp i = 0; i < count; i++)
+            found |= narrow[i] == RESTRIDE_FILL_INDEX32;
+    else
+        for (npy_intp i = 0; i < count; i++)
+            found |= wide[i] == RESTRIDE_FILL_INDEX;
     return found;
 }
 
-static PyObject *take_at(PyArrayObject *array, PyArrayObject *indices, int axis)
+/* To the library, the indices have one dimension. */
+static bool describe_taken(struct rsd_py_sides sides, int axis, npy_intp count)
+{
+    int64_t sizes[RESTRIDE_MAX_RANK];
+
+    if (!rsd_py_describe(sides.src, sides.source) || !rsd_py_describe(sides.dst, sides.result))
+        return false;
+    if (sides.dst->rank == sides.src->rank)
+        return true;
+    memcpy(sizes, sides.src->sizes, (size_t)sides.src->rank * sizeof *sizes);
+    sizes[axis] = count;
+    return restride_reshape(sides.dst, sides.dst, sides.src->rank, sizes, RESTRIDE_COPY_NEVER,
+                            NULL) == RESTRIDE_OK;
+}
+
+static PyObject *take_into(PyArrayObject *taken, PyArrayObject *array, PyArrayObject *given,
+                           int axis, PyObject *scaling)
+{
+    restride_tensor dst, src;
+    const struct rsd_py_sides sides = {taken, array, &dst, &src};
+    const bool is_narrow = PyArray_CanCastSafely(PyArray_TYPE(given), NPY_INT32);
+
+    if (!PyArray_CanCastSafely(PyArray_TYPE(given), NPY_INT64) || PyArray_SIZE(array) == 0 ||
+        !describe_taken(sides, axis, PyArray_SIZE(given)))
+        Py_RETURN_NONE;
+
+    /* A copy, since another thread could change them after the library has checked them. */
+    PyArrayObject *const indices =
+        (PyArrayObject *)PyArray_FROM_OTF((PyObject *)given, is_narrow ? NPY_INT32 : NPY_INT64,
+                                          NPY_ARRAY_IN_ARRAY | NPY_ARRAY_ENSURECOPY);
+    if (!indices)
+        return NULL;
+
+    const restride_operation take = {.kind = RESTRIDE_OPERATION_TAKE,
+                                     .dim = axis,
+                                     .indices = is_narrow ? NULL : PyArray_DATA(indices),
+                                     .indices32 = is_narrow ? PyArray_DATA(indices) : NULL};
+    const restride_status status =
+        has_fill_index(indices) ? RESTRIDE_ERR_ARGUMENT : rsd_py_run_scaled(take, sides, scaling);
+    Py_DECREF((PyObject *)indices);
+    return rsd_py_result_or_none(status, taken);
+}
+
+static PyObject *take_fresh(PyArrayObject *array, PyArrayObject *indices, int axis)
 {
     const int rank = PyArray_NDIM(array) - 1 + PyArray_NDIM(indices);
     int64_t sizes[2 * RESTRIDE_MAX_RANK], *size = sizes;
-    restride_tensor src, dst;
 
-    if (rank < 1 || rank > RESTRIDE_MAX_RANK || !rsd_py_describe(&src, array) ||
-        has_fill_index(PyArray_DATA(indices), PyArray_SIZE(indices)))
+    if (rank < 1 || rank > RESTRIDE_MAX_RANK ||
+        rsd_py_type_of(PyArray_DESCR(array)) == RSD_NOT_BITS)
         Py_RETURN_NONE;
-    for (int k = 0; k < src.rank; k++)
+    for (int k = 0; k < PyArray_NDIM(array); k++)
         for (int i = 0; i < (k == axis ? PyArray_NDIM(indices) : 1); i++)
-            *size++ = k == axis ? PyArray_DIM(indices, i) : src.sizes[k];
+            *size++ = k == axis ? PyArray_DIM(indices, i) : PyArray_DIM(array, k);
 
     PyArrayObject *const taken = rsd_py_fresh(PyArray_DESCR(array), rank, sizes, NULL);
-    if (!taken)
-        return NULL;
-    /* To the library, the indices have one dimension. */
-    memcpy(sizes, src.sizes, (size_t)src.rank * sizeof *sizes);
-    sizes[axis] = PyArray_SIZE(indices);
-
-    restride_status status =
-        restride_wrap(&dst, PyArray_DATA(taken), src.elem_size, src.rank, sizes);
-    if (status == RESTRIDE_OK)
-        RSD_RUN(status, taken,
-                restride_take(&dst, &src, axis, PyArray_DATA(indices), NULL, rsd_py_options));
-
-    PyObject *const result = rsd_py_result_or_none(status, taken);
-    Py_DECREF((PyObject *)taken);
+    PyObject *const result = taken ? take_into(taken, array, indices, axis, Py_None) : NULL;
+    Py_XDECREF((PyObject *)taken);
     return result;
 }
 
@@ -69,18 +107,18 @@ RSD_METHOD(take)
 
     if (PyErr_Occurred())
         return rsd_py_decline();
-    if (PyBool_Check(args[2]) || axis < -rank || axis >= rank || PyArray_SIZE(array) == 0 ||
-        !PyArray_CanCastSafely(PyArray_TYPE(given), NPY_INT64) ||
+    if (PyBool_Check(args[2]) || axis < -rank || axis >= rank ||
         !take_pays(array, (int)((axis + rank) % rank), PyArray_SIZE(given)))
         Py_RETURN_NONE;
+    return take_fresh(array, given, (int)((axis + rank) % rank));
+}
 
-    /* A copy, since another thread could change them after the library has checked them. */
-    PyObject *const indices =
-        PyArray_FROM_OTF(args[1], NPY_INT64, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_ENSURECOPY);
-    PyObject *const result =
-        indices ? take_at(array, (PyArrayObject *)indices, (int)((axis + rank) % rank)) : NULL;
-    Py_XDECREF(indices);
-    return result;
+RSD_METHOD(take_into)
+{
+    if (!rsd_py_may_write((PyArrayObject *)args[0]))
+        Py_RETURN_NONE;
+    return take_into((PyArrayObject *)args[0], (PyArrayObject *)args[1], (PyArrayObject *)args[2],
+                     (int)PyLong_AsLong(args[3]), args[4]);
 }
 
 static const void *element_of(PyObject *value)
@@ -88,52 +126,53 @@ static const void *element_of(PyObject *value)
     return value == Py_None ? NULL : PyArray_DATA((PyArrayObject *)value);
 }
 
-RSD_METHOD(pad)
+/* The first two arguments are the destination and the source. */
+static PyObject *run_between(restride_operation operation, PyObject *const *args, PyObject *scaling)
 {
-    PyArrayObject *const padded = (PyArrayObject *)args[0];
-    const restride_pad_mode mode = (restride_pad_mode)PyLong_AsLong(args[3]);
-    int64_t before[RESTRIDE_MAX_RANK];
     restride_tensor dst, src;
-    restride_status status;
+    const struct rsd_py_sides sides = {(PyArrayObject *)args[0], (PyArrayObject *)args[1], &dst,
+                                       &src};
 
-    if (!rsd_py_read_integers(before, args[2], PyArray_NDIM(padded)))
-        return NULL;
-    if (!rsd_py_describe(&dst, padded) || !rsd_py_describe(&src, (PyArrayObject *)args[1]))
+    if (!rsd_py_describe(&dst, sides.result) || !rsd_py_describe(&src, sides.source))
         Py_RETURN_NONE;
-    RSD_RUN(status, padded,
-            restride_pad(&dst, &src, before, mode, element_of(args[4]), rsd_py_options));
-    return rsd_py_result_or_none(status, padded);
+    return rsd_py_result_or_none(rsd_py_run_scaled(operation, sides, scaling), sides.result);
 }
 
-/* `value` is NULL to unpack. */
-static PyObject *change_tiling(PyObject *const *args, PyObject *value)
+RSD_METHOD(pad)
 {
-    PyArrayObject *const result = (PyArrayObject *)args[0];
+    int64_t before[RESTRIDE_MAX_RANK];
+
+    if (!rsd_py_read_integers(before, args[2], PyArray_NDIM((PyArrayObject *)args[0])))
+        return NULL;
+    return run_between((restride_operation){.kind = RESTRIDE_OPERATION_PAD,
+                                            .before = before,
+                                            .mode = (restride_pad_mode)PyLong_AsLong(args[3]),
+                                            .value = element_of(args[4])},
+                       args, args[5]);
+}
+
+static PyObject *change_tiling(restride_operation_kind kind, PyObject *const *args,
+                               const void *value, PyObject *scaling)
+{
     const int count = (int)PyTuple_Size(args[2]);
     int64_t given[RESTRIDE_MAX_RANK];
     int dims[RESTRIDE_MAX_RANK];
-    restride_tensor dst, src;
-    restride_status status;
 
     if (!rsd_py_read_integers(given, args[2], count))
         return NULL;
-    if (!rsd_py_describe(&dst, result) || !rsd_py_describe(&src, (PyArrayObject *)args[1]))
-        return PyErr_Format(PyExc_TypeError, "cannot move elements of %R as plain bytes",
-                            PyArray_DESCR(result));
     for (int k = 0; k < count; k++)
         dims[k] = (int)given[k];
-    RSD_RUN(status, result,
-            value ? restride_pack(&dst, &src, count, dims, element_of(value), rsd_py_options)
-                  : restride_unpack(&dst, &src, count, dims, rsd_py_options));
-    return rsd_py_result_or_error(status, result);
+    return run_between(
+        (restride_operation){.kind = kind, .count = count, .dims = dims, .value = value}, args,
+        scaling);
 }
 
 RSD_METHOD(pack)
 {
-    return change_tiling(args, args[3]);
+    return change_tiling(RESTRIDE_OPERATION_PACK, args, element_of(args[3]), args[4]);
 }
 
 RSD_METHOD(unpack)
 {
-    return change_tiling(args, NULL);
+    return change_tiling(RESTRIDE_OPERATION_UNPACK, args, NULL, args[3]);
 }

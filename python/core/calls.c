@@ -6,16 +6,24 @@ const restride_options *_Atomic rsd_py_options;
 bool rsd_py_is_eager;
 static long long library_calls;
 
-PyThreadState *rsd_py_leave(PyArrayObject *result)
+restride_status rsd_py_run(const restride_operation *operation, PyArrayObject *result)
 {
     library_calls++;
-    return PyArray_NBYTES(result) < RSD_RELEASE_FROM ? NULL : PyEval_SaveThread();
+
+    PyThreadState *const thread =
+        PyArray_NBYTES(result) < RSD_RELEASE_FROM ? NULL : PyEval_SaveThread();
+    const restride_status status = restride_run(operation, rsd_py_options);
+    if (thread)
+        PyEval_RestoreThread(thread);
+    return status;
 }
 
 PyObject *rsd_py_result_or_error(restride_status status, void *result)
 {
     if (status == RESTRIDE_OK)
         return Py_NewRef(result);
+    if (PyErr_Occurred())
+        return NULL;
     PyErr_SetString(status == RESTRIDE_ERR_NO_MEMORY     ? PyExc_MemoryError
                     : status == RESTRIDE_ERR_UNSUPPORTED ? PyExc_TypeError
                                                          : PyExc_ValueError,
@@ -25,7 +33,7 @@ PyObject *rsd_py_result_or_error(restride_status status, void *result)
 
 PyObject *rsd_py_result_or_none(restride_status status, void *result)
 {
-    if (status != RESTRIDE_OK && status != RESTRIDE_ERR_NO_MEMORY)
+    if (status != RESTRIDE_OK && status != RESTRIDE_ERR_NO_MEMORY && !PyErr_Occurred())
         Py_RETURN_NONE;
     return rsd_py_result_or_error(status, result);
 }

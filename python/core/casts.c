@@ -123,29 +123,33 @@ static bool numpy_is_faster(restride_type to, PyArrayObject *dst, PyArrayObject 
            (PyArray_ISONESEGMENT(dst) && PyArray_ISONESEGMENT(src));
 }
 
-static int overflows_in_numpy(restride_type to, PyArrayObject *src, restride_type from)
+/* The cast remembers the errstate, for the next piece of a join. */
+static int overflows_in_numpy(struct rsd_py_cast *cast, PyArrayObject *src)
 {
-    PyObject *const errstate = PyObject_CallNoArgs(numpy_geterr);
-    if (!errstate)
-        return -1;
-
-    const bool heeds_underflow = !is_set_to(errstate, "under", "ignore");
-    const bool heeds_overflow = !is_set_to(errstate, "over", "ignore");
-    Py_DECREF(errstate);
-    if (heeds_underflow || !heeds_overflow)
-        return heeds_underflow;
-    return rsd_py_has_outlier(src, from, (struct rsd_py_outliers){.from = types[to].limit});
+    if (cast->errstate == RSD_NOT_ASKED) {
+        PyObject *const errstate = PyObject_CallNoArgs(numpy_geterr);
+        if (!errstate)
+            return -1;
+        cast->errstate = !is_set_to(errstate, "under", "ignore")  ? RSD_HEEDS_UNDERFLOW
+                         : !is_set_to(errstate, "over", "ignore") ? RSD_HEEDS_OVERFLOW
+                                                                  : RSD_HEEDS_NONE;
+        Py_DECREF(errstate);
+    }
+    if (cast->errstate != RSD_HEEDS_OVERFLOW)
+        return cast->errstate == RSD_HEEDS_UNDERFLOW;
+    return rsd_py_has_outlier(src, cast->from,
+                              (struct rsd_py_outliers){.from = types[cast->to].limit});
 }
 
-static int differs_from_numpy(restride_type to, PyArrayObject *dst, PyArrayObject *src,
-                              restride_type from)
+static int differs_from_numpy(struct rsd_py_cast *cast, PyArrayObject *dst, PyArrayObject *src)
 {
+    const restride_type to = cast->to, from = cast->from;
+
     if (truncates(to, from))
         return is_invalid_to_numpy(to, src, from);
     if ((to != RESTRIDE_F16 && to != RESTRIDE_F32) || types[from].limit <= types[to].limit)
         return 0;
-    return !rsd_py_is_eager && numpy_is_faster(to, dst, src) ? 1
-                                                             : overflows_in_numpy(to, src, from);
+    return !rsd_py_is_eager && numpy_is_faster(to, dst, src) ? 1 : overflows_in_numpy(cast, src);
 }
 
 bool rsd_py_review_cast(struct rsd_py_cast *cast, PyArrayObject *dst, PyArrayObject *src)
@@ -154,11 +158,21 @@ bool rsd_py_review_cast(struct rsd_py_cast *cast, PyArrayObject *dst, PyArrayObj
         return true;
 
     const int differs = cast->for_tensor ? differs_from_pytorch(cast->to, src, cast->from)
-                                         : differs_from_numpy(cast->to, dst, src, cast->from);
+                                         : differs_from_numpy(cast, dst, src);
     if (differs) /* NumPy cannot cast a stand-in */
         cast->way =
             cast->for_tensor || PyArray_TYPE(src) == NPY_VOID ? RSD_DECLINED : RSD_NUMPYS_LOOP;
     return differs >= 0;
+}
+
+restride_status rsd_py_run_cast(restride_operation operation, struct rsd_py_cast cast,
+                                PyArrayObject *result)
+{
+    const restride_conversion conversion = {
+        .dst_type = cast.to, .src_type = cast.from, .transform = cast.transform};
+
+    operation.conversion = cast.way == RSD_CONVERT ? &conversion : NULL;
+    return rsd_py_run(&operation, result);
 }
 
 struct rsd_py_cast rsd_py_choose_cast(PyArray_Descr *to, PyArray_Descr *from, bool for_tensor)

@@ -31,10 +31,7 @@ static PyObject *run_cast(PyArrayObject *dst, PyArrayObject *src, struct rsd_py_
 
     restride_status status = describe_sides(&to, &from, dst, src);
     if (status == RESTRIDE_OK)
-        RSD_RUN(status, dst,
-                cast.way == RSD_COPY ? restride_copy(&to, &from, rsd_py_options)
-                                     : restride_convert(&to, cast.to, &from, cast.from,
-                                                        cast.transform, rsd_py_options));
+        status = rsd_py_run_cast((restride_operation){.dst = &to, .src = &from}, cast, dst);
     return rsd_py_result_or_none(status, dst);
 }
 

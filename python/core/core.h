@@ -16,7 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <restride/restride.h>
+#include <restride/operation.h>
 
 /* From Python 3.12 on, this macro takes no reference, whatever Py_LIMITED_API says. 3.11 needs one.
  * The others have the same fault. */
@@ -42,10 +42,10 @@
 /* Each with its count of arguments, which module.c checks. */
 #define RSD_METHODS(each)                                                                          \
     each(empty, 3)   each(empty_like, 1) each(view_tensor, 3)    each(is_convertible, 1)           \
-    each(dense, 3)   each(cast, 5)       each(assign, 4)                                           \
+    each(dense, 3)   each(cast, 5)       each(assign, 4)         each(convert, 3)                  \
     each(reshape_copies, 3)              each(describe_copy, 1)                                    \
-    each(join, 4)    each(take, 3)       each(pad, 5)            each(pack, 4)   each(unpack, 3)   \
-    each(convert, 6) each(quantize, 5)   each(dequantize, 5)                                       \
+    each(join, 7)    each(joined_shape, 3)                       each(join_into, 5)                \
+    each(take, 3)    each(take_into, 5)  each(pad, 6)            each(pack, 5)   each(unpack, 4)   \
     each(set_threads, 1) each(set_eager, 1) each(library_calls, 0)
 /* clang-format on */
 
@@ -60,16 +60,8 @@ extern bool rsd_py_is_eager; /* for tests: the library gets even what NumPy does
 /* A smaller call is over before another thread could take the GIL. */
 enum { RSD_RELEASE_FROM = 64 << 10 };
 
-/* Releases the GIL, unless the result is small. */
-PyThreadState *rsd_py_leave(PyArrayObject *result);
-
-#define RSD_RUN(status, result, call)                                                              \
-    do {                                                                                           \
-        PyThreadState *const thread = rsd_py_leave(result);                                        \
-        (status) = (call);                                                                         \
-        if (thread)                                                                                \
-            PyEval_RestoreThread(thread);                                                          \
-    } while (0)
+/* Releases the GIL meanwhile, unless the result is small. */
+restride_status rsd_py_run(const restride_operation *operation, PyArrayObject *result);
 
 /* A new reference to `result`, or else an exception with the library's message. */
 PyObject *rsd_py_result_or_error(restride_status status, void *result);
@@ -114,6 +106,24 @@ bool rsd_py_describe(restride_tensor *out, PyArrayObject *array);
 /* Reads a tuple of `count` integers. False means that an exception is set. */
 bool rsd_py_read_integers(int64_t *out, PyObject *tuple, Py_ssize_t count);
 
+PyObject *rsd_py_tuple_of(const int64_t *integers, int count);
+
+/* Whether they may share a byte, by the ends of their memory alone. */
+bool rsd_py_may_overlap(PyArrayObject *a, PyArrayObject *b);
+
+/* ---- convert.c: conversions by the library's rules ---- */
+
+/* Of many sources, `source` is any one. */
+struct rsd_py_sides {
+    PyArrayObject *result, *source;
+    restride_tensor *dst, *src;
+};
+
+/* Runs the operation on these sides, whose descriptions it may change. `scaling` is None, or a
+ * tuple from restride/_scaling.py. A bad one leaves an exception set. */
+restride_status rsd_py_run_scaled(restride_operation operation, struct rsd_py_sides sides,
+                                  PyObject *scaling);
+
 /* ---- memory.c: fresh results ---- */
 
 bool rsd_py_create_allocator(void);
@@ -129,12 +139,17 @@ struct rsd_py_cast {
     restride_type to, from;
     const restride_transform *transform;
     bool for_tensor;
+    enum { RSD_NOT_ASKED, RSD_HEEDS_NONE, RSD_HEEDS_OVERFLOW, RSD_HEEDS_UNDERFLOW } errstate;
 };
 
 bool rsd_py_create_casts(void);
 
 /* By the types alone. `for_tensor` asks for PyTorch's values instead of NumPy's. */
 struct rsd_py_cast rsd_py_choose_cast(PyArray_Descr *to, PyArray_Descr *from, bool for_tensor);
+
+/* For RSD_COPY and RSD_CONVERT. */
+restride_status rsd_py_run_cast(restride_operation operation, struct rsd_py_cast cast,
+                                PyArrayObject *result);
 
 /* Gives up a conversion whose values, or warnings, may differ for these arrays. False means that an
  * exception is set. */

@@ -5,7 +5,7 @@ a PyTorch tensor and returns one, and takes anything with DLPack or the buffer p
 """
 
 from . import _core
-from ._converting import convert, dequantize, quantize
+from ._converting import Convert, Dequantize, Quantize, convert, dequantize, quantize
 from ._copying import (
     ascontiguousarray,
     asfortranarray,
@@ -20,6 +20,9 @@ from ._padding import pack, pad, roll, unpack
 from ._patterns import rearrange
 
 __all__ = [
+    "Convert",
+    "Dequantize",
+    "Quantize",
     "ascontiguousarray",
     "asfortranarray",
     "astype",

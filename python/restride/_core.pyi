@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._scaling import Scaling
+
 _Array = NDArray[Any]
 _Integers = tuple[int, ...]
 
@@ -25,30 +27,43 @@ def cast(
 ) -> _Array | None: ...
 def assign(dst: _Array, src: _Array, casting: object, for_tensor: bool, /) -> _Array | None: ...
 def reshape_copies(a: _Array, shape: object, order: object, /) -> bool | None: ...
-def join(arrays: object, axis: object, out: object, stacks: bool, /) -> _Array | None: ...
-def take(a: _Array, indices: _Array, axis: object, /) -> _Array | None: ...
-def pad(
-    dst: _Array, src: _Array, before: _Integers, mode: int, value: _Array | None, /
+def join(
+    arrays: object,
+    axis: object,
+    stacks: bool,
+    out: object,
+    dtype: object,
+    casting: object,
+    for_tensor: bool,
+    /,
 ) -> _Array | None: ...
+def take(a: _Array, indices: _Array, axis: object, /) -> _Array | None: ...
 
-# By the library's rules. `dst` is writable, and fresh if it has a 4-bit type.
-def pack(dst: _Array, src: _Array, dims: _Integers, value: _Array, /) -> _Array: ...
-def unpack(dst: _Array, src: _Array, dims: _Integers, /) -> _Array: ...
-def convert(
+# By the library's rules. `dst` is writable, has the right shape, and is fresh if it has a 4-bit
+# type. With a scaling both dtypes are convertible, and without one they are the same.
+def convert(dst: _Array, src: _Array, scaling: Scaling, /) -> _Array: ...
+def joined_shape(arrays: tuple[object, ...], axis: object, stacks: bool, /) -> _Integers | None: ...
+def join_into(
+    arrays: tuple[object, ...], axis: int, stacks: bool, dst: _Array, scaling: Scaling | None, /
+) -> _Array | None: ...
+def take_into(
+    dst: _Array, src: _Array, indices: _Array, axis: int, scaling: Scaling | None, /
+) -> _Array | None: ...
+def pad(
     dst: _Array,
     src: _Array,
-    scale: float | _Array,
-    bias: float | _Array,
-    axis: int | None,
-    function: int,
+    before: _Integers,
+    mode: int,
+    value: _Array | None,
+    scaling: Scaling | None,
     /,
-) -> _Array: ...
-def quantize(
-    dst: _Array, src: _Array, scales: _Array, zeros: _Array | None, blocks: _Integers | None, /
-) -> _Array: ...
-def dequantize(
-    dst: _Array, src: _Array, scales: _Array, zeros: _Array | None, blocks: _Integers | None, /
-) -> _Array: ...
+) -> _Array | None: ...
+def pack(
+    dst: _Array, src: _Array, dims: _Integers, value: _Array, scaling: Scaling | None, /
+) -> _Array | None: ...
+def unpack(
+    dst: _Array, src: _Array, dims: _Integers, scaling: Scaling | None, /
+) -> _Array | None: ...
 
 # The restride_class, the kernels, and how many threads it has work for
 def describe_copy(src: _Array, /) -> tuple[int, str, int] | None: ...

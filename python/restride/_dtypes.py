@@ -54,3 +54,8 @@ def in_whole_elements(x: Array) -> Array:
     if x.flags.forc or not any(stride % (x.itemsize or 1) for stride in x.strides):
         return x
     return cast(x, x.dtype)
+
+
+def native(x: Array) -> Array:
+    """The same, and in the machine's byte order."""
+    return in_whole_elements(x) if x.dtype.isnative else cast(x, x.dtype.newbyteorder())

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from ._padding import MODES, pad_widths, takes_keywords
+from ._padding import MODES, packed_shape, pad_widths, takes_keywords, tiled_axes, unpacked_axes
 from ._torch import Tensor
 
 
@@ -109,3 +109,29 @@ def take(tensor: Tensor, indices: Tensor, axis: Any, mode: Any) -> Tensor:
     axis %= tensor.ndim
     shape = [*tensor.shape[:axis], *indices.shape, *tensor.shape[axis + 1 :]]
     return tensor.index_select(axis, places).reshape(shape)
+
+
+def _tiled_order(ndim: int, axes: Any) -> list[int]:
+    """The axes of a packed tensor, with a tile's own just after the one that counts the tiles."""
+    order = []
+    for k in range(ndim):
+        order += [k, ndim + axes.index(k)] if k in axes else [k]
+    return order
+
+
+def pack(tensor: Tensor, dims: Any, tiles: Any, value: Any) -> Tensor:
+    axes = tiled_axes(dims, tensor.ndim)
+    shape, order = packed_shape(tensor.shape, axes, tiles), _tiled_order(tensor.ndim, axes)
+    from_the_last = [0] * (2 * tensor.ndim)
+    for i, axis in enumerate(axes):
+        from_the_last[-1 - 2 * axis] = shape[axis] * tiles[i] - tensor.shape[axis]
+    whole = torch.constant_pad_nd(tensor, from_the_last, value).reshape([shape[k] for k in order])
+    return whole.permute([order.index(k) for k in range(len(order))]).contiguous()
+
+
+def unpack(tensor: Tensor, dims: Any, shape: Any) -> Tensor:
+    axes, sizes = unpacked_axes(tuple(tensor.shape), dims, shape), list(shape)
+    for i, axis in enumerate(axes):
+        sizes[axis] = tensor.shape[axis] * tensor.shape[len(shape) + i]
+    whole = tensor.permute(_tiled_order(len(shape), axes)).reshape(sizes)
+    return copy_as(whole[tuple([slice(size) for size in shape])], tensor.dtype, "C")

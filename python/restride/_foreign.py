@@ -1,5 +1,6 @@
 """Arguments that are not plain NumPy arrays."""
 
+import operator
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,11 @@ from typing import Any
 import numpy as np
 
 from ._dtypes import Array, DType, as_dtype, is_stand_in
+
+try:
+    from numpy.exceptions import AxisError
+except ImportError:  # NumPy 1.24
+    AxisError = np.AxisError  # type: ignore[attr-defined, misc]
 
 LITERALS = frozenset((int, float, list, tuple))
 LEFT_TO_NUMPY = (np.ndarray, np.generic, bytes, list, tuple, int, float, type(None))
@@ -94,9 +100,9 @@ def written(x: Any, name: str) -> Iterator[Array]:
     yield array
 
 
-def dtype_for(x: Any, dtype: Any) -> DType:
+def dtype_for(dtype: Any, for_tensor: bool) -> DType:
     """Beside a tensor, a dtype may be PyTorch's."""
-    result: DType = _pytorch().numpy_dtype(dtype) if is_tensor(x) else as_dtype(dtype)
+    result: DType = _pytorch().numpy_dtype(dtype) if for_tensor else as_dtype(dtype)
     return result
 
 
@@ -105,6 +111,12 @@ def element(value: Any, dtype: DType) -> Array:
     result: Array = np.zeros((), dtype)
     result[...] = _pytorch().element(value, dtype) if is_stand_in(dtype) else value
     return result
+
+
+def normalize_axis(axis: Any, ndim: int) -> int:
+    if not -ndim <= operator.index(axis) < ndim:
+        raise AxisError(axis, ndim)
+    return operator.index(axis) % ndim
 
 
 def given(**arguments: tuple[Any, Any]) -> dict[str, Any]:

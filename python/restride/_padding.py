@@ -10,24 +10,14 @@ from numpy import ndarray
 from . import _core
 from ._copying import reshape
 from ._dtypes import Array, in_whole_elements
-from ._foreign import as_array, borrow, element, given, is_tensor, tensors
-
-try:
-    from numpy.exceptions import AxisError
-except ImportError:  # NumPy 1.24
-    AxisError = np.AxisError  # type: ignore[attr-defined, misc]
+from ._foreign import as_array, borrow, element, given, is_tensor, normalize_axis, tensors
+from ._results import Conversion, Operation, delivered, in_one_pass
+from ._scaling import Scaling, Shape
 
 # restride_pad_mode, and the one keyword that each mode may have.
 MODES = {"constant": 0, "edge": 1, "reflect": 2, "symmetric": 3, "wrap": 4}
+WRAP = MODES["wrap"]
 KEYWORDS = {"constant": "constant_values", "reflect": "reflect_type", "symmetric": "reflect_type"}
-# The library copies each corner by itself, so their count triples with each axis.
-MOST_PADDED_AXES = 4
-
-
-def normalize_axis(axis: Any, ndim: int) -> int:
-    if not -ndim <= operator.index(axis) < ndim:
-        raise AxisError(axis, ndim)
-    return operator.index(axis) % ndim
 
 
 def pad_widths(pad_width: Any, ndim: int) -> list[list[int]] | None:
@@ -56,7 +46,8 @@ def takes_keywords(mode: str, keywords: dict[str, Any]) -> bool:
     )
 
 
-def pad_in_library(x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Array | None:
+def padding(x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Operation | None:
+    """Return None for what only NumPy does."""
     if not isinstance(mode, str) or mode not in MODES or not takes_keywords(mode, keywords):
         return None
     if x.dtype.hasobject or x.size == 0 or x.ndim == 0:
@@ -69,33 +60,53 @@ def pad_in_library(x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any]
         if values.size != 1 or values.ndim > 2:
             return None
         value = element(values.ravel()[0], x.dtype)
-    elif sum(map(any, widths)) > MOST_PADDED_AXES:
-        return None
     shape = tuple([a + size + b for size, (a, b) in zip(x.shape, widths, strict=True)])
     before = tuple([a for a, _ in widths])
-    return _core.pad(_core.empty(shape, x.dtype, x.flags.fnc), x, before, MODES[mode], value)
+    return x, shape, lambda dst, scaling: _core.pad(dst, x, before, MODES[mode], value, scaling)
 
 
-def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
+def pad_array(x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Array | None:
+    if (operation := padding(x, pad_width, mode, keywords)) is None:
+        return None
+    _, shape, write = operation
+    return write(_core.empty(shape, x.dtype, x.flags.fnc), None)
+
+
+def pad(
+    array: Any,
+    pad_width: Any,
+    mode: Any = "constant",
+    *,
+    then: Conversion | None = None,
+    out: Any = None,
+    **kwargs: Any,
+) -> Any:
     """Give an array a border, as numpy.pad.
 
     The library does one constant, "edge", "reflect", "symmetric" and "wrap". NumPy does the rest.
+    `then` converts in the same pass, and `out` takes the result.
     """
     if type(array) is not ndarray:
         if is_tensor(array):
-            return tensors().pad(array, pad_width, mode, kwargs)
+            return tensors().pad(array, pad_width, mode, kwargs, then, out)
         array = np.asarray(borrow(array)) if isinstance(array, list | tuple) else borrow(array)
         if type(array) is not ndarray:
-            return np.pad(array, pad_width, **given(mode=(mode, "constant")), **kwargs)
+            theirs = np.pad(array, pad_width, **given(mode=(mode, "constant")), **kwargs)
+            return delivered(theirs, then, out)
     if type(pad_width) is not int and is_tensor(pad_width):
         pad_width = borrow(pad_width)
     if kwargs and isinstance(mode, str):  # a function of the caller's gets them as they are
         kwargs = {name: borrow(value) for name, value in kwargs.items()}
-    padded = pad_in_library(array, pad_width, mode, kwargs)
-    return np.pad(array, pad_width, mode, **kwargs) if padded is None else padded
+    if then is None and out is None:
+        padded = pad_array(array, pad_width, mode, kwargs)
+    else:
+        padded = in_one_pass(padding(array, pad_width, mode, kwargs), then, out)
+    if padded is None:
+        return delivered(np.pad(array, pad_width, mode, **kwargs), then, out)
+    return padded
 
 
-def _shifts(shape: tuple[int, ...], shift: Any, axis: Any) -> tuple[int, ...] | None:
+def _shifts(shape: Shape, shift: Any, axis: Any) -> Shape | None:
     totals = [0] * len(shape)
     is_one = type(shift) is int and type(axis) is int
     try:
@@ -109,35 +120,53 @@ def _shifts(shape: tuple[int, ...], shift: Any, axis: Any) -> tuple[int, ...] | 
     return tuple(map(operator.mod, totals, shape))
 
 
-def roll(a: Any, shift: Any, axis: Any = None) -> Any:
-    """Shift the elements along axes, and bring those that fall off round again, as numpy.roll."""
+def rolling(x: Array, shift: Any, axis: Any) -> Operation | None:
+    if x.size == 0 or x.dtype.hasobject:
+        return None
+    source = reshape(x, -1) if axis is None else x
+    if not (before := _shifts(source.shape, shift, 0 if axis is None else axis)):
+        return None
+
+    def write(dst: Array, scaling: Scaling | None) -> Array | None:
+        is_flat = source.ndim != dst.ndim
+        if is_flat and not (dst.flags.c_contiguous and (scaling is None or scaling.is_uniform())):
+            return None
+        target = dst.reshape(-1) if is_flat else dst
+        return None if _core.pad(target, source, before, WRAP, None, scaling) is None else dst
+
+    return x, x.shape, write
+
+
+def roll(
+    a: Any, shift: Any, axis: Any = None, *, then: Conversion | None = None, out: Any = None
+) -> Any:
+    """Shift the elements along axes, and bring those that fall off round again, as numpy.roll.
+
+    `then` converts in the same pass. `out` takes the result, and may be `a`.
+    """
     if type(a) is not ndarray:
         if is_tensor(a):
-            return tensors().roll(a, shift, axis)
+            return tensors().roll(a, shift, axis, then, out)
         if type(a := borrow(a)) is not ndarray:
-            return np.roll(a, shift, **given(axis=(axis, None)))
+            return delivered(np.roll(a, shift, **given(axis=(axis, None))), then, out)
     if type(shift) is not int:
         shift = borrow(shift)
-    if axis is None:
-        return roll(reshape(a, -1), shift, 0).reshape(a.shape)
-    before = _shifts(a.shape, shift, axis) if a.size and not a.dtype.hasobject else None
-    if before and len(before) - before.count(0) <= MOST_PADDED_AXES:
-        rolled = _core.pad(_core.empty_like(a), a, before, MODES["wrap"], None)
-        if rolled is not None:
-            return rolled
-    return np.roll(a, shift, axis)
+    operation = rolling(a, shift, axis)
+    if operation is not None and axis is not None and then is None and out is None:
+        rolled = operation[2](_core.empty_like(a), None)
+    else:
+        rolled = in_one_pass(operation, then, out)
+    return delivered(np.roll(a, shift, axis), then, out) if rolled is None else rolled
 
 
-def _tiled_axes(dims: Sequence[int], ndim: int) -> tuple[int, ...]:
+def tiled_axes(dims: Sequence[int], ndim: int) -> Shape:
     axes = tuple([normalize_axis(dim, ndim) for dim in dims])
     if len(set(axes)) < len(axes):
         raise ValueError(f"repeated axis in dims {tuple(dims)}")
     return axes
 
 
-def _packed_shape(
-    shape: Sequence[int], axes: Sequence[int], tiles: Sequence[int]
-) -> tuple[int, ...]:
+def packed_shape(shape: Sequence[int], axes: Sequence[int], tiles: Sequence[int]) -> Shape:
     if len(tiles) != len(axes) or min(tiles, default=1) < 1:
         raise ValueError(f"tiles is {tuple(tiles)}, but needs {len(axes)} positive sizes")
     counts = list(shape)
@@ -146,29 +175,75 @@ def _packed_shape(
     return (*counts, *tiles)
 
 
-def pack(x: Any, dims: Sequence[int], tiles: Sequence[int], value: Any = 0) -> Any:
+def _plain_elements(x: Any) -> Array:
+    array = in_whole_elements(as_array(x))
+    if array.dtype.hasobject or array.itemsize == 0:
+        raise TypeError(f"cannot move elements of {array.dtype!r} as plain bytes")
+    return array
+
+
+def packing(x: Any, dims: Sequence[int], tiles: Sequence[int], value: Any) -> Operation:
+    array = _plain_elements(x)
+    axes = tiled_axes(dims, array.ndim)
+    shape, filler = packed_shape(array.shape, axes, tiles), element(borrow(value), array.dtype)
+    return array, shape, lambda dst, scaling: _core.pack(dst, array, axes, filler, scaling)
+
+
+def unpacked_axes(packed: Shape, dims: Sequence[int], shape: Shape) -> Shape:
+    axes, tiles = tiled_axes(dims, len(shape)), packed[len(shape) :]
+    if len(tiles) != len(axes) or packed != packed_shape(shape, axes, tiles):
+        raise ValueError(f"packing shape {shape} along {axes} does not give shape {packed}")
+    return axes
+
+
+def unpacking(x: Any, dims: Sequence[int], shape: Shape) -> Operation:
+    array = _plain_elements(x)
+    axes = unpacked_axes(array.shape, dims, shape)
+    return array, shape, lambda dst, scaling: _core.unpack(dst, array, axes, scaling)
+
+
+def _retile(operation: Operation, then: Conversion | None, out: Any) -> Any:
+    if (result := in_one_pass(operation, then, out)) is not None:
+        return result
+    if (result := in_one_pass(operation, None, None)) is None:
+        raise ValueError(f"cannot tile shape {operation[0].shape} as {operation[1]}")
+    return delivered(result, then, out)
+
+
+def pack(
+    x: Any,
+    dims: Sequence[int],
+    tiles: Sequence[int],
+    value: Any = 0,
+    *,
+    then: Conversion | None = None,
+    out: Any = None,
+) -> Any:
     """Cut axes `dims` into tiles of the sizes `tiles`, as MLIR's linalg.pack does.
 
     In the result those axes count tiles, and new last axes run through each tile. `value` fills the
     rest of a tile at the edge. So (5, 8) with dims (0, 1) and tiles (2, 4) gives (3, 2, 2, 4).
+    `then` converts in the same pass, and `out` takes the result.
     """
-    if is_tensor(x):
-        return tensors().library_only(pack, x, dims, tiles, value)
     if value is None:
         raise TypeError("value must be an element, not None")
-    array = in_whole_elements(as_array(x))
-    axes = _tiled_axes(dims, array.ndim)
-    packed = _core.empty(_packed_shape(array.shape, axes, tiles), array.dtype, False)
-    return _core.pack(packed, array, axes, element(borrow(value), array.dtype))
-
-
-def unpack(x: Any, dims: Sequence[int], shape: Sequence[int]) -> Any:
-    """Undo `pack(original, dims, tiles)`, where `shape` is that of the original."""
     if is_tensor(x):
-        return tensors().library_only(unpack, x, dims, shape)
-    array, shape = in_whole_elements(as_array(x)), tuple(shape)
-    axes = _tiled_axes(dims, len(shape))
-    tiles = array.shape[len(shape) :]
-    if len(tiles) != len(axes) or array.shape != _packed_shape(shape, axes, tiles):
-        raise ValueError(f"packing shape {shape} along {axes} does not give shape {array.shape}")
-    return _core.unpack(_core.empty(shape, array.dtype, False), array, axes)
+        return tensors().pack(x, dims, tiles, value, then, out)
+    return _retile(packing(x, dims, tiles, value), then, out)
+
+
+def unpack(
+    x: Any,
+    dims: Sequence[int],
+    shape: Sequence[int],
+    *,
+    then: Conversion | None = None,
+    out: Any = None,
+) -> Any:
+    """Undo `pack(original, dims, tiles)`, where `shape` is that of the original.
+
+    `then` converts in the same pass, and `out` takes the result.
+    """
+    if is_tensor(x):
+        return tensors().unpack(x, dims, tuple(shape), then, out)
+    return _retile(unpacking(x, dims, tuple(shape)), then, out)

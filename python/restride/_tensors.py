@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from . import _copying, _core, _fallbacks, _joining, _padding, _patterns
+from . import _copying, _core, _fallbacks, _joining, _padding, _patterns, _results
 from ._dtypes import Array
 from ._foreign import as_array, borrow, is_tensor
+from ._results import Conversion, Operation
+from ._scaling import Shape
 from ._torch import (
     BY_NAME,
     DTYPES,
@@ -22,7 +24,6 @@ from ._torch import (
     as_tensor,
     check_writable,
     mark_written,
-    numpy_dtype,
     plain_array,
     plain_arrays,
     to_array,
@@ -186,59 +187,159 @@ def join(stacks: bool, given: Any, axis: Any, out: Any, dtype: Any, casting: Any
     dtype = reduce(torch.promote_types, dtypes) if dtype is None else torch_dtype(dtype)
     for each in dtypes:
         _check_casting(each, dtype, casting)
-    if dtypes != {dtype}:
-        pieces = [each if each.dtype == dtype else _copy_as(each, dtype, "K") for each in pieces]
-
     if is_tensor(out):
         check_writable(out)
+    if (arrays := plain_arrays(pieces)) is not None and dtype in DTYPES:
+        target = plain_array(out) if is_tensor(out) else None
+        if target is not None:
+            if _core.join(arrays, axis, stacks, target, None, "unsafe", True) is not None:
+                mark_written(out)
+                return out
+        elif (
+            joined := _core.join(arrays, axis, stacks, None, DTYPES[dtype], "unsafe", True)
+        ) is not None:
+            return _deliver(to_tensor(joined), out, "no")
+    pieces = [each if each.dtype == dtype else _copy_as(each, dtype, "K") for each in pieces]
     if (arrays := plain_arrays(pieces)) is None:
         if axis is None and not stacks:
             pieces, axis = [piece.reshape(-1) for piece in pieces], 0
         return _deliver((torch.stack if stacks else torch.cat)(pieces, axis), out, "no")
-    target = plain_array(out) if is_tensor(out) else None
-    if target is not None and _core.join(arrays, axis, target, stacks) is not None:
-        mark_written(out)
-        return out
     joined = (_joining.stack if stacks else _joining.concatenate)(arrays, axis)
     return _deliver(to_tensor(joined), out, "no")
 
 
-def take(source: Any, indices: Any, axis: Any, out: Any, mode: Any) -> Any:
+def _converted(tensor: Tensor, then: Conversion, out: Any) -> Any:
+    result = _results.converted(to_array(tensor), then, out, True)
+    return to_tensor(result) if out is None else out
+
+
+def converted(tensor: Tensor, then: Conversion, out: Any) -> Any:
+    return uncompiled(_converted)(tensor, then, out)
+
+
+def _delivered(result: Tensor, then: Conversion | None, out: Any) -> Any:
+    if then is not None:
+        return converted(result, _results.check_conversion(then), out)
+    if out is not None:
+        given = _operand(out)
+        _results.check_out(tuple(given.shape), _dtype_of(given), tuple(result.shape), result.dtype)
+        copyto(out, result, "no", True)
+    return result if out is None else out
+
+
+def _in_one_pass(
+    tensor: Tensor,
+    operation: Callable[[Array], Operation | None],
+    then: Conversion | None,
+    out: Any,
+) -> Any:
+    """Return None if the operation must come first, and then the conversion or the copy."""
+    if (array := plain_array(tensor)) is None or (is_tensor(out) and plain_array(out) is None):
+        return None
+    result = _results.in_one_pass(operation(array), then, out, True)
+    return result if result is None or out is not None else to_tensor(result)
+
+
+def join_then(
+    stacks: bool, given: Any, axis: Any, out: Any, dtype: Any, casting: Any, then: Conversion
+) -> Any:
+    pieces = list(given)
+    if dtype is None and casting == "same_kind" and pieces and all(map(is_tensor, pieces)):
+        arrays = plain_arrays(pieces) or ()
+        joined = _in_one_pass(
+            pieces[0], lambda _: _joining.joining(stacks, arrays, axis), then, out
+        )
+        if joined is not None:
+            return joined
+    return converted(join(stacks, pieces, axis, None, dtype, casting), then, out)
+
+
+def take(source: Any, indices: Any, axis: Any, out: Any, mode: Any, then: Conversion | None) -> Any:
     array = plain_array(source) if is_tensor(source) else as_array(source)
     places = plain_array(indices) if is_tensor(indices) else indices
+    if then is not None and places is not None:
+        taken = _in_one_pass(source, lambda x: _joining.taking(x, places, axis, mode), then, out)
+        if taken is not None:
+            return taken
     if array is not None and places is not None:
         taken = to_tensor(_joining.take(array, places, axis, None, mode))
     else:
         is_listed = isinstance(indices, int | list | tuple | range)
         places = torch.tensor(indices, device="cpu") if is_listed else as_tensor(_operand(indices))
         taken = _fallbacks.take(as_tensor(_operand(source)), places, axis, mode)
-    return _deliver(taken, out, "same_kind")
+    return _deliver(taken, out, "same_kind") if then is None else _delivered(taken, then, out)
 
 
-def pad(tensor: Tensor, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Tensor:
-    pad_width = _listed(pad_width)
-    keywords = {name: _listed(value) for name, value in keywords.items()}
+def _pad(tensor: Tensor, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Tensor:
     if (array := plain_array(tensor)) is None:
         if (padded := _fallbacks.pad(tensor, pad_width, mode, keywords)) is not None:
             return padded
         array = to_array(tensor)
     if not array.dtype.names:
         return to_tensor(_padding.pad(array, pad_width, mode, **keywords))
-    if (padded := _padding.pad_in_library(array, pad_width, mode, keywords)) is not None:
+    if (padded := _padding.pad_array(array, pad_width, mode, keywords)) is not None:
         return to_tensor(padded)
     return to_tensor(_padding.pad(borrow(tensor), pad_width, mode, **keywords)).to(tensor.dtype)
 
 
-def roll(tensor: Tensor, shift: Any, axis: Any) -> Tensor:
-    if (array := plain_array(tensor)) is None:
-        return _fallbacks.roll(tensor, shift if is_tensor(shift) else _listed(shift), _listed(axis))
-    return to_tensor(_padding.roll(array, _listed(shift), _listed(axis)))
+def pad(
+    tensor: Tensor,
+    pad_width: Any,
+    mode: Any,
+    keywords: dict[str, Any],
+    then: Conversion | None,
+    out: Any,
+) -> Any:
+    arguments = _listed(pad_width), mode, {name: _listed(each) for name, each in keywords.items()}
+    if then is not None or out is not None:
+        padded = _in_one_pass(tensor, lambda x: _padding.padding(x, *arguments), then, out)
+        if padded is not None:
+            return padded
+    return _delivered(_pad(tensor, *arguments), then, out)
 
 
-def rearrange(tensor: Tensor, pattern: str, sizes: dict[str, int]) -> Tensor:
+def roll(tensor: Tensor, shift: Any, axis: Any, then: Conversion | None, out: Any) -> Any:
     if (array := plain_array(tensor)) is None:
-        return _patterns.import_einops().rearrange(tensor, pattern, **sizes).contiguous()
-    return to_view_or_tensor(_patterns.rearrange(array, pattern, **sizes))
+        rolled = _fallbacks.roll(
+            tensor, shift if is_tensor(shift) else _listed(shift), _listed(axis)
+        )
+        return _delivered(rolled, then, out)
+    shift, axis = _listed(shift), _listed(axis)
+    if then is not None or out is not None:
+        rolled = _in_one_pass(tensor, lambda x: _padding.rolling(x, shift, axis), then, out)
+        if rolled is not None:
+            return rolled
+    return _delivered(to_tensor(_padding.roll(array, shift, axis)), then, out)
+
+
+def rearrange(
+    tensor: Tensor, pattern: str, sizes: dict[str, Any], then: Conversion | None, out: Any
+) -> Any:
+    if then is not None or out is not None:
+        result = _in_one_pass(tensor, lambda x: _patterns.rearranging(x, pattern, sizes), then, out)
+        if result is not None:
+            return result
+    if (array := plain_array(tensor)) is None:
+        result = _patterns.import_einops().rearrange(tensor, pattern, **sizes).contiguous()
+    else:
+        result = to_view_or_tensor(_patterns.rearrange(array, pattern, **sizes))
+    return _delivered(result, then, out)
+
+
+def pack(
+    tensor: Tensor, dims: Any, tiles: Any, value: Any, then: Conversion | None, out: Any
+) -> Any:
+    packed = _in_one_pass(tensor, lambda x: _padding.packing(x, dims, tiles, value), then, out)
+    if packed is not None:
+        return packed
+    return _delivered(_fallbacks.pack(tensor, dims, tiles, _listed(value)), then, out)
+
+
+def unpack(tensor: Tensor, dims: Any, shape: Shape, then: Conversion | None, out: Any) -> Any:
+    unpacked = _in_one_pass(tensor, lambda x: _padding.unpacking(x, dims, shape), then, out)
+    if unpacked is not None:
+        return unpacked
+    return _delivered(_fallbacks.unpack(tensor, dims, shape), then, out)
 
 
 def _transpose_inplace(tensor: Tensor, axes: Any) -> Tensor:
@@ -248,21 +349,5 @@ def _transpose_inplace(tensor: Tensor, axes: Any) -> Tensor:
     return tensor.as_strided(result.shape, [step // result.itemsize for step in result.strides])
 
 
-def _on_memory(
-    function: Callable[..., Array], tensor: Tensor, /, *args: Any, **keywords: Any
-) -> Any:
-    if keywords.get("dtype") is not None:
-        keywords["dtype"] = numpy_dtype(keywords["dtype"])
-    result = function(to_array(tensor), *args, **keywords)
-    return to_tensor(result) if keywords.get("out") is None else result
-
-
 def transpose_inplace(tensor: Tensor, axes: Any) -> Tensor:
     return uncompiled(_transpose_inplace)(tensor, axes)
-
-
-def library_only(
-    function: Callable[..., Array], tensor: Tensor, /, *args: Any, **keywords: Any
-) -> Any:
-    """Call a function that PyTorch lacks. It gives a fresh result, or `out`."""
-    return uncompiled(_on_memory)(function, tensor, *args, **keywords)

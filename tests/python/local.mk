@@ -5,6 +5,7 @@ EXTRA_DIST += \
     tests/python/in_their_place.py \
     tests/python/package.sh \
     tests/python/test_casts.py \
+    tests/python/test_composing.py \
     tests/python/test_converting.py \
     tests/python/test_foreign.py \
     tests/python/test_hosts.py \

@@ -57,7 +57,6 @@ LIBRARY_ONLY = {
     "convert": lambda x: restride.convert(x, torch.float64, scale=2),
     "a scale": lambda x: torch.from_numpy(restride.convert(np.ones(4), "f8", scale=x[0, 0])),
     "quantize": lambda x: restride.quantize(x, 2, dtype=torch.int8),
-    "pack": lambda x: restride.pack(x, [1], [2]),
     "transpose_inplace": lambda x: restride.transpose_inplace(x * 1),
     "pad maximum": lambda x: restride.pad(x, 1, "maximum"),
 }

@@ -134,7 +134,7 @@ restride_status rsd_run(struct rsd_problem *problem, const struct rsd_plan *plan
                         struct rsd_part part)
 {
     const bool is_planned = plan;
-    bool writes_arguments;
+    bool writes_arguments = false;
 
     if (!plan && !(plan = recall(problem, part)))
         RSD_TRY(rsd_check_problem(problem));
@@ -143,8 +143,12 @@ restride_status rsd_run(struct rsd_problem *problem, const struct rsd_plan *plan
         restride_tensor view;
 
         RSD_TRY(rsd_check_indices(problem));
-        if (!is_planned && rsd_index_by_view(&copy, &view, problem))
-            return rsd_run(&copy, NULL, part);
+        if (!is_planned && rsd_index_by_view(&copy, &view, problem)) {
+            /* One part must not write the indices that another has yet to read. */
+            if (is_one_part(part))
+                RSD_TRY(rsd_place_operands(problem, &writes_arguments));
+            return writes_arguments ? rsd_refuse_overlapping_part() : rsd_run(&copy, NULL, part);
+        }
     }
     RSD_TRY(rsd_place_operands(problem, &writes_arguments));
     if (writes_arguments)

@@ -3,6 +3,7 @@
 #include "kernels/convert/types.h"
 #include "src/base/error.h"
 #include "src/layout/tensor.h"
+#include "src/problem/check.h"
 
 restride_status rsd_check_type(restride_type type, const char *type_name,
                                const restride_tensor *tensor, const char *name)
@@ -17,17 +18,23 @@ restride_status rsd_check_type(restride_type type, const char *type_name,
     return RESTRIDE_OK;
 }
 
-static const restride_tensor *first_of(const struct rsd_operands *operands)
+/* A name takes longer than a check, so only a side that fails gets one, and is checked again. */
+static restride_status check_side(const struct rsd_problem *problem, enum rsd_side side,
+                                  restride_type type, const char *type_name)
 {
-    return operands->count > 0 ? operands->tensors : NULL;
+    const struct rsd_operands *const operands = &problem->sides[side];
+    const restride_tensor *const first = operands->count > 0 ? operands->tensors : NULL;
+
+    if (rsd_check_type(type, type_name, first, "") == RESTRIDE_OK)
+        return RESTRIDE_OK;
+    return rsd_check_type(type, type_name, first, rsd_name_operand(problem, side, 0).text);
 }
 
 restride_status rsd_check_types(const struct rsd_problem *problem, restride_type dst_type,
                                 restride_type src_type)
 {
-    RSD_TRY(rsd_check_type(dst_type, "dst_type", first_of(&problem->sides[RSD_DST]),
-                           "the destination"));
-    RSD_TRY(rsd_check_type(src_type, "src_type", first_of(&problem->sides[RSD_SRC]), "the source"));
+    RSD_TRY(check_side(problem, RSD_DST, dst_type, "dst_type"));
+    RSD_TRY(check_side(problem, RSD_SRC, src_type, "src_type"));
     if (dst_type == RESTRIDE_F8_E8M0)
         return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "e8m0 can be read, but not written");
     return RESTRIDE_OK;

@@ -57,10 +57,11 @@ static inline struct rsd_problem rsd_copy_problem(const restride_tensor *dst,
                                                   const struct rsd_conversion *conversion,
                                                   const restride_options *options)
 {
-    return (struct rsd_problem){.kind = RESTRIDE_OPERATION_COPY,
-                                .sides = {[RSD_SRC] = {src, 1}, [RSD_DST] = {dst, 1}},
-                                .conversion = conversion,
-                                .options = rsd_options(options)};
+    return (struct rsd_problem){
+        .kind = RESTRIDE_OPERATION_COPY,
+        .sides = {[RSD_SRC] = {src, .count = 1}, [RSD_DST] = {dst, .count = 1}},
+        .conversion = conversion,
+        .options = rsd_options(options)};
 }
 
 /* Takes the fields that the operation's kind uses, but for its conversion. It checks nothing. */

@@ -45,8 +45,8 @@ static void trace(const struct rsd_problem *problem, const restride_conversion *
 static restride_status run_problem(struct rsd_problem *problem, struct rsd_part part)
 {
     if (problem->kind == RESTRIDE_OPERATION_COPY && part.count == 0)
-        return rsd_run_copy(rsd_whole(problem), rsd_other(problem, 0), problem->conversion,
-                            problem->options);
+        return rsd_run_copy(problem->sides[RSD_DST].tensors, problem->sides[RSD_SRC].tensors,
+                            problem->conversion, problem->options);
     return rsd_run(problem, NULL, part);
 }
 

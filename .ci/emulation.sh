@@ -7,7 +7,7 @@
 # EXPECT_ISA fails the former if the library picks another.
 mapfile -t emulated_tests < <(
     cd "$srcdir"
-    grep -lE 'run_for_each_isa\(|_isa\(' tests/{api,convert,copy}/*.c | xargs grep -l '^int main' |
+    grep -lE 'run_for_each_isa\(|_isa\(' tests/{api,compose,convert,copy}/*.c | xargs grep -l '^int main' |
         sed 's/\.c$//'
     echo tests/api/edge_cases
 )

@@ -30,6 +30,7 @@ endif
 include tests/api/local.mk
 include tests/copy/local.mk
 include tests/convert/local.mk
+include tests/compose/local.mk
 include tests/host/local.mk
 include tests/mlir/local.mk
 include tests/python/local.mk

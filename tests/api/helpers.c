@@ -37,6 +37,14 @@ restride_tensor over_counting(int64_t offset, int rank, const int64_t *sizes,
     return make_tensor(counting, sizeof *counting, offset, rank, sizes, strides);
 }
 
+restride_tensor dense_tensor(const void *data, size_t elem_size, int rank, const int64_t *sizes)
+{
+    restride_tensor tensor;
+
+    assert_ok(restride_wrap(&tensor, data, elem_size, rank, sizes));
+    return tensor;
+}
+
 restride_tensor allocate_bytes(size_t bytes)
 {
     restride_tensor tensor;

@@ -41,6 +41,11 @@ bool same_elements(const restride_tensor *a, const restride_tensor *b);
 restride_tensor over_counting(int64_t offset, int rank, const int64_t *sizes,
                               const int64_t *strides);
 
+/* Row-major. */
+restride_tensor dense_tensor(const void *data, size_t elem_size, int rank, const int64_t *sizes);
+#define DENSE(data, elem_size, ...)                                                                \
+    dense_tensor(data, elem_size, COUNT_OF(DIMS(__VA_ARGS__)), DIMS(__VA_ARGS__))
+
 /* A tensor from the library's own allocator. */
 restride_tensor allocate_bytes(size_t bytes);
 

@@ -20,6 +20,7 @@ endif
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/convert/libreference.la
 tests_convert_libreference_la_SOURCES = \
+    tests/convert/factors.c tests/convert/factors.h \
     tests/convert/operands.c tests/convert/operands.h \
     tests/convert/reference.c tests/convert/reference.h
 CONVERT_TEST_LIBS = tests/convert/libreference.la $(TEST_LIBS) -lm

@@ -68,6 +68,11 @@ void free_operand(struct operand *operand)
     guarded_unmap(&operand->buffer);
 }
 
+int64_t capacity_of(const struct operand *operand)
+{
+    return (int64_t)operand->size * 8 / types[operand->type].bits;
+}
+
 int64_t offset_of(const restride_tensor *tensor, int64_t flat)
 {
     int64_t offset = tensor->offset;

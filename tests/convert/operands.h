@@ -21,6 +21,9 @@ struct operand make_operand(uint64_t *seed, restride_type type, const restride_t
                             bool is_source);
 void free_operand(struct operand *operand);
 
+/* How many elements its buffer holds. */
+int64_t capacity_of(const struct operand *operand);
+
 /* Of the element at position `flat` in row-major index order, in elements from `data`. */
 int64_t offset_of(const restride_tensor *tensor, int64_t flat);
 

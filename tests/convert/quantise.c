@@ -3,143 +3,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/convert/operands.h"
+#include "tests/convert/factors.h"
 
-struct call {
-    bool quantises, has_zero_points, has_blocks;
-    int64_t blocks[RESTRIDE_MAX_RANK];
-    struct operand dst, src, scales, zero_points;
-};
-
-static double value_at(const struct operand *operand, int64_t flat)
+static void check_random_call(uint64_t *seed, bool quantises)
 {
-    return to_double(operand->type, get_element(operand->tensor.data, operand->type,
-                                                offset_of(&operand->tensor, flat)));
-}
-
-static int64_t block_of(const struct call *call, int64_t flat)
-{
-    const restride_tensor *const data = &call->src.tensor, *const scales = &call->scales.tensor;
-    int64_t block = 0, blocks = 1;
-
-    for (int k = data->rank - 1, dim = scales->rank - 1; dim >= 0; k--, dim--) {
-        block += flat % data->sizes[k] / call->blocks[k] * blocks;
-        blocks *= scales->sizes[dim];
-        flat /= data->sizes[k];
-    }
-    return block;
-}
-
-static double rounded(restride_type type, double value)
-{
-    return to_double(type, from_double(type, value));
-}
-
-static uint64_t expect_dequantised(const struct call *call, double x, double scale,
-                                   double zero_point)
-{
-    const restride_type from = call->src.type, to = call->dst.type;
-    const restride_type precision =
-        from == RESTRIDE_I32 && call->has_zero_points ? RESTRIDE_F64 : RESTRIDE_F32;
-    const volatile double difference =
-        rounded(RESTRIDE_F32, x) - (from == RESTRIDE_F4_E2M1 ? 0 : zero_point);
-    const volatile double product = difference * scale;
-
-    return from_double(to, rounded(to == RESTRIDE_BF16 ? RESTRIDE_F32 : precision, product));
-}
-
-/* An f64 has so many digits that the quotient of two f32 may be rounded to it first. */
-static uint64_t expect_quantised(const struct call *call, double x, double scale, double zero_point)
-{
-    const restride_type from = call->src.type, to = call->dst.type;
-    volatile double value = (from == RESTRIDE_I32 ? x : rounded(RESTRIDE_F32, x)) / scale;
-
-    if (from != RESTRIDE_I32)
-        value = rounded(RESTRIDE_F32, value);
-    if (from == call->scales.type)
-        value = rounded(from, value);
-    if (!types[to].fraction_bits)
-        value = rint(value);
-    if (call->has_zero_points)
-        value += zero_point;
-    return expect_flagged(to, RESTRIDE_F32, from_double(RESTRIDE_F32, value), RESTRIDE_SATURATE_F8)
-        .bits;
-}
-
-static uint64_t expected_element(const struct call *call, int64_t flat)
-{
-    const int64_t block = block_of(call, flat);
-
-    return (call->quantises ? expect_quantised : expect_dequantised)(
-        call, value_at(&call->src, flat), value_at(&call->scales, block),
-        call->has_zero_points ? value_at(&call->zero_points, block) : 0);
-}
-
-static restride_tensor choose_blocks(struct call *call, uint64_t *seed,
-                                     const restride_tensor *shape)
-{
-    restride_tensor scales = *shape;
-
-    call->has_blocks = random_next(seed) % 4;
-    scales.rank = call->has_blocks ? shape->rank : (int)random_between(seed, 0, shape->rank);
-    for (int k = shape->rank - 1, dim = scales.rank - 1; dim >= 0; k--, dim--) {
-        const int64_t size = shape->sizes[k];
-        call->blocks[k] = call->has_blocks
-                              ? PICK(seed, 1, 1, 2, 3, 16, 32, 32, 48, 128, 130, size, INT64_MAX)
-                              : PICK(seed, 1, size);
-        scales.sizes[dim] = (size - 1) / call->blocks[k] + 1;
-    }
-    return scales;
-}
-
-static int64_t capacity_of(const struct operand *operand)
-{
-    return (int64_t)operand->size * 8 / types[operand->type].bits;
-}
-
-/* Bochs misrounds ties on the way to f16, so there that type is only read. */
-static restride_type random_float(uint64_t *seed)
-{
-    const restride_type type = (restride_type)random_between(seed, RESTRIDE_F16, RESTRIDE_F32);
-
-    return type == RESTRIDE_F16 && cpu_misrounds_f16() ? RESTRIDE_BF16 : type;
-}
-
-/* Some take a result out of the normal range. None is 0 or infinite. */
-static double random_scale(uint64_t *seed, restride_type type)
-{
-    const double scale = (double)random_between(seed, 1, 4000) / 200;
-
-    if (type == RESTRIDE_F16 || type == RESTRIDE_F8_E8M0 || random_next(seed) % 16)
-        return scale;
-    return ldexp(-scale, (int)PICK(seed, -125, -118, -98, 0, 95, 120));
-}
-
-static void make_call(struct call *call, uint64_t *seed)
-{
+    const restride_options options = random_options(seed);
     const restride_tensor shape = random_sizes(seed, 30000);
-    const restride_tensor scales = choose_blocks(call, seed, &shape);
-    const restride_type real = random_next(seed) % 5
-                                   ? random_float(seed)
-                                   : (restride_type)PICK(seed, RESTRIDE_F64, RESTRIDE_I32);
-    const restride_type quantised =
-        (restride_type)PICK(seed, RESTRIDE_U8, RESTRIDE_I8, RESTRIDE_U16, RESTRIDE_I16, RESTRIDE_U4,
-                            RESTRIDE_I4, RESTRIDE_F8_E4M3FN, RESTRIDE_F8_E5M2, RESTRIDE_F4_E2M1,
-                            call->quantises ? RESTRIDE_I4 : RESTRIDE_I32);
+    struct factors factors;
 
-    call->has_zero_points =
-        random_next(seed) % 2 && quantised != RESTRIDE_F8_E4M3FN && quantised != RESTRIDE_F8_E5M2;
-    call->dst = make_operand(seed, call->quantises ? quantised : real, &shape, false);
-    call->src = make_operand(seed, call->quantises ? real : quantised, &shape, true);
-    call->scales = make_operand(seed, random_next(seed) % 6 ? random_float(seed) : RESTRIDE_F8_E8M0,
-                                &scales, true);
-    call->zero_points = make_operand(seed, quantised, &scales, true);
-    if (types[call->src.type].bits > PICK(seed, 4, 8) &&
-        (call->src.type != RESTRIDE_I32 || random_next(seed) % 2))
-        fill_with_numbers(seed, call->src.tensor.data, call->src.type, capacity_of(&call->src));
-    for (int64_t k = 0; k < capacity_of(&call->scales); k++)
-        set_element(call->scales.tensor.data, call->scales.type, k,
-                    from_double(call->scales.type, random_scale(seed, call->scales.type)));
+    choose_quantising(&factors, seed, quantises);
+    make_factors(&factors, seed, &shape);
+
+    struct operand dst = make_operand(seed, factors.dst_type, &shape, false);
+    struct operand src = make_operand(seed, factors.src_type, &shape, true);
+    if (types[src.type].bits > PICK(seed, 4, 8) &&
+        (src.type != RESTRIDE_I32 || random_next(seed) % 2))
+        fill_with_numbers(seed, src.tensor.data, src.type, capacity_of(&src));
+
+    unsigned char *const expected = snapshot(&dst);
+    for (int64_t flat = 0, count = element_count(&shape); flat < count; flat++) {
+        const uint64_t bits = get_element(src.tensor.data, src.type, offset_of(&src.tensor, flat));
+        set_element(expected, dst.type, offset_of(&dst.tensor, flat),
+                    expect_with_factors(&factors, &shape, flat, bits));
+    }
+    assert_ok((quantises ? restride_quantize : restride_dequantize)(
+        &dst.tensor, dst.type, &src.tensor, src.type, &factors.scales.tensor, factors.scales.type,
+        factors.has_zero_points ? &factors.zero_points.tensor : NULL,
+        factors.has_blocks ? factors.blocks : NULL, &options));
+    assert_holds(&dst, expected, &src);
+    free_operand(&dst);
+    free_operand(&src);
+    free_factors(&factors);
 }
 
 static void any_blocks_in_any_layout(void **state)
@@ -147,25 +41,8 @@ static void any_blocks_in_any_layout(void **state)
     uint64_t seed = test_seed(1);
 
     (void)state;
-    for (int round = 0; round < scaled_cases(1200); round++) {
-        const restride_options options = random_options(&seed);
-        struct call call = {.quantises = round % 2};
-
-        make_call(&call, &seed);
-        unsigned char *const expected = snapshot(&call.dst);
-        for (int64_t flat = 0, count = element_count(&call.dst.tensor); flat < count; flat++)
-            set_element(expected, call.dst.type, offset_of(&call.dst.tensor, flat),
-                        expected_element(&call, flat));
-        assert_ok((call.quantises ? restride_quantize : restride_dequantize)(
-            &call.dst.tensor, call.dst.type, &call.src.tensor, call.src.type, &call.scales.tensor,
-            call.scales.type, call.has_zero_points ? &call.zero_points.tensor : NULL,
-            call.has_blocks ? call.blocks : NULL, &options));
-        assert_holds(&call.dst, expected, &call.src);
-        free_operand(&call.dst);
-        free_operand(&call.src);
-        free_operand(&call.scales);
-        free_operand(&call.zero_points);
-    }
+    for (int round = 0; round < scaled_cases(1200); round++)
+        check_random_call(&seed, round % 2);
 }
 
 static restride_tensor dense(const void *data, size_t elem_size, int rank, const int64_t *sizes)

@@ -1,11 +1,8 @@
 if HAVE_CMOCKA
-copy_tests = \
-    tests/copy/assemble tests/copy/in_place tests/copy/kernels tests/copy/layouts tests/copy/planning
+copy_tests = tests/copy/in_place tests/copy/kernels tests/copy/layouts tests/copy/planning
 check_PROGRAMS += $(copy_tests)
 TESTS += $(copy_tests)
 
-tests_copy_assemble_SOURCES = tests/copy/assemble.c bench/assembly.c bench/assembly.h
-tests_copy_assemble_LDADD = $(TEST_LIBS)
 tests_copy_in_place_LDADD = $(TEST_LIBS)
 tests_copy_kernels_LDADD = $(TEST_LIBS)
 tests_copy_layouts_LDADD = $(TEST_LIBS)

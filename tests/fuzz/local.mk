@@ -5,12 +5,11 @@ if HAVE_CMOCKA
 EXTRA_PROGRAMS += tests/fuzz/conversion
 tests_fuzz_conversion_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_conversion_LDADD = $(CONVERT_TEST_LIBS)
-endif
 
 EXTRA_PROGRAMS += tests/fuzz/assemble
-tests_fuzz_assemble_SOURCES = tests/fuzz/assemble.c bench/assembly.c
 tests_fuzz_assemble_LDFLAGS = -fsanitize=fuzzer
-tests_fuzz_assemble_LDADD = libinternal.la
+tests_fuzz_assemble_LDADD = $(COMPOSE_TEST_LIBS)
+endif
 
 EXTRA_PROGRAMS += tests/fuzz/descriptors
 tests_fuzz_descriptors_LDFLAGS = -fsanitize=fuzzer

@@ -21,6 +21,7 @@ PEER_SOURCES = \
 	bench/peers/python_peers/with_torch.py \
 	bench/peers/shapes.hh \
 	include/restride/mlir.h \
+	include/restride/operation.h \
 	include/restride/restride.h
 EXTRA_DIST += $(BENCH_DATA_FILES) $(PEER_SOURCES) bench/embed.sh bench/python_package.py
 
@@ -60,6 +61,7 @@ bench_restride_bench_SOURCES = \
 	bench/settings.c bench/settings.h \
 	bench/suites/assemble.c \
 	bench/suites/busy.c \
+	bench/suites/compose.c \
 	bench/suites/convert.c \
 	bench/suites/copy.c \
 	bench/suites/fresh.c \

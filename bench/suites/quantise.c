@@ -7,11 +7,23 @@
 #include "bench/common.h"
 #include "bench/job.h"
 #include "bench/suites/suite.h"
-#include "kernels/convert/types.h"
 
 enum { WIDER_BYTES = 64 << 20, COLUMNS = 4096, SCALE_PERIOD = 7 };
 
 enum operation { CAST, DEQUANTISE, QUANTISE, TRANSPOSE, SWAP };
+
+/* Those that the rows have. `digits` are significant bits. */
+static const struct {
+    int bits, digits;
+    bool is_float;
+} types[] = {
+    [RESTRIDE_U8] = {8, 8, false},     [RESTRIDE_I8] = {8, 7, false},
+    [RESTRIDE_I16] = {16, 15, false},  [RESTRIDE_BF16] = {16, 8, true},
+    [RESTRIDE_F32] = {32, 24, true},   [RESTRIDE_F8_E4M3FN] = {8, 4, true},
+    [RESTRIDE_F8_E5M2] = {8, 3, true}, [RESTRIDE_F8_E8M0] = {8, 1, true},
+    [RESTRIDE_U4] = {4, 4, false},     [RESTRIDE_I4] = {4, 3, false},
+    [RESTRIDE_F4_E2M1] = {4, 2, true},
+};
 
 static const struct item {
     const char *name, *group;
@@ -53,14 +65,14 @@ struct task {
 
 static int64_t rows_of(const struct item *item)
 {
-    const int to = rsd_types[item->to].bits, from = rsd_types[item->from].bits;
+    const int to = types[item->to].bits, from = types[item->from].bits;
 
     return WIDER_BYTES * INT64_C(8) / (to > from ? to : from) / COLUMNS;
 }
 
 static size_t bytes_of(restride_type type, int64_t count)
 {
-    return (size_t)(count * rsd_types[type].bits / 8);
+    return (size_t)(count * types[type].bits / 8);
 }
 
 static restride_tensor matrix(void *data, restride_type type, int64_t rows, int64_t columns)
@@ -68,7 +80,7 @@ static restride_tensor matrix(void *data, restride_type type, int64_t rows, int6
     restride_tensor tensor;
 
     require(restride_wrap(&tensor, data,
-                          rsd_types[type].bits == 4 ? RESTRIDE_HALF_BYTE : bytes_of(type, 1), 2,
+                          types[type].bits == 4 ? RESTRIDE_HALF_BYTE : bytes_of(type, 1), 2,
                           (int64_t[]){rows, columns}));
     return tensor;
 }
@@ -85,7 +97,7 @@ static void list_rows(struct workloads *out)
 /* Of a float with a sign, and with at most 8 bits. */
 static float small_float(unsigned code, restride_type type)
 {
-    const int bits = rsd_types[type].bits, fraction_bits = rsd_types[type].digits - 1;
+    const int bits = types[type].bits, fraction_bits = types[type].digits - 1;
     const int field = (int)(code & ((1U << (bits - 1)) - 1)) >> fraction_bits;
     const unsigned digits = (code & ((1U << fraction_bits) - 1)) | (field ? 1U : 0)
                                                                        << fraction_bits;
@@ -97,12 +109,12 @@ static float small_float(unsigned code, restride_type type)
 
 static void put_bits(unsigned char *bytes, restride_type type, int64_t at, uint32_t bits)
 {
-    if (rsd_types[type].bits == 4)
+    if (types[type].bits == 4)
         bytes[at / 2] =
             (unsigned char)((bytes[at / 2] & 0xf0 >> at % 2 * 4) | (bits & 15) << at % 2 * 4);
-    else if (rsd_types[type].bits == 8)
+    else if (types[type].bits == 8)
         bytes[at] = (unsigned char)bits;
-    else if (rsd_types[type].bits == 16)
+    else if (types[type].bits == 16)
         memcpy(bytes + 2 * at, &(uint16_t){(uint16_t)bits}, 2);
     else
         memcpy(bytes + 4 * at, &bits, 4);
@@ -110,11 +122,11 @@ static void put_bits(unsigned char *bytes, restride_type type, int64_t at, uint3
 
 static void put_value(unsigned char *bytes, restride_type type, int64_t at, float value)
 {
-    const float limit = ldexpf(1, rsd_types[type].digits);
+    const float limit = ldexpf(1, types[type].digits);
     uint32_t bits;
 
     memcpy(&bits, &value, sizeof bits);
-    if (!rsd_is_float(type))
+    if (!types[type].is_float)
         bits = (uint32_t)(int32_t)fminf(fmaxf(rintf(value), -limit), limit - 1);
     put_bits(bytes, type, at,
              type == RESTRIDE_BF16      ? bits >> 16
@@ -126,7 +138,7 @@ static void put_value(unsigned char *bytes, restride_type type, int64_t at, floa
 static float put_random(const struct task *task, int64_t at, uint32_t random)
 {
     const restride_type type = task->item.from;
-    const int bits = rsd_types[type].bits;
+    const int bits = types[type].bits;
     uint32_t code = random >> (32 - bits);
 
     if (type == RESTRIDE_F32) {
@@ -134,10 +146,10 @@ static float put_random(const struct task *task, int64_t at, uint32_t random)
         put_value(task->src.data, type, at, value);
         return value;
     }
-    if (rsd_is_fp8(type) && (code & 0x7f) >= 0x7c) /* neither NaN nor infinity */
+    if (types[type].is_float && bits == 8 && (code & 0x7f) >= 0x7c) /* neither NaN nor infinity */
         code -= 4;
     put_bits(task->src.data, type, at, task->item.operation == SWAP ? code << 8 | code >> 8 : code);
-    if (rsd_is_float(type))
+    if (types[type].is_float)
         return small_float(code, type);
     return type == RESTRIDE_U4 ? (float)code : (float)((int32_t)random >> (32 - bits));
 }

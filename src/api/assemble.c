@@ -7,16 +7,18 @@
 
 static restride_status run(const restride_operation *operation, const restride_options *options)
 {
-    struct rsd_problem problem = rsd_problem_of(operation, options);
+    struct rsd_problem problem;
 
+    rsd_spell_problem(&problem, operation, options);
     return rsd_run(&problem, NULL, RSD_ALL_PARTS);
 }
 
 static restride_status plan(restride_plan **out, const restride_operation *operation,
                             const restride_options *options)
 {
-    struct rsd_problem problem = rsd_problem_of(operation, options);
+    struct rsd_problem problem;
 
+    rsd_spell_problem(&problem, operation, options);
     /* These plans have no other way to get their indices. */
     if (rsd_is_indexed(&problem) && !rsd_has_indices(&problem)) {
         RSD_TRY(rsd_check_problem(&problem));

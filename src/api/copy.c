@@ -11,9 +11,10 @@ restride_status restride_copy(const restride_tensor *dst, const restride_tensor 
 restride_status restride_classify(restride_class *out, const restride_tensor *dst,
                                   const restride_tensor *src)
 {
-    const struct rsd_problem problem = rsd_copy_problem(dst, src, NULL, NULL);
+    struct rsd_problem problem;
 
     RSD_REQUIRE(out);
+    rsd_start_problem(&problem, dst, src, NULL);
     RSD_TRY(rsd_check_problem(&problem));
     *out = rsd_classify(&problem);
     return RESTRIDE_OK;

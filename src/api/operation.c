@@ -55,7 +55,7 @@ static restride_status run_converting(struct rsd_problem *problem, const restrid
 {
     struct rsd_chain chain;
 
-    RSD_TRY(rsd_check_types(problem, asked->dst_type, asked->src_type));
+    RSD_TRY(rsd_check_problem_types(problem, asked));
     RSD_TRY(rsd_build_chain(&chain, asked->dst_type, asked->src_type, asked->transform,
                             rsd_options_isa(problem->options)));
     problem->conversion = &chain.conversion;
@@ -87,7 +87,9 @@ static restride_status run(const restride_operation *operation, const restride_o
     RSD_TRY(check_kinds(operation));
 
     const restride_conversion *const asked = operation->conversion;
-    struct rsd_problem problem = rsd_problem_of(operation, options);
+    struct rsd_problem problem;
+
+    rsd_spell_problem(&problem, operation, options);
     if (!asked)
         return run_problem(&problem, part);
     return asked->kind == RESTRIDE_CONVERT ? run_converting(&problem, asked, part)
@@ -113,7 +115,7 @@ static restride_status plan_converting(restride_plan **out, struct rsd_problem *
 {
     struct rsd_chain *chain;
 
-    RSD_TRY(rsd_check_types(problem, asked->dst_type, asked->src_type));
+    RSD_TRY(rsd_check_problem_types(problem, asked));
     RSD_TRY(rsd_create_chain(&chain, asked->dst_type, asked->src_type, asked->transform,
                              rsd_options_isa(problem->options)));
     problem->conversion = &chain->conversion;
@@ -147,7 +149,9 @@ restride_status restride_plan_operation(restride_plan **out, const restride_oper
     RSD_TRY(check_kinds(operation));
 
     const restride_conversion *const asked = operation->conversion;
-    struct rsd_problem problem = rsd_problem_of(operation, options);
+    struct rsd_problem problem;
+
+    rsd_spell_problem(&problem, operation, options);
     if (!asked)
         return rsd_create_plan(out, &problem, NULL);
     return asked->kind == RESTRIDE_CONVERT ? plan_converting(out, &problem, asked)

@@ -166,7 +166,7 @@ restride_status rsd_build_quantising(struct rsd_quantising *out, struct rsd_prob
     struct rsd_chain *const chain = &out->chain;
     restride_tensor tensors[2];
 
-    RSD_TRY(rsd_check_types(problem, asked->dst_type, asked->src_type));
+    RSD_TRY(rsd_check_problem_types(problem, asked));
     RSD_TRY(check_types(asked));
     rsd_build_quantising_chain(
         chain, asked->kind == RESTRIDE_QUANTIZE ? RSD_QUANTISED : RSD_DEQUANTISED, asked->dst_type,

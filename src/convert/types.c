@@ -18,6 +18,16 @@ restride_status rsd_check_type(restride_type type, const char *type_name,
     return RESTRIDE_OK;
 }
 
+restride_status rsd_check_types(const restride_tensor *dst, restride_type dst_type,
+                                const restride_tensor *src, restride_type src_type)
+{
+    RSD_TRY(rsd_check_type(dst_type, "dst_type", dst, "the destination"));
+    RSD_TRY(rsd_check_type(src_type, "src_type", src, "the source"));
+    if (dst_type == RESTRIDE_F8_E8M0)
+        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "e8m0 can be read, but not written");
+    return RESTRIDE_OK;
+}
+
 /* A name takes longer than a check, so only a side that fails gets one, and is checked again. */
 static restride_status check_side(const struct rsd_problem *problem, enum rsd_side side,
                                   restride_type type, const char *type_name)
@@ -30,12 +40,10 @@ static restride_status check_side(const struct rsd_problem *problem, enum rsd_si
     return rsd_check_type(type, type_name, first, rsd_name_operand(problem, side, 0).text);
 }
 
-restride_status rsd_check_types(const struct rsd_problem *problem, restride_type dst_type,
-                                restride_type src_type)
+restride_status rsd_check_problem_types(const struct rsd_problem *problem,
+                                        const restride_conversion *asked)
 {
-    RSD_TRY(check_side(problem, RSD_DST, dst_type, "dst_type"));
-    RSD_TRY(check_side(problem, RSD_SRC, src_type, "src_type"));
-    if (dst_type == RESTRIDE_F8_E8M0)
-        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "e8m0 can be read, but not written");
-    return RESTRIDE_OK;
+    RSD_TRY(check_side(problem, RSD_DST, asked->dst_type, "dst_type"));
+    RSD_TRY(check_side(problem, RSD_SRC, asked->src_type, "src_type"));
+    return rsd_check_types(NULL, asked->dst_type, NULL, asked->src_type);
 }

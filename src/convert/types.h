@@ -8,8 +8,12 @@
 restride_status rsd_check_type(restride_type type, const char *type_name,
                                const restride_tensor *tensor, const char *name);
 
-/* Those of a conversion's two sides, against the first tensor of each. */
-restride_status rsd_check_types(const struct rsd_problem *problem, restride_type dst_type,
-                                restride_type src_type);
+/* Those of a conversion's two sides. */
+restride_status rsd_check_types(const restride_tensor *dst, restride_type dst_type,
+                                const restride_tensor *src, restride_type src_type);
+
+/* The same, against the first tensor of each side. */
+restride_status rsd_check_problem_types(const struct rsd_problem *problem,
+                                        const restride_conversion *asked);
 
 #endif

@@ -75,7 +75,7 @@ static bool describe_step(struct rsd_nest *step, const struct bulk *bulk, enum l
 /* What the phases of one permutation share. */
 struct permutation {
     struct rsd_builder *builder;
-    int64_t low, distance;
+    int64_t low;
     struct bulk bulk;
     struct rsd_nest remainder;
     int64_t remainder_bytes; /* it waits at the start of the scratch */
@@ -102,20 +102,6 @@ static void shift_bulk(const struct permutation *p, enum rsd_side side)
                   p->remainder_bytes + rsd_shift_scratch(p->builder->target.tuning), 0);
 }
 
-/* Between one side of the remainder and the scratch. */
-static void move_remainder(const struct permutation *p, enum rsd_side side)
-{
-    struct rsd_move move = {.ports.origin = {side == RSD_SRC ? p->low + p->distance : 0,
-                                             side == RSD_DST ? p->low : 0, 0}};
-    struct rsd_nest nest;
-
-    move.ports.operands[rsd_opposite(side)] = RSD_SCRATCH;
-    rsd_nest_assign(&nest, &p->remainder);
-    rsd_nest_make_dense(&nest, rsd_opposite(side), 1);
-    rsd_describe_copy(&move, &nest);
-    rsd_add_phase(p->builder, rsd_build_leaf(p->builder, &move), p->remainder_bytes, 0);
-}
-
 static void add_step(const struct permutation *p, enum layout from)
 {
     struct rsd_nest step;
@@ -137,7 +123,7 @@ bool rsd_add_permutation_phases(struct rsd_builder *builder, const struct rsd_ne
 {
     const int64_t cached = builder->target.tuning->thread_share * 3 / 4;
     const int64_t bytes = rsd_nest_units(nest);
-    struct permutation p = {.builder = builder, .low = low, .distance = distance};
+    struct permutation p = {.builder = builder, .low = low};
     struct rsd_blocking blocking;
 
     if (!rsd_is_dense(nest, nest->count, RSD_SRC) || !rsd_is_dense(nest, nest->count, RSD_DST) ||
@@ -148,14 +134,14 @@ bool rsd_add_permutation_phases(struct rsd_builder *builder, const struct rsd_ne
     p.room = bytes / RSD_SCRATCH_SHARE - p.remainder_bytes;
 
     if (p.remainder.count > 0) {
-        move_remainder(&p, RSD_SRC);
+        rsd_add_parking_phase(builder, &p.remainder, RSD_SRC, low + distance, p.remainder_bytes);
         shift_bulk(&p, RSD_SRC);
     }
     for (enum layout from = SOURCE; from < DESTINATION; from++)
         add_step(&p, from);
     if (p.remainder.count > 0) {
         shift_bulk(&p, RSD_DST);
-        move_remainder(&p, RSD_DST);
+        rsd_add_parking_phase(builder, &p.remainder, RSD_DST, low, p.remainder_bytes);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 /* Rolls and shuffles, whose destination is their source. */
 #include "src/in_place/cycles.h"
 #include "src/in_place/in_place.h"
+#include "src/in_place/shift.h"
 #include "src/in_place/tiles.h"
 #include "src/in_place/worth.h"
 #include "src/problem/overlap.h"
@@ -78,8 +79,47 @@ static int64_t wrapped_count(const struct rsd_problem *problem, int dim)
     return (size - rsd_padded_index(0, size, problem->before[dim], RESTRIDE_PAD_WRAP)) % size;
 }
 
-/* A roll is three flips: of the whole, and then of each of the two parts that have changed places.
- */
+/* Keeps `count` indices of an axis, which come from `from` on and go to `to`. */
+static void describe_indices(struct rsd_transfer *transfer, const restride_tensor *tensor, int dim,
+                             int64_t to, int64_t from, int64_t count)
+{
+    struct rsd_nest loops;
+
+    spell_loops(&loops, tensor);
+    loops.axes[axis_of(tensor, dim)].extent = count;
+    loops.origin = (struct rsd_offset){from * rsd_step(tensor, dim), to * rsd_step(tensor, dim)};
+    rsd_describe_transfer(transfer, &loops);
+}
+
+/* If few indices wrap round, they wait in the scratch while the rest shift, which is one pass. */
+static bool roll_by_shifting(struct rsd_builder *builder, const struct rsd_problem *problem,
+                             int dim)
+{
+    const restride_tensor *const tensor = rsd_whole(problem);
+    const int64_t size = tensor->sizes[dim], forward = wrapped_count(problem, dim);
+    const int64_t few = rsd_min(forward, size - forward);
+    const int64_t saved = rsd_round_up(bytes_of(problem) / size * few, RSD_LINE);
+    const int64_t scratch = saved + rsd_shift_scratch(builder->target.tuning);
+    const int64_t from = few == forward ? size - few : 0, to = size - few - from;
+    struct rsd_transfer rest, wrapped;
+    bool goes_backwards;
+
+    if (scratch > bytes_of(problem) / RSD_SCRATCH_SHARE)
+        return false;
+    describe_indices(&rest, tensor, dim, to == 0 ? few : 0, from == 0 ? few : 0, size - few);
+    if (!rsd_find_direction(&goes_backwards, &rest.nest))
+        return false;
+
+    describe_indices(&wrapped, tensor, dim, to, from, few);
+    rsd_add_parking_phase(builder, &wrapped.nest, RSD_SRC, 0, saved);
+    rsd_add_phase(builder, rsd_build_shift(builder, &rest.nest, goes_backwards, NULL, saved),
+                  scratch, 0);
+    rsd_add_parking_phase(builder, &wrapped.nest, RSD_DST, 0, saved);
+    return true;
+}
+
+/* Any other roll is three flips: of the whole, and then of each of the two parts that have changed
+ * places. */
 bool rsd_solve_roll_in_place(struct rsd_builder *builder, const struct rsd_problem *problem)
 {
     const restride_tensor *const tensor = rsd_whole(problem);
@@ -90,21 +130,26 @@ bool rsd_solve_roll_in_place(struct rsd_builder *builder, const struct rsd_probl
         return false;
 
     const int64_t room = bytes_of(problem) / RSD_SCRATCH_SHARE;
+    uint64_t flipped = 0;
+
     spell_loops(&loops, tensor);
-    for (int k = 0; k < tensor->rank; k++)
-        if (wrapped_count(problem, k) > 0)
+    for (int k = 0; k < tensor->rank; k++) {
+        if (wrapped_count(problem, k) > 0 && !roll_by_shifting(builder, problem, k)) {
             flip_axis(&loops, axis_of(tensor, k), 0, tensor->sizes[k]);
+            flipped |= rsd_bit(k);
+        }
+    }
     add_flip(builder, &loops, room);
 
     for (int k = 0; k < tensor->rank; k++) {
         const int64_t bounds[] = {0, wrapped_count(problem, k), tensor->sizes[k]};
-        for (int half = 0; half < 2 && bounds[1] > 0; half++) {
+        for (int half = 0; half < 2 && flipped & rsd_bit(k); half++) {
             spell_loops(&loops, tensor);
             flip_axis(&loops, axis_of(tensor, k), bounds[half], bounds[half + 1] - bounds[half]);
             add_flip(builder, &loops, room);
         }
     }
-    builder->plan->method = "tiles";
+    builder->plan->method = flipped ? "tiles" : "shift";
     return true;
 }
 

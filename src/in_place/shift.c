@@ -153,3 +153,17 @@ struct rsd_node *rsd_build_shift(struct rsd_builder *builder, const struct rsd_n
     choose_band(shift);
     return &shift->node;
 }
+
+void rsd_add_parking_phase(struct rsd_builder *builder, const struct rsd_nest *nest,
+                           enum rsd_side side, int64_t offset, int64_t scratch_bytes)
+{
+    struct rsd_move move = {
+        .ports.origin = {side == RSD_SRC ? offset : 0, side == RSD_DST ? offset : 0, 0}};
+    struct rsd_nest loops;
+
+    move.ports.operands[rsd_opposite(side)] = RSD_SCRATCH;
+    rsd_nest_assign(&loops, nest);
+    rsd_nest_make_dense(&loops, rsd_opposite(side), 1);
+    rsd_describe_copy(&move, &loops);
+    rsd_add_phase(builder, rsd_build_leaf(builder, &move), scratch_bytes, 0);
+}

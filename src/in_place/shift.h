@@ -17,4 +17,9 @@ struct rsd_node *rsd_build_shift(struct rsd_builder *builder, const struct rsd_n
                                  bool goes_backwards, const struct rsd_move *move,
                                  int64_t scratch_at);
 
+/* What a shift would overwrite waits at the start of the scratch. This copies the source side of
+ * the nest there, or copies that to its destination side. `offset` is from that side's base. */
+void rsd_add_parking_phase(struct rsd_builder *builder, const struct rsd_nest *nest,
+                           enum rsd_side side, int64_t offset, int64_t scratch_bytes);
+
 #endif

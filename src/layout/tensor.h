@@ -27,7 +27,7 @@ static inline int64_t rsd_stride_unit(const restride_tensor *tensor)
 /* 1 if the element whose indices are all 0 is the high half of a byte. */
 static inline int rsd_first_half(const restride_tensor *tensor)
 {
-    return rsd_is_packed(tensor) && tensor->offset & 1;
+    return (int)(rsd_is_packed(tensor) & tensor->offset);
 }
 
 /* For a valid tensor. */

@@ -59,8 +59,14 @@ void *rsd_build_copy(struct rsd_builder *builder, const void *data, size_t size)
 void rsd_start_plan(struct rsd_builder *builder, struct rsd_arena arena,
                     const restride_options *options, enum rsd_effort effort)
 {
-    *builder = (struct rsd_builder){
-        .target = rsd_options_target(options), .effort = effort, .arena = arena};
+    builder->target = rsd_options_target(options);
+    builder->effort = effort;
+    builder->is_frugal = builder->has_failed = false;
+    builder->arena = arena;
+    builder->chunks = NULL;
+    builder->chunk_bytes = 0;
+    builder->last_phase = NULL;
+    builder->planned = NULL;
     builder->plan = rsd_build_copy(builder, &(struct rsd_plan){.parts = 1}, sizeof *builder->plan);
 }
 

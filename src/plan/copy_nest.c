@@ -5,17 +5,28 @@
 #include "src/loops/job.h"
 #include "src/plan/recent.h"
 
+RSD_KEY_FUNCTION void spell_key(struct rsd_key *key, const struct rsd_nest *nest,
+                                const restride_options *options)
+{
+    rsd_add_pair(key, options->max_isa, (int64_t)(uintptr_t)options->tuning);
+    for (const struct rsd_axis *axis = nest->axes; axis < nest->axes + nest->count; axis++) {
+        rsd_add_pair(key, axis->extent, axis->src);
+        rsd_add_pair(key, 0, axis->dst);
+    }
+}
+
 /* Apart, so that a nest that comes again does not pay for its frame. */
 __attribute__((noinline)) static const struct rsd_schedule *
-plan_nest(const struct rsd_key *key, const struct rsd_nest *nest, const restride_options *options)
+plan_nest(struct rsd_key key, const struct rsd_nest *nest, const restride_options *options)
 {
     struct rsd_transfer transfer;
     struct rsd_nest loops;
     struct rsd_arena arena;
     enum rsd_effort effort;
 
-    if (!rsd_lend_arena(&arena, &effort, RSD_SCHEDULES, key))
+    if (!rsd_lend_arena(&arena, &effort, RSD_SCHEDULES, &key))
         return NULL;
+    spell_key(&key, nest, options);
 
     struct rsd_schedule *const schedule = rsd_take(&arena, sizeof *schedule);
     rsd_nest_assign(&loops, nest);
@@ -40,19 +51,19 @@ static void copy_cells(char *dst, const char *src, const struct rsd_nest *nest)
 void rsd_copy_nest(char *dst, const char *src, const struct rsd_nest *nest,
                    const restride_options *options)
 {
-    int64_t words[2 + 4 * RSD_MAX_AXES];
-    struct rsd_key key = {words, 0, 0};
+    struct rsd_key key = {.pass = RSD_HASHING};
 
-    rsd_add_pair(&key, options->max_isa, (int64_t)(uintptr_t)options->tuning);
-    for (const struct rsd_axis *axis = nest->axes; axis < nest->axes + nest->count; axis++) {
-        rsd_add_pair(&key, axis->extent, axis->src);
-        rsd_add_pair(&key, 0, axis->dst);
-    }
+    spell_key(&key, nest, options);
 
-    const struct rsd_schedule *schedule = rsd_recall(RSD_SCHEDULES, &key);
+    struct rsd_entry *const entry = rsd_find_entry(rsd_buckets(RSD_SCHEDULES), &key);
+    struct rsd_key kept = rsd_key_of(entry);
+    if (entry)
+        spell_key(&kept, nest, options);
+
+    const struct rsd_schedule *schedule = entry ? rsd_use_entry(entry, &kept) : NULL;
     dst += nest->origin.dst;
     src += nest->origin.src;
-    if (schedule || (schedule = plan_nest(&key, nest, options)))
+    if (schedule || (schedule = plan_nest(key, nest, options)))
         rsd_run_part(&(struct rsd_job){schedule, NULL, dst, src, true}, 0, 1);
     else
         copy_cells(dst, src, nest);

@@ -14,6 +14,10 @@ struct gather {
     int64_t size;       /* of the indexed dimension there */
     /* The slice, if it is one call of a kernel that can take the turns as a table of planes. */
     const struct rsd_leaf *tabled;
+    struct rsd_kernel kernel;
+    struct rsd_grid grid;
+    struct rsd_offset origin;  /* of the grid */
+    struct rsd_reach readable; /* what a streamer may load, from the base of an only source */
     rsd_gatherer *cell_kernel; /* or NULL, unless it is one small cell */
 };
 
@@ -134,18 +138,22 @@ static int list_turns(struct rsd_offset *table, const struct gather *gather,
 __attribute__((noinline)) static void run_tabled(const struct gather *gather,
                                                  struct rsd_context *context, struct share share)
 {
-    const struct rsd_schedule *const schedule = gather->tabled->schedule;
     const struct rsd_location at = locate_slice(gather, context, share.first_turn);
-    struct rsd_grid grid = schedule->only_pass->grid;
+    struct rsd_grid grid = gather->grid;
     struct rsd_offset table[TABLE];
 
     grid.plane_table = table;
+    if (gather->gathering.streams) {
+        grid.stream = context->stream;
+        grid.stream->readable = (uintptr_t)rsd_port_base(&gather->tabled->ports, RSD_SRC, context) +
+                                (uintptr_t)gather->readable.low;
+        grid.stream->readable_size = (uintptr_t)gather->readable.size;
+    }
     for (const int64_t end = share.end; share.first < end; share.first = share.end) {
         share.end = rsd_min(share.first + TABLE, end);
         grid.planes.extent = list_turns(table, gather, context->problem, share);
         if (grid.planes.extent > 0)
-            schedule->only_pass->kernel.run(at.dst + schedule->origin.dst,
-                                            at.src + schedule->origin.src, &grid);
+            gather->kernel.run(at.dst + gather->origin.dst, at.src + gather->origin.src, &grid);
     }
 }
 
@@ -204,8 +212,8 @@ static void name_gather(const struct rsd_node *node, struct rsd_kernel_names *na
     const struct rsd_node *const child =
         gather->gathering.slice ? gather->gathering.slice : gather->gathering.fill;
 
-    if (gather->cell_kernel)
-        rsd_add_kernel_name(names, "gather_cells");
+    if (gather->cell_kernel || gather->tabled)
+        rsd_add_kernel_name(names, gather->cell_kernel ? "gather_cells" : gather->kernel.name);
     else
         child->type->name(child, names);
 }
@@ -229,6 +237,26 @@ static void list_gather_lines(const struct rsd_node *node, struct rsd_context *c
         rsd_add_lines(lines, (const char *)(src + (uintptr_t)table[i].src), leaf->lines);
 }
 
+static void find_streamer(struct gather *gather, struct rsd_builder *builder,
+                          const struct rsd_problem *problem)
+{
+    const struct rsd_leaf *const leaf = rsd_as_leaf(gather->gathering.slice);
+    const restride_tensor *const src = rsd_other(problem, 0);
+    struct rsd_span span;
+
+    builder->plan->streamer = rsd_streamer_of(builder->target.isa);
+    gather->tabled = leaf;
+    gather->cell_kernel = NULL;
+    gather->kernel = builder->plan->streamer->kernel;
+    gather->grid =
+        (struct rsd_grid){.cell = leaf->node.bytes, .columns = {1, 0, 0}, .rows = {1, 0, 0}};
+    gather->origin = (struct rsd_offset){0, 0};
+    gather->readable = (struct rsd_reach){0, 0};
+    if (gather->gathering.turns == RSD_BY_INDEX && rsd_check_layout(&span, src, "") == RESTRIDE_OK)
+        gather->readable = (struct rsd_reach){span.low - src->offset * (int64_t)src->elem_size,
+                                              span.high - span.low};
+}
+
 static void find_kernels(struct gather *gather)
 {
     const struct rsd_node *const slice = gather->gathering.slice;
@@ -236,6 +264,11 @@ static void find_kernels(struct gather *gather)
     const struct rsd_pass *const pass = leaf && !leaf->element ? leaf->schedule->only_pass : NULL;
 
     gather->tabled = pass && pass->loop_count == 0 && pass->grid.planes.extent == 1 ? leaf : NULL;
+    if (gather->tabled) {
+        gather->kernel = pass->kernel;
+        gather->grid = pass->grid;
+        gather->origin = leaf->schedule->origin;
+    }
     gather->cell_kernel = gather->tabled && gather->gathering.turns == RSD_BY_INDEX &&
                                   leaf->schedule->dst.low == 0 && leaf->schedule->src.low == 0 &&
                                   pass->grid.cell == slice->bytes
@@ -249,14 +282,19 @@ struct rsd_node *rsd_build_gather(struct rsd_builder *builder, const struct rsd_
     static const struct rsd_node_type type = {run_gather, name_gather, list_gather_lines};
     const struct rsd_node *const child = gathering.slice ? gathering.slice : gathering.fill;
     struct gather *const gather =
-        child ? rsd_build_node(builder, &type, sizeof *gather, gathering.count * child->bytes, true)
-              : NULL;
+        child && !builder->has_failed
+            ? rsd_build_node(builder, &type, sizeof *gather, gathering.count * child->bytes,
+                             !gathering.streams)
+            : NULL;
 
     if (!gather)
         return NULL;
     gather->gathering = gathering;
     gather->side = rsd_opposite(rsd_whole_side(problem));
     gather->size = rsd_other(problem, 0)->sizes[problem->dim];
-    find_kernels(gather);
+    if (gathering.streams)
+        find_streamer(gather, builder, problem);
+    else
+        find_kernels(gather);
     return &gather->node;
 }

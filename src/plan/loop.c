@@ -5,7 +5,6 @@
 #include "src/problem/padding.h"
 
 enum {
-    LEAD = 2,       /* the streamer prefetches after the loads, so it is two turns ahead */
     EVEN_SHARE = 4, /* turns for each thread, from which on one more or less matters little */
 };
 
@@ -84,17 +83,20 @@ __attribute__((noinline)) static void stream_turns(const struct rsd_looping *loo
     int64_t indices[RSD_MOST_LOOPS], ahead[RSD_MOST_LOOPS];
     struct rsd_line_list lines;
 
+    lines.base = 0;
+    lines.count = 0;
     seek(indices, looping, first);
-    seek(ahead, looping, first + LEAD);
+    seek(ahead, looping, first + looping->lead);
     for (int64_t turn = first; turn < end; turn++) {
+        lines.known = lines.count;
         lines.count = 0;
-        if (turn + LEAD < end) {
+        if (turn + looping->lead < end) {
             set_counters(context, looping, ahead, looping->count);
             rsd_list_node_lines(looping->body, context, &lines);
         }
         stream->next = 0;
         stream->prefetches =
-            (struct rsd_prefetches){0, lines.addresses, lines.addresses + lines.count, false};
+            (struct rsd_prefetches){lines.base, lines.offsets, lines.offsets + lines.count, false};
         set_counters(context, looping, indices, looping->count);
         rsd_run_node(looping->body, context, RSD_WHOLE);
         rsd_prefetch_all(stream->prefetches);
@@ -115,7 +117,7 @@ static void run_loop(const struct rsd_node *node, struct rsd_context *context, s
     const int64_t end =
         shares_body ? loop->turns : rsd_share(loop->turns, part.index + 1, part.count);
 
-    if (loop->looping.streams)
+    if (loop->looping.lead > 0)
         stream_turns(&loop->looping, context, first, end);
     else
         run_turns(loop, context, first, end, shares_body ? part : RSD_WHOLE);
@@ -134,7 +136,7 @@ struct rsd_node *rsd_build_loop(struct rsd_builder *builder, struct rsd_looping 
     int64_t turns = 1;
     bool is_plain = true;
 
-    if (!looping.body || (looping.count == 0 && !looping.streams))
+    if (!looping.body || (looping.count == 0 && looping.lead == 0))
         return looping.body;
     for (int i = 0; i < looping.count; i++) {
         turns *= looping.loops[i].extent;
@@ -147,7 +149,7 @@ struct rsd_node *rsd_build_loop(struct rsd_builder *builder, struct rsd_looping 
         rsd_build_node(builder, &type, sizeof *loop, turns * looping.body->bytes, true);
     if (!loop)
         return NULL;
-    RSD_CHECK(!looping.streams || !looping.body->divides);
+    RSD_CHECK(looping.lead == 0 || !looping.body->divides);
     loop->looping = looping;
     loop->turns = turns;
     loop->is_plain = is_plain;

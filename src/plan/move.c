@@ -10,7 +10,10 @@
 void rsd_describe_copy(struct rsd_move *move, const struct rsd_nest *loops)
 {
     rsd_describe_transfer(&move->transfer, loops);
-    move->element = (struct rsd_element){.group = 1};
+    move->element.converts = move->element.unpacks = move->element.packs = false;
+    move->element.group = 1;
+    move->element.map = NULL;
+    move->element.positions = (struct rsd_positions){.start = {.repeat = 1, .step = 1}};
 }
 
 /* Unless the schedule calls the problem's conversion itself, it only counts units, and the
@@ -40,7 +43,6 @@ void rsd_describe_conversion(struct rsd_move *move, const struct rsd_nest *loops
 
     rsd_describe_copy(move, loops);
     element->converts = true;
-    element->positions.start = (struct rsd_position){.repeat = 1, .step = 1};
     for (int i = 0; i < move->ports.loop_count; i++)
         may_move |= move->ports.strides[i].position != 0;
     if (conversion->dim >= 0)

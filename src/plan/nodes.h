@@ -38,7 +38,9 @@ struct rsd_looping {
     const struct rsd_loop *loops; /* from the innermost, which has the first counter */
     struct rsd_node *body;
     struct rsd_node *beyond; /* stands for the body past the end of a tiled dimension; or NULL */
-    bool streams; /* the body ends in streams, which prefetch what a later turn of it reads */
+    /* Unless it is 0, the body ends in streams, which prefetch what it reads so many turns later.
+     */
+    int lead;
 };
 
 struct rsd_node *rsd_build_loop(struct rsd_builder *builder, struct rsd_looping looping);
@@ -52,6 +54,9 @@ struct rsd_gathering {
     int counter;
     int band_counter; /* that of a loop which goes on by `count` turns each time; or -1 */
     struct rsd_node *slice, *fill; /* for a turn, and for one with a fill index; may be NULL */
+    /* The slice is a leaf of one run, which goes from where it is past the cache. Then the node
+     * must be in a loop that streams. */
+    bool streams;
 };
 
 struct rsd_node *rsd_build_gather(struct rsd_builder *builder, const struct rsd_problem *problem,

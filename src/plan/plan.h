@@ -21,11 +21,14 @@ struct rsd_point {
     int64_t src, dst, position;
 };
 
+#define RSD_BASE_OF(operand) ((operand)-RSD_SCRATCH)
+
 /* What one thread has while it runs a node. */
 struct rsd_context {
     const struct rsd_problem *problem;
-    const char *value;
-    char *buffer, *scratch;
+    /* For each side: the value, the buffer, the scratch and its first operand, by RSD_BASE_OF(). */
+    char *bases[2][1 - RSD_SCRATCH];
+    char *scratch;
     struct rsd_stream *stream;
     bool may_map;        /* a workspace, if none is idle */
     int operand_in_turn; /* what RSD_IN_TURN stands for */
@@ -33,11 +36,14 @@ struct rsd_context {
     struct rsd_point counters[RSD_MOST_LOOPS];
 };
 
-/* Addresses of source lines, for a streamer to prefetch. */
+/* Source lines for a streamer to prefetch, as offsets from the first node's. So a list often serves
+ * the next band too, which matters since stores wait behind the streamed ones. */
 enum { RSD_MOST_LISTED_LINES = 512 };
 struct rsd_line_list {
+    uintptr_t base;
     int count;
-    int64_t addresses[RSD_MOST_LISTED_LINES];
+    int known; /* how many the last band listed */
+    int64_t offsets[RSD_MOST_LISTED_LINES];
 };
 
 struct rsd_node;
@@ -132,11 +138,9 @@ static inline char *rsd_port_base(const struct rsd_ports *ports, enum rsd_side s
 {
     const int operand = ports->operands[side];
 
-    if (operand >= 0 || operand == RSD_IN_TURN)
-        return rsd_base(context->problem, side, operand >= 0 ? operand : context->operand_in_turn);
-    if (operand == RSD_VALUE)
-        return (char *)context->value;
-    return operand == RSD_BUFFER ? context->buffer : context->scratch;
+    if (operand > 0 || operand == RSD_IN_TURN)
+        return rsd_base(context->problem, side, operand > 0 ? operand : context->operand_in_turn);
+    return context->bases[side][RSD_BASE_OF(operand)];
 }
 
 /* Where ports that count bytes are, with the context's counters. */
@@ -159,11 +163,19 @@ static inline struct rsd_location rsd_locate(const struct rsd_ports *ports,
 static inline void rsd_add_lines(struct rsd_line_list *list, const char *src,
                                  struct rsd_lines lines)
 {
-    int count = list->count;
+    const int first = list->count, count = (int)rsd_min(lines.count, RSD_MOST_LISTED_LINES - first);
+    int64_t *const offsets = list->offsets + first;
 
-    for (int i = 0; i < lines.count && count < RSD_MOST_LISTED_LINES; i++)
-        list->addresses[count++] = (int64_t)((uintptr_t)src + (uintptr_t)lines.offsets[i]);
-    list->count = count;
+    if (first == 0)
+        list->base = (uintptr_t)src;
+
+    const uintptr_t start = (uintptr_t)src - list->base;
+    list->count += count;
+    if (count == 0 ||
+        (list->count <= list->known && (uintptr_t)*offsets == start + (uintptr_t)*lines.offsets))
+        return;
+    for (int i = 0; i < count; i++)
+        offsets[i] = (intptr_t)(start + (uintptr_t)lines.offsets[i]);
 }
 
 #endif

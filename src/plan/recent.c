@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 
 enum {
-    BUCKET_BITS = 8,
-    ESTIMATED_RUNS = 3, /* after so many, a layout is worth planning with care */
+    ESTIMATED_RUNS = 2, /* after so many more, a layout is worth planning with care */
+    MOST_WORDS = 4096,  /* of a key */
     PLAN_BYTES = 384 << 10,
     SCHEDULE_BYTES = 96 << 10
 };
@@ -14,19 +14,9 @@ enum {
 /* Once a shelf has used so much, all on it is dropped. The rest is room for one more entry. */
 static const size_t kept_bytes[] = {[RSD_PLANS] = 128 << 10, [RSD_SCHEDULES] = 32 << 10};
 
-struct entry {
-    struct entry *next;
-    const void *value;
-    int length;
-    int runs_left; /* or -1, for no limit */
-    int64_t words[];
-};
-
 struct shelf {
-    struct entry *buckets[1 << BUCKET_BITS];
+    struct rsd_entry *buckets[1 << RSD_BUCKET_BITS];
     size_t used;
-    enum rsd_effort next_effort;
-    struct entry **next_bucket;
 };
 
 struct store {
@@ -69,49 +59,20 @@ static struct store *map_store(void)
     return this_threads = store;
 }
 
-static inline struct entry **bucket_of(struct shelf *shelf, const struct rsd_key *key)
+struct rsd_entry **rsd_buckets(enum rsd_shelf shelf)
 {
-    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
-
-    return &shelf->buckets[key->hash * golden_ratio >> (64 - BUCKET_BITS)];
+    return this_threads ? this_threads->shelves[shelf].buckets : NULL;
 }
 
-/* Word by word, since wider loads would wait for the stores that have just spelled the key. */
-static inline bool matches(const struct entry *entry, const struct rsd_key *key)
+static char *memory_of(enum rsd_shelf shelf)
 {
-    int64_t difference = 0;
-
-    if (entry->length != key->length)
-        return false;
-    for (int i = 0; i < key->length; i += 2)
-        difference |= (entry->words[i] ^ key->words[i]) | (entry->words[i + 1] ^ key->words[i + 1]);
-    return difference == 0;
-}
-
-const void *rsd_recall(enum rsd_shelf which, const struct rsd_key *key)
-{
-    if (!this_threads)
-        return NULL;
-
-    struct shelf *const shelf = &this_threads->shelves[which];
-    struct entry *entry = *bucket_of(shelf, key);
-    while (entry && !matches(entry, key))
-        entry = entry->next;
-    if (entry && (entry->runs_left < 0 || (entry->runs_left > 0 && --entry->runs_left > 0)))
-        return entry->value;
-    shelf->next_effort = entry ? RSD_THOROUGH : RSD_ESTIMATE;
-    return NULL;
-}
-
-static char *memory_of(enum rsd_shelf which)
-{
-    return (char *)(which == RSD_PLANS ? this_threads->plans : this_threads->schedules);
+    return (char *)(shelf == RSD_PLANS ? this_threads->plans : this_threads->schedules);
 }
 
 bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_shelf which,
-                    const struct rsd_key *key)
+                    struct rsd_key *key)
 {
-    *effort = RSD_ESTIMATE;
+    *effort = rsd_find_entry(rsd_buckets(which), key) ? RSD_THOROUGH : RSD_ESTIMATE;
     if ((which == RSD_PLANS && holds > 0) || (!this_threads && !map_store()))
         return false;
 
@@ -122,13 +83,12 @@ bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_s
     }
     *arena = rsd_arena_in(memory_of(which) + shelf->used,
                           (which == RSD_PLANS ? PLAN_BYTES : SCHEDULE_BYTES) - shelf->used);
-    if (key) {
-        const size_t size = (size_t)key->length * sizeof *key->words;
-        struct entry *const entry = rsd_take(arena, sizeof *entry + size);
-        entry->length = key->length;
-        memcpy(entry->words, key->words, size);
-        shelf->next_bucket = bucket_of(shelf, key);
-        *effort = shelf->next_effort;
+    if (key->length <= MOST_WORDS) {
+        struct rsd_entry *const entry =
+            rsd_take(arena, sizeof *entry + (size_t)key->length * sizeof *entry->words);
+        entry->hash = key->hash;
+        entry->length = (int)key->length;
+        *key = (struct rsd_key){.pass = RSD_STORING, .words = entry->words};
     }
     return true;
 }
@@ -137,12 +97,13 @@ void rsd_remember(enum rsd_shelf which, const void *value, bool is_estimate,
                   const struct rsd_arena *arena)
 {
     struct shelf *const shelf = &this_threads->shelves[which];
-    struct entry *const entry = (void *)(memory_of(which) + shelf->used);
+    struct rsd_entry *const entry = (void *)(memory_of(which) + shelf->used);
+    struct rsd_entry **const bucket = &shelf->buckets[rsd_bucket_of(entry->hash)];
 
-    entry->next = *shelf->next_bucket;
+    entry->next = *bucket;
     entry->value = value;
     entry->runs_left = is_estimate ? ESTIMATED_RUNS : -1;
-    *shelf->next_bucket = entry;
+    *bucket = entry;
     shelf->used = (size_t)(arena->next - memory_of(which));
 }
 

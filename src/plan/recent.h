@@ -8,17 +8,61 @@
 /* A running plan may ask for schedules, so making room for those must not drop a plan. */
 enum rsd_shelf { RSD_PLANS, RSD_SCHEDULES };
 
-/* Returns NULL unless this thread has something under the key, and is content with it. An estimate
- * is good for a few runs. */
-const void *rsd_recall(enum rsd_shelf shelf, const struct rsd_key *key);
+struct rsd_entry {
+    struct rsd_entry *next;
+    const void *value;
+    uint64_t hash;
+    int length;
+    int runs_left; /* of an estimate; or -1, for no limit */
+    int64_t words[];
+};
 
-/* Lends an arena of at least RSD_SCHEDULE_BYTES and a few KiB, and says how hard to try for the key
- * that rsd_recall() last gave up on. That may drop all that is on the shelf. Returns false if there
- * is no memory for it. `key` is NULL for what will not be kept. */
+enum { RSD_BUCKET_BITS = 8 };
+
+/* This thread's, or NULL if it has none yet. */
+struct rsd_entry **rsd_buckets(enum rsd_shelf shelf);
+
+static inline uint64_t rsd_bucket_of(uint64_t hash)
+{
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+
+    return hash * golden_ratio >> (64 - RSD_BUCKET_BITS);
+}
+
+/* The latest entry with the hash and the length of a key, or NULL. It hides any earlier ones. */
+static inline struct rsd_entry *rsd_find_entry(struct rsd_entry **buckets,
+                                               const struct rsd_key *key)
+{
+    struct rsd_entry *entry = buckets ? buckets[rsd_bucket_of(key->hash)] : NULL;
+
+    while (entry && (entry->hash != key->hash || entry->length != key->length))
+        entry = entry->next;
+    return entry;
+}
+
+/* To be spelled again, and so compared with the entry's. */
+static inline struct rsd_key rsd_key_of(struct rsd_entry *entry)
+{
+    return (struct rsd_key){.pass = RSD_COMPARING, .words = entry ? entry->words : NULL};
+}
+
+/* Its value, or NULL if the keys differ, or if it is an estimate that has had its runs. */
+static inline const void *rsd_use_entry(struct rsd_entry *entry, const struct rsd_key *compared)
+{
+    if (compared->differs || entry->runs_left == 0)
+        return NULL;
+    if (entry->runs_left > 0)
+        entry->runs_left--;
+    return entry->value;
+}
+
+/* Lends an arena of at least RSD_SCHEDULE_BYTES and a few KiB, which may drop all that is on the
+ * shelf. Returns false if there is no memory for it. Otherwise it says how hard to try, and readies
+ * the key, which has been hashed, to be stored; but a very long key is left as it is. */
 bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_shelf shelf,
-                    const struct rsd_key *key);
+                    struct rsd_key *key);
 
-/* Keeps `value`, and what was taken from the last arena that was lent for a key. */
+/* Keeps `value`, and what was taken from the last arena, under the key that was stored. */
 void rsd_remember(enum rsd_shelf shelf, const void *value, bool is_estimate,
                   const struct rsd_arena *arena);
 

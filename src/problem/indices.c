@@ -120,10 +120,10 @@ bool rsd_index_by_view(struct rsd_problem *copy, restride_tensor *view,
     view->offset += first * view->strides[dim];
     view->strides[dim] *= step;
     view->sizes[dim] = count;
-    *copy = (struct rsd_problem){.kind = RESTRIDE_OPERATION_COPY,
-                                 .sides = {problem->sides[0], problem->sides[1]},
-                                 .conversion = problem->conversion,
-                                 .options = problem->options};
+    rsd_start_problem(copy, NULL, NULL, problem->options);
+    copy->sides[RSD_SRC] = problem->sides[RSD_SRC];
+    copy->sides[RSD_DST] = problem->sides[RSD_DST];
+    copy->conversion = problem->conversion;
     copy->sides[side].tensors = view;
     return true;
 }

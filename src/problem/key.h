@@ -1,7 +1,9 @@
-/* All that a plan depends on, as a list of words. Equal keys have the same plan, and are both valid
+/*
+ * All that a plan depends on, as a list of words. Equal keys have the same plan, and are both valid
  * or both not, but for their offsets, addresses and indices. So a key is spelled before any check.
  *
- * It is inline so that a small copy, whose kind is a constant, pays only for the words that it has.
+ * It is spelled once to be hashed, and again to be compared or stored, so a call needs no room for
+ * it. All of this is inline, and a small copy pays only for the words that it has.
  */
 #ifndef RSD_PROBLEM_KEY_H
 #define RSD_PROBLEM_KEY_H
@@ -10,22 +12,27 @@
 
 #define RSD_KEY_FUNCTION __attribute__((always_inline)) static inline
 
-enum {
-    RSD_COPY_KEY_WORDS = 12 + 4 * RESTRIDE_MAX_RANK, /* are enough for any copy */
-    RSD_KEY_WORDS = 1024                             /* a problem that needs more has no key */
-};
-
 struct rsd_key {
-    int64_t *words;
-    int length; /* it is even */
+    enum { RSD_HASHING, RSD_COMPARING, RSD_STORING } pass;
+    int64_t *words; /* to compare with, or to store in */
+    int64_t length;
     uint64_t hash;
+    bool differs;
 };
 
 RSD_KEY_FUNCTION void rsd_add_pair(struct rsd_key *key, int64_t first, int64_t second)
 {
-    key->words[key->length++] = first;
-    key->words[key->length++] = second;
-    key->hash = key->hash * 33 + ((uint64_t)first << 20) + (uint64_t)second;
+    if (key->pass == RSD_HASHING) {
+        key->hash = (key->hash + (uint64_t)second) * 0x9e3779b1 + (uint64_t)first;
+    } else if (key->pass == RSD_COMPARING) {
+        if (__builtin_expect(
+                key->words[key->length] != first || key->words[key->length + 1] != second, 0))
+            key->differs = true;
+    } else {
+        key->words[key->length] = first;
+        key->words[key->length + 1] = second;
+    }
+    key->length += 2;
 }
 
 /* Whether the indices pick the channels of a pixel. Those are planned as a table. */
@@ -66,9 +73,7 @@ RSD_KEY_FUNCTION bool rsd_spell_side(struct rsd_key *key, const struct rsd_probl
         return operands.count == 0 || (operands.count == 1 && operands.tensors &&
                                        rsd_spell_layout(key, operands.tensors, 1));
     for (int i = 0, alike; i < operands.count; i += alike) {
-        /* What follows the list must fit too. */
-        if (!operands.tensors || (unsigned)operands.tensors[i].rank > RESTRIDE_MAX_RANK ||
-            key->length > RSD_KEY_WORDS - RSD_COPY_KEY_WORDS)
+        if (!operands.tensors || (unsigned)operands.tensors[i].rank > RESTRIDE_MAX_RANK)
             return false;
         alike = rsd_count_alike(problem, side, i);
         rsd_spell_layout(key, &operands.tensors[i], alike);
@@ -81,7 +86,6 @@ RSD_KEY_FUNCTION bool rsd_spell_arguments(struct rsd_key *key, const struct rsd_
     const restride_tensor *const dst = problem->sides[RSD_DST].tensors;
 
     rsd_add_pair(key, problem->dim, (int64_t)problem->mode << 1 | !problem->value);
-    rsd_add_pair(key, problem->sides[RSD_DST].count, problem->sides[RSD_SRC].count);
     if ((unsigned)problem->tiled_count > RESTRIDE_MAX_RANK ||
         (problem->tiled_count > 0 && !problem->tiled))
         return false;
@@ -98,36 +102,52 @@ RSD_KEY_FUNCTION bool rsd_spell_arguments(struct rsd_key *key, const struct rsd_
     return true;
 }
 
-/* `words` has room for RSD_COPY_KEY_WORDS if the problem is a copy, and else for RSD_KEY_WORDS.
- * Returns false if the problem is malformed, or has too many layouts. `tag` is 0 or 1, and keeps
- * two plans of one problem apart. */
-RSD_KEY_FUNCTION bool rsd_spell_key(struct rsd_key *key, int64_t *words,
-                                    const struct rsd_problem *problem, int tag)
+RSD_KEY_FUNCTION void rsd_spell_setting(struct rsd_key *key, int flags,
+                                        const struct rsd_conversion *conversion,
+                                        const restride_options *options)
 {
-    const struct rsd_conversion *const conversion = problem->conversion;
-    const struct rsd_overlap overlap = problem->overlap;
-
-    *key = (struct rsd_key){words, 2, 0};
-    if (!rsd_spell_side(key, problem, RSD_DST) || !rsd_spell_side(key, problem, RSD_SRC))
-        return false;
-
-    const bool starts_a_line =
-        problem->sides[RSD_DST].count == 1 &&
-        rsd_starts_a_line(rsd_data(problem, RSD_DST, 0), problem->sides[RSD_DST].tensors);
-    words[0] = (int)problem->kind | (int)problem->options->max_isa << 4 | tag << 12 |
-               starts_a_line << 13 | (conversion != NULL) << 14 |
-               overlap.reads_what_it_writes << 15 | overlap.destinations_collide << 16 |
-               overlap.is_shuffle << 17 | (overlap.at_home != 0) << 18;
-    words[1] = (int64_t)(uintptr_t)problem->options->tuning;
+    rsd_add_pair(key, (int64_t)(uintptr_t)options->tuning,
+                 flags << 8 | (conversion != NULL) << 7 | (int)options->max_isa);
     if (conversion)
         rsd_add_pair(key,
                      (int64_t)(conversion->dst_size | conversion->src_size << 8) |
                          conversion->is_packed[RSD_SRC] << 16 |
                          conversion->is_packed[RSD_DST] << 17 | (conversion->dim + 1) << 18,
                      conversion->extent);
+}
+
+/* Returns false if the problem is malformed. `tag` keeps two plans of one problem apart. */
+RSD_KEY_FUNCTION bool rsd_spell_key(struct rsd_key *key, const struct rsd_problem *problem,
+                                    bool tag)
+{
+    const struct rsd_operands *const sides = problem->sides;
+    const struct rsd_overlap overlap = problem->overlap;
+
+    if (problem->kind != RESTRIDE_OPERATION_COPY) /* a copy's starts with an element's size */
+        rsd_add_pair(key, 0, sides[RSD_DST].count * (INT64_C(1) << 32) + sides[RSD_SRC].count);
+    if (!rsd_spell_side(key, problem, RSD_DST) || !rsd_spell_side(key, problem, RSD_SRC))
+        return false;
+    rsd_spell_setting(key,
+                      rsd_destination_starts_a_line(problem) | tag << 1 |
+                          overlap.reads_what_it_writes << 2 | overlap.destinations_collide << 3 |
+                          overlap.is_shuffle << 4 | (overlap.at_home != 0) << 5 |
+                          (int)problem->kind << 6,
+                      problem->conversion, problem->options);
     if (overlap.reads_what_it_writes || overlap.at_home)
         rsd_add_pair(key, (int64_t)overlap.at_home, overlap.distance);
     return problem->kind == RESTRIDE_OPERATION_COPY || rsd_spell_arguments(key, problem);
+}
+
+/* The same words for a copy with no overlap and no tag, which need not be made a problem first. */
+RSD_KEY_FUNCTION bool rsd_spell_copy_key(struct rsd_key *key, const restride_tensor *dst,
+                                         const restride_tensor *src,
+                                         const struct rsd_conversion *conversion,
+                                         const restride_options *options)
+{
+    if (!dst || !src || !rsd_spell_layout(key, dst, 1) || !rsd_spell_layout(key, src, 1))
+        return false;
+    rsd_spell_setting(key, rsd_starts_a_line(dst, dst->data), conversion, options);
+    return true;
 }
 
 #endif

@@ -52,21 +52,29 @@ struct rsd_problem {
     struct rsd_overlap overlap;
 };
 
-static inline struct rsd_problem rsd_copy_problem(const restride_tensor *dst,
-                                                  const restride_tensor *src,
-                                                  const struct rsd_conversion *conversion,
-                                                  const restride_options *options)
+/* A copy. It is set member by member, since compilers clear a struct of this size with an
+ * instruction that takes as long as a small copy. */
+static inline void rsd_start_problem(struct rsd_problem *problem, const restride_tensor *dst,
+                                     const restride_tensor *src, const restride_options *options)
 {
-    return (struct rsd_problem){
-        .kind = RESTRIDE_OPERATION_COPY,
-        .sides = {[RSD_SRC] = {src, .count = 1}, [RSD_DST] = {dst, .count = 1}},
-        .conversion = conversion,
-        .options = rsd_options(options)};
+    problem->kind = RESTRIDE_OPERATION_COPY;
+    problem->sides[RSD_SRC] = (struct rsd_operands){src, 1, false, NULL};
+    problem->sides[RSD_DST] = (struct rsd_operands){dst, 1, false, NULL};
+    problem->conversion = NULL;
+    problem->options = rsd_options(options);
+    problem->dim = problem->tiled_count = 0;
+    problem->indices = (struct rsd_indices){NULL, NULL};
+    problem->has_checked_indices = problem->has_fill_index = false;
+    problem->before = NULL;
+    problem->mode = RESTRIDE_PAD_CONSTANT;
+    problem->tiled = NULL;
+    problem->value = NULL;
+    problem->overlap = (struct rsd_overlap){0};
 }
 
 /* Takes the fields that the operation's kind uses, but for its conversion. It checks nothing. */
-struct rsd_problem rsd_problem_of(const restride_operation *operation,
-                                  const restride_options *options);
+void rsd_spell_problem(struct rsd_problem *problem, const restride_operation *operation,
+                       const restride_options *options);
 
 /* Such as "pad". */
 const char *rsd_operation_name(const struct rsd_problem *problem);
@@ -111,14 +119,14 @@ static inline const void *rsd_data(const struct rsd_problem *problem, enum rsd_s
     return data ? data[i] : rsd_operand(problem, side, i)->data;
 }
 
-/* The byte that holds the element whose indices are all 0. The operand has elements. */
+/* The byte that holds the element whose indices are all 0. It means nothing if there is none. */
 static inline char *rsd_base(const struct rsd_problem *problem, enum rsd_side side, int i)
 {
     const restride_tensor *const tensor = rsd_operand(problem, side, i);
+    const uintptr_t offset = rsd_is_packed(tensor) ? (uintptr_t)(tensor->offset >> 1)
+                                                   : (uintptr_t)tensor->offset * tensor->elem_size;
 
-    return (char *)rsd_data(problem, side, i) + (rsd_is_packed(tensor)
-                                                     ? tensor->offset >> 1
-                                                     : tensor->offset * (int64_t)tensor->elem_size);
+    return (char *)((uintptr_t)rsd_data(problem, side, i) + offset);
 }
 
 /* How many operands from `first` on have one layout. Their ranks are valid. */
@@ -168,15 +176,17 @@ static inline int64_t rsd_bytes_of(const struct rsd_problem *problem, enum rsd_s
     return size == RESTRIDE_HALF_BYTE ? count / 2 + count % 2 : count * (int64_t)size;
 }
 
-/* Of the element whose indices are all 0. False without `data`. */
-static inline bool rsd_starts_a_line(const void *data, const restride_tensor *tensor)
+/* At the element whose indices are all 0. It is a hint, which is false without `data`, and means
+ * nothing for 4-bit elements at an offset. */
+static inline bool rsd_starts_a_line(const restride_tensor *tensor, const void *data)
 {
-    const uint64_t offset = (uint64_t)tensor->offset;
+    return data && ((uintptr_t)data + (uint64_t)tensor->offset * tensor->elem_size) % RSD_LINE == 0;
+}
 
-    return data &&
-           ((uintptr_t)data + (rsd_is_packed(tensor) ? offset / 2 : offset * tensor->elem_size)) %
-                   RSD_LINE ==
-               0;
+static inline bool rsd_destination_starts_a_line(const struct rsd_problem *problem)
+{
+    return problem->sides[RSD_DST].count == 1 &&
+           rsd_starts_a_line(problem->sides[RSD_DST].tensors, rsd_data(problem, RSD_DST, 0));
 }
 
 #endif

@@ -49,8 +49,13 @@ static void run_node(const struct job *job, struct rsd_part part, char *buffer,
     struct rsd_context context;
 
     context.problem = job->problem;
-    context.value = repeat_value(value, job);
-    context.buffer = buffer;
+    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
+        context.bases[side][RSD_BASE_OF(RSD_BUFFER)] = buffer;
+        context.bases[side][RSD_BASE_OF(RSD_SCRATCH)] = job->scratch;
+        context.bases[side][RSD_BASE_OF(0)] =
+            job->problem->sides[side].count > 0 ? rsd_base(job->problem, side, 0) : NULL;
+    }
+    context.bases[RSD_SRC][RSD_BASE_OF(RSD_VALUE)] = (char *)repeat_value(value, job);
     context.scratch = job->scratch;
     context.stream = stream;
     context.may_map = job->may_map;
@@ -74,7 +79,7 @@ static void run_part(const void *context, int part, int parts)
 {
     const struct job *const job = context;
 
-    if (job->plan->wants_buffer)
+    if (job->plan->wants_buffer || job->plan->streamer)
         run_with_buffer(job, (struct rsd_part){part, parts});
     else
         run_node(job, (struct rsd_part){part, parts}, NULL, NULL);

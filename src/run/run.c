@@ -20,29 +20,50 @@ static bool is_one_part(struct rsd_part part)
     return part.count > 0;
 }
 
-/* Apart, so that running the plan does not pay for its frame. */
-__attribute__((noinline)) static const struct rsd_plan *recall(const struct rsd_problem *problem,
-                                                               struct rsd_part part)
+static const struct rsd_plan *recall(const struct rsd_problem *problem, struct rsd_part part)
 {
-    int64_t words[RSD_KEY_WORDS];
-    struct rsd_key key;
+    struct rsd_entry **const buckets = rsd_buckets(RSD_PLANS);
+    struct rsd_key key = {.pass = RSD_HASHING};
 
-    return rsd_spell_key(&key, words, problem, is_one_part(part)) ? rsd_recall(RSD_PLANS, &key)
-                                                                  : NULL;
+    if (!rsd_spell_key(&key, problem, is_one_part(part)))
+        return NULL;
+
+    struct rsd_entry *const entry = rsd_find_entry(buckets, &key);
+    struct rsd_key kept = rsd_key_of(entry);
+    return entry && rsd_spell_key(&kept, problem, is_one_part(part)) ? rsd_use_entry(entry, &kept)
+                                                                     : NULL;
+}
+
+RSD_KEY_FUNCTION const struct rsd_plan *recall_copy(const restride_tensor *dst,
+                                                    const restride_tensor *src,
+                                                    const struct rsd_conversion *conversion,
+                                                    const restride_options *options)
+{
+    struct rsd_entry **const buckets = rsd_buckets(RSD_PLANS);
+    struct rsd_key key = {.pass = RSD_HASHING};
+
+    if (!rsd_spell_copy_key(&key, dst, src, conversion, options))
+        return NULL;
+
+    struct rsd_entry *const entry = rsd_find_entry(buckets, &key);
+    struct rsd_key kept = rsd_key_of(entry);
+    return entry && rsd_spell_copy_key(&kept, dst, src, conversion, options)
+               ? rsd_use_entry(entry, &kept)
+               : NULL;
 }
 
 /* Returns whether the plan may be remembered. The arena has no room if this thread can lend none.
- * Apart for the same reason. */
-__attribute__((noinline)) static bool borrow_arena(struct rsd_arena *arena, enum rsd_effort *effort,
-                                                   const struct rsd_problem *problem,
-                                                   struct rsd_part part)
+ */
+static bool borrow_arena(struct rsd_arena *arena, enum rsd_effort *effort,
+                         const struct rsd_problem *problem, struct rsd_part part)
 {
-    int64_t words[RSD_KEY_WORDS];
-    struct rsd_key key;
-    const bool has_key = rsd_spell_key(&key, words, problem, is_one_part(part));
+    struct rsd_key key = {.pass = RSD_HASHING};
+    const bool has_key = rsd_spell_key(&key, problem, is_one_part(part));
 
     *arena = (struct rsd_arena){0};
-    return rsd_lend_arena(arena, effort, RSD_PLANS, has_key ? &key : NULL) && has_key;
+    if (!rsd_lend_arena(arena, effort, RSD_PLANS, &key) || key.pass != RSD_STORING || !has_key)
+        return false;
+    return rsd_spell_key(&key, problem, is_one_part(part));
 }
 
 static restride_status solve_and_run(const struct rsd_problem *problem, struct rsd_part part,
@@ -130,20 +151,22 @@ restride_status rsd_check_part(struct rsd_part part)
     return RESTRIDE_OK;
 }
 
-restride_status rsd_run(struct rsd_problem *problem, const struct rsd_plan *plan,
-                        struct rsd_part part)
+/* `plan` is what was recalled, unless the user has kept it. If it is NULL, the problem is
+ * unchecked.
+ */
+static restride_status check_and_run(struct rsd_problem *problem, const struct rsd_plan *plan,
+                                     bool is_kept, struct rsd_part part)
 {
-    const bool is_planned = plan;
     bool writes_arguments = false;
 
-    if (!plan && !(plan = recall(problem, part)))
+    if (!plan)
         RSD_TRY(rsd_check_problem(problem));
     if (rsd_is_indexed(problem) && !problem->has_checked_indices) {
         struct rsd_problem copy;
         restride_tensor view;
 
         RSD_TRY(rsd_check_indices(problem));
-        if (!is_planned && rsd_index_by_view(&copy, &view, problem)) {
+        if (!is_kept && rsd_index_by_view(&copy, &view, problem)) {
             /* One part must not write the indices that another has yet to read. */
             if (is_one_part(part))
                 RSD_TRY(rsd_place_operands(problem, &writes_arguments));
@@ -158,27 +181,31 @@ restride_status rsd_run(struct rsd_problem *problem, const struct rsd_plan *plan
     return plan ? rsd_run_phases(problem, plan, part) : plan_and_run(problem, part);
 }
 
+restride_status rsd_run(struct rsd_problem *problem, const struct rsd_plan *plan,
+                        struct rsd_part part)
+{
+    return check_and_run(problem, plan ? plan : recall(problem, part), plan, part);
+}
+
 /* Apart, so that the shortcut does not pay for its frame. */
 __attribute__((noinline)) static restride_status
 run_copy_with_checks(const restride_tensor *dst, const restride_tensor *src,
                      const struct rsd_conversion *conversion, const restride_options *options,
                      const struct rsd_plan *plan)
 {
-    struct rsd_problem problem = rsd_copy_problem(dst, src, conversion, options);
+    struct rsd_problem problem;
 
-    return rsd_run(&problem, plan, RSD_ALL_PARTS);
+    rsd_start_problem(&problem, dst, src, options);
+    problem.conversion = conversion;
+    return check_and_run(&problem, plan, false, RSD_ALL_PARTS);
 }
 
 restride_status rsd_run_copy(const restride_tensor *dst, const restride_tensor *src,
                              const struct rsd_conversion *conversion,
                              const restride_options *options)
 {
-    const struct rsd_problem problem = rsd_copy_problem(dst, src, conversion, options);
-    int64_t words[RSD_COPY_KEY_WORDS];
-    struct rsd_key key;
+    const struct rsd_plan *const plan = recall_copy(dst, src, conversion, rsd_options(options));
     struct rsd_offset offsets;
-    const struct rsd_plan *const plan =
-        rsd_spell_key(&key, words, &problem, false) ? rsd_recall(RSD_PLANS, &key) : NULL;
 
     if (plan && plan->shortcut &&
         rsd_multiply(&offsets.dst, dst->offset, (int64_t)dst->elem_size) &&

@@ -173,6 +173,8 @@ static struct rsd_node *solve_joining_band(struct rsd_solver *solver, const stru
     struct rsd_children steps = {0};
     struct rsd_move move;
 
+    if (bands->skips_buffer)
+        return solve_pieces(solver, bands, &solver->whole);
     if (bands->streams)
         lay_out_buffer(&streamed, solver, bands, RSD_DST, streamed_at, 0);
     if (bands->has_stage)
@@ -211,7 +213,11 @@ static struct rsd_node *solve_alike_bands(struct rsd_solver *solver, const struc
                                           uint64_t rests)
 {
     struct rsd_loop loops[RESTRIDE_MAX_RANK];
-    struct rsd_looping looping = {solver->loop_count, .loops = loops, .streams = bands->streams};
+    /* A stream from the buffer prefetches after the band's loads, so it must look further ahead. */
+    struct rsd_looping looping = {solver->loop_count, .loops = loops,
+                                  .lead = !bands->streams       ? 0
+                                          : bands->skips_buffer ? 1
+                                                                : 2};
 
     rsd_preview_band(solver, bands);
     solver->first_band_loop = solver->loop_count;

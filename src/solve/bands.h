@@ -16,9 +16,10 @@ struct rsd_bands {
     /* With a stage, the pieces cover the box. They go through the buffer unconverted, and one more
      * move does the whole band, with the conversion. */
     bool has_stage;
-    int planar_dims; /* so many of the fastest dimensions are the slowest in the stage */
-    bool streams;    /* the band is put together in the buffer, and goes on past the cache */
-    bool is_cached;  /* or else each piece of a band is planned by its own size */
+    int planar_dims;   /* so many of the fastest dimensions are the slowest in the stage */
+    bool streams;      /* the band is put together in the buffer, and goes on past the cache */
+    bool skips_buffer; /* each turn is one run of it, which is streamed from where it is */
+    bool is_cached;    /* or else each piece of a band is planned by its own size */
 };
 
 /* Sets the steps for bands of about `elements`, but for the bit set of dimensions `kept`, whose

@@ -190,7 +190,7 @@ __attribute__((noinline)) static void end_group(struct group *group)
 
     bands.pieces = group->pieces;
     bands.count = group->count;
-    bands.has_stage = bands.streams = false;
+    bands.has_stage = bands.streams = bands.skips_buffer = false;
     bands.planar_dims = 0;
     bands.is_cached = true;
     if (group->count > 1 && choose_bands(&bands, group)) {

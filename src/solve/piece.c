@@ -161,7 +161,7 @@ static int64_t read_step_of(const struct rsd_move *move, const struct rsd_solver
     if (!solver->streams || source == RSD_VALUE || source == RSD_BUFFER)
         return 0;
     if (piece->turns != RSD_NO_TURNS)
-        return rsd_cell_bytes(&move->transfer.nest, RSD_SRC);
+        return INT64_MAX;
     return solver->first_band_loop < solver->loop_count
                ? move->ports.strides[solver->first_band_loop].src
                : 0;
@@ -184,8 +184,7 @@ bool rsd_describe_move(struct rsd_move *move, const struct rsd_solver *solver,
         move->is_packed[side] = solver->is_packed[placed.converts ? side : placed.view->type];
     move->starts_a_line =
         move->ports.operands[RSD_DST] == RSD_SCRATCH ||
-        (move->ports.operands[RSD_DST] == 0 && problem->sides[RSD_DST].count == 1 &&
-         rsd_starts_a_line(rsd_data(problem, RSD_DST, 0), problem->sides[RSD_DST].tensors));
+        (move->ports.operands[RSD_DST] == 0 && rsd_destination_starts_a_line(problem));
     move->residence = solver->is_cached                                            ? RSD_IN_CACHE
                       : solver->is_far && problem->kind != RESTRIDE_OPERATION_COPY ? RSD_IN_MEMORY
                                                                                    : RSD_BY_SIZE;
@@ -281,7 +280,8 @@ static struct rsd_node *solve_turns(struct rsd_solver *solver, struct rsd_placed
                                       .first_operand = piece->operand,
                                       .first = first_in_band(solver, problem->dim) / range.period,
                                       .count = range.repeats,
-                                      .band_counter = -1};
+                                      .band_counter = -1,
+                                      .streams = solver->streams && placed.view == &solver->whole};
     struct rsd_range ranges[RESTRIDE_MAX_RANK];
 
     for (int i = 0; i < solver->loop_count; i++)

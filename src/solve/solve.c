@@ -164,9 +164,9 @@ static bool solve_through_temporary(struct rsd_solver *solver)
     const enum rsd_side side = reads_first ? RSD_SRC : RSD_DST;
     restride_tensor temporary;
     const int64_t bytes = lay_out_temporary(&temporary, original, side);
-    struct rsd_problem work = *original;
-    struct rsd_problem copy = rsd_copy_problem(&temporary, &temporary, NULL, original->options);
+    struct rsd_problem work = *original, copy;
 
+    rsd_start_problem(&copy, &temporary, &temporary, original->options);
     work.sides[side] = copy.sides[side];
     work.overlap = (struct rsd_overlap){.destinations_collide = work.overlap.destinations_collide};
     copy.sides[side] = original->sides[side];

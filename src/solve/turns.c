@@ -56,6 +56,22 @@ static bool try_streaming(struct turns *t)
                               rsd_bands_keep_runs(&t->bands, solver, t->piece);
 }
 
+/* Whether a slice of the bands is one run on both sides, as it is. */
+static bool is_one_run(struct turns *t)
+{
+    struct rsd_solver *const solver = t->solver;
+    struct rsd_nest loops;
+
+    if (solver->problem->conversion || solver->is_packed[RSD_SRC] ||
+        rsd_element_count(rsd_other(solver->problem, t->piece->operand)) == 0)
+        return false;
+    rsd_preview_band(solver, &t->bands);
+    rsd_loops_of(&loops, solver, (struct rsd_placed_piece){t->piece, &solver->whole, false});
+    solver->band.cut = 0;
+    rsd_nest_merge(&loops);
+    return loops.count == 1;
+}
+
 /* Operands that become short columns are copied to planes first, which a transposer takes. */
 static bool try_planes(struct turns *t)
 {
@@ -89,10 +105,10 @@ static int64_t direct_slice_elements(const struct turns *t)
     const int64_t in_l1 = solver->tuning->near_panel / 2 / size;
     const bool by_index = t->piece->turns == RSD_BY_INDEX;
 
-    if (!by_index && (solver->is_serial || t->inner_bytes >= LONG_SLICE))
-        return INT64_MAX;
     if (solver->is_serial)
-        return t->inner;
+        return by_index ? t->inner : INT64_MAX;
+    if (!by_index && t->inner_bytes >= LONG_SLICE) /* a band of them all stays in L2 */
+        return rsd_max(t->inner, solver->tuning->thread_share / 4 / size / t->range.repeats);
     if (t->inner_bytes >= LONG_SLICE) {
         if (t->range.stride != 0 && rsd_abs(t->range.stride) < RSD_LINE && size < RSD_LINE)
             return rsd_min(t->inner, MOST_SCATTERED);
@@ -111,15 +127,22 @@ static void choose_bands(struct turns *t)
     const bool takes = solver->whole_side == RSD_DST;
 
     t->bands.is_cached = true;
-    if (!solver->is_serial &&
-        ((t->piece->turns == RSD_BY_OPERAND && t->inner_bytes < NARROW_SLICE && try_planes(t)) ||
-         (solver->problem->conversion && t->inner_bytes < (takes ? CONVERTED_SLICE : LONG_SLICE) &&
-          try_stage(t)) ||
-         (t->inner * rsd_widest_size(solver) >= STREAMED_SLICE && try_streaming(t))))
-        return;
+    if (!solver->is_serial) {
+        if (t->piece->turns == RSD_BY_OPERAND && t->inner_bytes < NARROW_SLICE && try_planes(t))
+            return;
+        if (solver->problem->conversion &&
+            t->inner_bytes < (takes ? CONVERTED_SLICE : LONG_SLICE) && try_stage(t))
+            return;
+        if (t->inner * rsd_widest_size(solver) >= STREAMED_SLICE && try_streaming(t)) {
+            t->bands.skips_buffer = is_one_run(t);
+            return;
+        }
+    }
     t->bands.is_cached = false;
     take_turns(t, t->range.repeats);
     rsd_cut_bands(&t->bands, solver, direct_slice_elements(t) / t->range.count, t->dim_bit);
+    if (t->piece->turns == RSD_BY_OPERAND && !rsd_bands_keep_runs(&t->bands, t->solver, t->piece))
+        rsd_cut_bands(&t->bands, solver, INT64_MAX, t->dim_bit);
 }
 
 struct rsd_node *rsd_solve_turns(struct rsd_solver *solver, const struct rsd_piece *piece)

@@ -88,6 +88,11 @@ assembling_is_checked() {
         prints '^rows/pad_maps_200K ' '^scattered/put_600B_200K ' '^ragged/pack_tiles_200K '
 }
 
+compositions_are_checked() {
+    bench --suites compose --table '--benchmark_filter=kv_put_128K|batch_96|table_i4_2M|small_pad' &&
+        prints '^images/batch_96 ' && prints '^part/small_pad '
+}
+
 a_copy_in_place_is_checked() {
     bench --suites in_place --table --benchmark_filter=square_4096 &&
         prints '^swap/square_4096 .* peak extra memory [0-9]{1,3} KiB'
@@ -174,6 +179,7 @@ check "the busy suite runs" neighbours_come_and_go
 check "awkward buffers work" awkward_buffers_work
 check "other suites run" other_suites_run
 check "assembling is checked" assembling_is_checked
+check "compositions are checked" compositions_are_checked
 check "a copy in place is checked" a_copy_in_place_is_checked
 check "quantising is checked" quantising_is_checked
 check "a conversion is checked" conversion_is_checked

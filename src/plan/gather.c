@@ -2,10 +2,14 @@
  * operands that are alike. */
 #include "kernels/portable/gather.h"
 #include "src/base/arithmetic.h"
+#include "src/loops/job.h"
 #include "src/plan/nodes.h"
 #include "src/problem/indices.h"
 
-enum { TABLE = 256 };
+enum {
+    TABLE = 256,
+    PREFETCHED = 2048 /* bytes of a slice: the hardware takes over from there */
+};
 
 struct gather {
     struct rsd_node node;
@@ -16,9 +20,10 @@ struct gather {
     const struct rsd_leaf *tabled;
     struct rsd_kernel kernel;
     struct rsd_grid grid;
-    struct rsd_offset origin;  /* of the grid */
-    struct rsd_reach readable; /* what a streamer may load, from the base of an only source */
-    rsd_gatherer *cell_kernel; /* or NULL, unless it is one small cell */
+    struct rsd_offset origin;    /* of the grid */
+    struct rsd_reach readable;   /* what a streamer may load, from the base of an only source */
+    struct rsd_reach prefetched; /* of the next turn's slice, on the indexed side */
+    rsd_gatherer *cell_kernel;   /* or NULL, unless it is one small cell */
 };
 
 /* What one thread does of the turns in one band. */
@@ -157,6 +162,38 @@ __attribute__((noinline)) static void run_tabled(const struct gather *gather,
     }
 }
 
+/* For a slice that is a leaf, which is located and bound only once. */
+static void run_leaves(const struct gather *gather, const struct rsd_leaf *leaf,
+                       struct rsd_context *context, struct share share)
+{
+    const struct rsd_indices indices = context->problem->indices;
+    const struct rsd_location at = locate_slice(gather, context, share.first_turn);
+    const struct rsd_point strides = leaf->ports.strides[gather->gathering.counter];
+    const bool takes = gather->side == RSD_SRC;
+    struct rsd_bound_element bound;
+    struct rsd_job job = {leaf->schedule,
+                          rsd_bind_element(&bound, leaf->element, context->problem, at.position),
+                          .may_map = context->may_map};
+
+    for (int64_t turn = share.first; turn < share.end; turn++) {
+        const int64_t index = rsd_index_at(indices, share.first_turn + turn, gather->size);
+        if (index < share.low || index >= share.high)
+            continue;
+        if (gather->prefetched.size > 0 && turn + 1 < share.end) {
+            const uint64_t next =
+                (uint64_t)rsd_index_at(indices, share.first_turn + turn + 1, gather->size);
+            const uintptr_t slice = takes ? (uintptr_t)at.src + next * (uint64_t)strides.src
+                                          : (uintptr_t)at.dst + next * (uint64_t)strides.dst;
+            for (int64_t i = 0; i < gather->prefetched.size; i += RSD_LINE)
+                rsd_prefetch(slice, gather->prefetched.low + i, false);
+        }
+        job.dst = at.dst + (takes ? turn : index) * strides.dst;
+        job.src = at.src + (takes ? index : turn) * strides.src;
+        bound.position = at.position + turn * strides.position;
+        rsd_run_part(&job, 0, 1);
+    }
+}
+
 static void run_cells(const struct gather *gather, struct rsd_context *context, struct share share)
 {
     const struct rsd_location at = locate_slice(gather, context, share.first_turn);
@@ -198,12 +235,18 @@ static void run_gather(const struct rsd_node *node, struct rsd_context *context,
         share.end = rsd_share(gathering->count, part.index + 1, part.count);
     }
 
+    const struct rsd_leaf *const leaf = gathering->slice ? rsd_as_leaf(gathering->slice) : NULL;
+    const struct rsd_node *left = NULL;
     if (gather->cell_kernel && !has_fills && share.high == INT64_MAX)
         run_cells(gather, context, share);
     else if (gather->tabled)
         run_tabled(gather, context, share);
-    if (!gather->tabled || has_fills)
-        run_turns(gather, gather->tabled ? NULL : gathering->slice, context, share, RSD_WHOLE);
+    else if (leaf && gathering->turns == RSD_BY_INDEX)
+        run_leaves(gather, leaf, context, share);
+    else
+        left = gathering->slice;
+    if (left || has_fills)
+        run_turns(gather, left, context, share, RSD_WHOLE);
 }
 
 static void name_gather(const struct rsd_node *node, struct rsd_kernel_names *names)
@@ -257,6 +300,24 @@ static void find_streamer(struct gather *gather, struct rsd_builder *builder,
                                               span.high - span.low};
 }
 
+/* A large table is likely to be in memory, however few of its rows a call has. */
+static void find_prefetches(struct gather *gather, const struct rsd_problem *problem,
+                            const struct rsd_tuning *tuning)
+{
+    const struct rsd_node *const slice = gather->gathering.slice;
+    const struct rsd_leaf *const leaf = slice ? rsd_as_leaf(slice) : NULL;
+    const int64_t bytes =
+        rsd_bytes_of(problem, gather->side, rsd_element_count(rsd_other(problem, 0)));
+
+    gather->prefetched = (struct rsd_reach){0, 0};
+    if (leaf && leaf->lines.count == 0 && bytes >= tuning->stream_from / 4) {
+        gather->prefetched = gather->side == RSD_SRC ? leaf->schedule->src : leaf->schedule->dst;
+        if (gather->prefetched.size > slice->bytes) /* it is no run */
+            gather->prefetched.size = 0;
+        gather->prefetched.size = rsd_min(gather->prefetched.size, PREFETCHED);
+    }
+}
+
 static void find_kernels(struct gather *gather)
 {
     const struct rsd_node *const slice = gather->gathering.slice;
@@ -292,6 +353,7 @@ struct rsd_node *rsd_build_gather(struct rsd_builder *builder, const struct rsd_
     gather->gathering = gathering;
     gather->side = rsd_opposite(rsd_whole_side(problem));
     gather->size = rsd_other(problem, 0)->sizes[problem->dim];
+    find_prefetches(gather, problem, builder->target.tuning);
     if (gathering.streams)
         find_streamer(gather, builder, problem);
     else

@@ -58,9 +58,9 @@ bool rsd_bands_fit(const struct rsd_bands *bands, const struct rsd_solver *solve
 {
     const bool assembles = bands->streams && solver->whole_side == RSD_DST;
 
-    /* The buffer holds no halves of bytes. */
-    if ((bands->has_stage && solver->is_packed[RSD_SRC]) ||
-        ((bands->has_stage || bands->streams) && solver->is_packed[RSD_DST]))
+    /* Neither a transposer nor a streamer takes halves of bytes. */
+    if ((bands->planar_dims > 0 && (solver->is_packed[RSD_SRC] || solver->is_packed[RSD_DST])) ||
+        (bands->streams && solver->is_packed[RSD_DST]))
         return false;
     return band_elements(bands, solver) <= RSD_BUFFER_BYTES &&
            stage_bytes(bands, solver) +

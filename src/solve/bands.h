@@ -22,6 +22,14 @@ struct rsd_bands {
     bool is_cached;    /* or else each piece of a band is planned by its own size */
 };
 
+/* A conversion costs more for each band, and reads or writes less than its wider side says. */
+static inline int64_t rsd_streamed_band_bytes(const struct rsd_solver *solver)
+{
+    return rsd_min(solver->tuning->far_panel *
+                       (solver->problem->conversion ? 2 : 1),
+                   RSD_BUFFER_BYTES / 2);
+}
+
 /* Sets the steps for bands of about `elements`, but for the bit set of dimensions `kept`, whose
  * steps are left as they are and count for nothing. */
 void rsd_cut_bands(struct rsd_bands *bands, const struct rsd_solver *solver, int64_t elements,

@@ -120,7 +120,7 @@ static bool try_streaming(struct rsd_bands *bands, const struct group *group,
                           struct sharing sharing)
 {
     struct rsd_solver *const solver = group->solver;
-    const int64_t elements = cut_rows(bands, group, solver->tuning->far_panel);
+    const int64_t elements = cut_rows(bands, group, rsd_streamed_band_bytes(solver));
     const bool has_long_runs =
         solver->whole_side == RSD_DST
             ? rsd_bands_can_stream(bands, solver)
@@ -142,9 +142,10 @@ static bool try_stage(struct rsd_bands *bands, const struct group *group, struct
     const int64_t elements = cut_rows(bands, group, solver->tuning->near_panel);
 
     bands->has_stage = true;
+    bands->planar_dims = is_planar ? sharing.pixel_dims : 0;
     bands->has_stage = sharing.covers_rows && rsd_bands_fit(bands, solver) &&
                        (!is_planar || elements / sharing.pixel_elements >= LEAST_PIXELS);
-    bands->planar_dims = bands->has_stage && is_planar ? sharing.pixel_dims : 0;
+    bands->planar_dims = bands->has_stage ? bands->planar_dims : 0;
     return bands->has_stage;
 }
 

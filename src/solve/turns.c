@@ -9,6 +9,7 @@ enum {
     LONG_SLICE = 4 * RSD_LINE,
     STREAMED_SLICE = 2 * RSD_LINE,
     CONVERTED_SLICE = 1024, /* a shorter one is not worth a call to the conversion */
+    SCALED_SLICE = 4096,    /* or to one that must find its scales first */
     ROWS_AT_ONCE = 8,       /* as many as a set of L1 holds */
     MANY_TURNS = 64,
     MOST_SCATTERED = 256 /* elements of a slice whose lines the next indices will need too */
@@ -49,7 +50,7 @@ static bool try_streaming(struct turns *t)
 {
     struct rsd_solver *const solver = t->solver;
 
-    cut_in_order(t, solver->tuning->far_panel);
+    cut_in_order(t, rsd_streamed_band_bytes(solver));
     t->bands.streams = true;
     return t->bands.streams = solver->whole_side == RSD_DST && rsd_bands_fit(&t->bands, solver) &&
                               rsd_bands_can_stream(&t->bands, solver) &&
@@ -81,9 +82,10 @@ static bool try_planes(struct turns *t)
 
     rsd_cut_bands(&t->bands, solver, elements / row * t->inner / t->range.count, t->dim_bit);
     t->bands.has_stage = true;
+    t->bands.planar_dims = t->inner_dims + 1;
     t->bands.has_stage =
         t->inner_dims + 1 < solver->order.count && rsd_bands_fit(&t->bands, solver);
-    t->bands.planar_dims = t->bands.has_stage ? t->inner_dims + 1 : 0;
+    t->bands.planar_dims = t->bands.has_stage ? t->bands.planar_dims : 0;
     return t->bands.has_stage;
 }
 
@@ -93,7 +95,8 @@ static bool try_stage(struct turns *t)
     t->bands.has_stage = true;
     if (try_streaming(t))
         return true;
-    cut_in_order(t, t->solver->tuning->near_panel);
+    cut_in_order(t, t->solver->tuning->near_panel / (t->inner_bytes / t->inner) *
+                        rsd_widest_size(t->solver));
     return t->bands.has_stage = rsd_bands_fit(&t->bands, t->solver);
 }
 
@@ -121,23 +124,36 @@ static int64_t direct_slice_elements(const struct turns *t)
     return t->inner * rsd_max(ROWS_AT_ONCE, in_l1 / t->inner / t->range.repeats);
 }
 
+/* Returns false if the slices are better written directly. */
+static bool try_buffer(struct turns *t)
+{
+    const struct rsd_solver *const solver = t->solver;
+    const struct rsd_conversion *const conversion = solver->problem->conversion;
+    const int64_t bytes = t->inner * rsd_widest_size(solver);
+
+    if (t->piece->turns == RSD_BY_OPERAND && t->inner_bytes < NARROW_SLICE && try_planes(t))
+        return true;
+    if (bytes >= (conversion ? SCALED_SLICE : STREAMED_SLICE) && try_streaming(t)) {
+        t->bands.skips_buffer = is_one_run(t);
+        return true;
+    }
+    if (!conversion)
+        return false;
+
+    /* One thread does all bands of a put's turns, so only very short slices are worth that. */
+    const int64_t least_direct = solver->whole_side == RSD_SRC ? LONG_SLICE
+                                 : conversion->dim < 0         ? CONVERTED_SLICE
+                                                               : SCALED_SLICE;
+    return t->inner_bytes < least_direct ? try_stage(t) : try_streaming(t);
+}
+
 static void choose_bands(struct turns *t)
 {
     const struct rsd_solver *const solver = t->solver;
-    const bool takes = solver->whole_side == RSD_DST;
 
     t->bands.is_cached = true;
-    if (!solver->is_serial) {
-        if (t->piece->turns == RSD_BY_OPERAND && t->inner_bytes < NARROW_SLICE && try_planes(t))
-            return;
-        if (solver->problem->conversion &&
-            t->inner_bytes < (takes ? CONVERTED_SLICE : LONG_SLICE) && try_stage(t))
-            return;
-        if (t->inner * rsd_widest_size(solver) >= STREAMED_SLICE && try_streaming(t)) {
-            t->bands.skips_buffer = is_one_run(t);
-            return;
-        }
-    }
+    if (!solver->is_serial && try_buffer(t))
+        return;
     t->bands.is_cached = false;
     take_turns(t, t->range.repeats);
     rsd_cut_bands(&t->bands, solver, direct_slice_elements(t) / t->range.count, t->dim_bit);

@@ -8,7 +8,8 @@
 RSD_KEY_FUNCTION void spell_key(struct rsd_key *key, const struct rsd_nest *nest,
                                 const restride_options *options)
 {
-    rsd_add_pair(key, options->max_isa, (int64_t)(uintptr_t)options->tuning);
+    rsd_add_pair(key, options->max_isa | options->candidate << 8,
+                 (int64_t)(uintptr_t)options->tuning);
     for (const struct rsd_axis *axis = nest->axes; axis < nest->axes + nest->count; axis++) {
         rsd_add_pair(key, axis->extent, axis->src);
         rsd_add_pair(key, 0, axis->dst);

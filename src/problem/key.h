@@ -107,7 +107,8 @@ RSD_KEY_FUNCTION void rsd_spell_setting(struct rsd_key *key, int flags,
                                         const restride_options *options)
 {
     rsd_add_pair(key, (int64_t)(uintptr_t)options->tuning,
-                 flags << 8 | (conversion != NULL) << 7 | (int)options->max_isa);
+                 flags << 16 | (int)options->candidate << 8 | (conversion != NULL) << 7 |
+                     (int)options->max_isa);
     if (conversion)
         rsd_add_pair(key,
                      (int64_t)(conversion->dst_size | conversion->src_size << 8) |

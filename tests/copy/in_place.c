@@ -35,7 +35,7 @@ static void free_block(void *context, void *block, size_t bytes)
 
 static restride_options options_with(const struct rsd_tuning *tuning, int threads)
 {
-    return (restride_options){threads, tested_isa, {allocate, free_block, NULL}, tuning};
+    return (restride_options){threads, tested_isa, {allocate, free_block, NULL}, .tuning = tuning};
 }
 
 /* The tensors start so many bytes into one buffer. Returns the size of the temporary. */

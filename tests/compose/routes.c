@@ -27,6 +27,8 @@ static const char *const routes[] = {"join pieces directly",
                                      "join indices in a stage",
                                      "join indices directly, streamed",
                                      "join indices in a stage, streamed",
+                                     "join indices directly, streamed as they are",
+                                     "join operands directly, streamed as they are",
                                      "split pieces directly",
                                      "split pieces in a stage",
                                      "split pieces in planes",
@@ -43,6 +45,7 @@ static const char *const routes[] = {"join pieces directly",
                                      "copy by temporary",
                                      "convert by shift",
                                      "convert by temporary",
+                                     "pad by shift",
                                      "pad by tiles",
                                      "pad by temporary",
                                      "take by cycles",
@@ -98,7 +101,9 @@ struct rsd_node *__wrap_rsd_solve_bands(struct rsd_solver *solver, const struct 
              !bands->has_stage        ? "directly"
              : bands->planar_dims > 0 ? "in planes"
                                       : "in a stage",
-             bands->streams ? ", streamed" : "");
+             bands->skips_buffer ? ", streamed as they are"
+             : bands->streams    ? ", streamed"
+                                 : "");
     note_route(route);
     return __real_rsd_solve_bands(solver, bands);
 }

@@ -128,17 +128,22 @@ static const struct rsd_schedule *find_planned(const struct rsd_builder *builder
 }
 
 /* A schedule points into its arena and cannot move, so a first run finds how much of one it needs,
- * drafts included. Apart, so that other builders do not pay for its frame. */
-__attribute__((noinline)) static size_t measure_schedule(const struct rsd_transfer *transfer,
-                                                         struct rsd_target target,
-                                                         enum rsd_effort effort)
+ * drafts included. Below the solvers, the stack has no room for that arena. */
+static size_t measure_schedule(const struct rsd_transfer *transfer, struct rsd_target target,
+                               enum rsd_effort effort)
 {
-    int64_t memory[RSD_SCHEDULE_BYTES / sizeof(int64_t)];
-    struct rsd_arena arena = rsd_arena_in(memory, sizeof memory);
+    char *const memory = malloc(RSD_SCHEDULE_BYTES);
     struct rsd_schedule schedule;
 
+    if (!memory)
+        return RSD_SCHEDULE_BYTES;
+
+    struct rsd_arena arena = rsd_arena_in(memory, RSD_SCHEDULE_BYTES);
     rsd_plan_schedule(&schedule, &arena, transfer, target, effort);
-    return (size_t)(arena.furthest - (char *)memory);
+
+    const size_t size = (size_t)(arena.furthest - memory);
+    free(memory);
+    return size;
 }
 
 const struct rsd_schedule *rsd_build_schedule(struct rsd_builder *builder,

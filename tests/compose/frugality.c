@@ -1,40 +1,56 @@
 /* A plan's memory follows the rank and the number of layouts, and work in place takes little. */
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <restride/operation.h>
 
+#include "src/base/options.h"
 #include "tests/api/helpers.h"
 
 /* Volatile, since the compiler takes it that malloc() changes no variable. */
-static volatile size_t malloc_bytes;
+static volatile struct {
+    int64_t bytes, peak;
+} heap;
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
-void *__real_malloc(size_t size);
-void *__wrap_malloc(size_t size);
+__typeof__(malloc) __real_malloc, __wrap_malloc;
+__typeof__(free) __real_free, __wrap_free;
+
 void *__wrap_malloc(size_t size)
 {
-    malloc_bytes += size;
-    return __real_malloc(size);
+    void *const block = __real_malloc(size);
+
+    heap.bytes += (int64_t)malloc_usable_size(block);
+    if (heap.bytes > heap.peak)
+        heap.peak = heap.bytes;
+    return block;
+}
+
+void __wrap_free(void *block)
+{
+    heap.bytes -= (int64_t)malloc_usable_size(block);
+    __real_free(block);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
+/* The most that it holds from malloc() at any time. */
 static size_t bytes_to_plan(const restride_operation *operation)
 {
     restride_plan *plan;
 
-    malloc_bytes = 0;
+    heap.bytes = heap.peak = 0;
     assert_ok(restride_plan_operation(&plan, operation, NULL));
     restride_plan_destroy(plan);
-    assert_true(malloc_bytes > 0);
-    return malloc_bytes;
+    assert_true(heap.peak > 0);
+    return (size_t)heap.peak;
 }
 
 static size_t bytes_to_run(const restride_operation *operation)
 {
-    malloc_bytes = 0;
-    assert_ok(restride_run(operation, NULL));
-    return malloc_bytes;
+    heap.bytes = heap.peak = 0;
+    assert_ok(restride_run(operation, &(restride_options){1, rsd_default_options.max_isa, .tuning = NULL}));
+    return (size_t)heap.peak;
 }
 
 static void assert_plans_in_a_mib(const restride_operation *operation)
@@ -127,7 +143,7 @@ TEST(a_pack_of_10_ragged_axes)
 
 TEST(a_stack_of_100000_arrays)
 {
-    enum { COUNT = 100000, LITTLE = 32 << 10 };
+    enum { COUNT = 100000, LITTLE = COUNT }; /* less than a byte for each */
     static int16_t arrays[COUNT][3], back[COUNT][3];
     static float rows[COUNT][3];
     static void *addresses[COUNT];

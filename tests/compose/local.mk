@@ -21,7 +21,7 @@ tests_compose_errors_LDADD = $(API_TEST_LIBS)
 
 # --wrap lets them see what the library allocates, and what the solvers choose.
 tests_compose_frugality_LDADD = $(API_TEST_LIBS)
-tests_compose_frugality_LDFLAGS = -Wl,--wrap=malloc
+tests_compose_frugality_LDFLAGS = -Wl,--wrap=malloc,--wrap=free
 tests_compose_random_SOURCES = tests/compose/random.c tests/compose/routes.c tests/compose/routes.h
 tests_compose_random_LDADD = $(COMPOSE_TEST_LIBS)
 tests_compose_random_LDFLAGS = -Wl,--wrap=rsd_build_node,--wrap=rsd_solve_bands,--wrap=rsd_run_phases

@@ -79,7 +79,7 @@ static restride_status create_checked(restride_plan **out, const struct rsd_prob
     restride_plan *const plan = rsd_build(&builder, sizeof *plan);
     RSD_TRY(rsd_solve(&builder, problem));
     RSD_CHECK(plan);
-    *plan = (restride_plan){.shortcut = asked ? NULL : builder.plan->shortcut,
+    *plan = (restride_plan){.shortcut = asked ? (struct rsd_shortcut){0} : builder.plan->shortcut,
                             .plan = builder.plan,
                             .problem = kept,
                             .quantising = asked,
@@ -90,7 +90,7 @@ static restride_status create_checked(restride_plan **out, const struct rsd_prob
     plan->problem.options = &plan->options;
     if (asked)
         plan->problem.conversion = NULL;
-    if (plan->shortcut) {
+    if (plan->shortcut.schedule) {
         const restride_tensor *const dst = rsd_whole(problem), *const src = rsd_other(problem, 0);
         plan->offsets = (struct rsd_offset){src->offset * (int64_t)src->elem_size,
                                             dst->offset * (int64_t)dst->elem_size};
@@ -150,10 +150,12 @@ static restride_status run(const restride_plan *plan, void *dst_data, const void
 restride_status restride_plan_run(const restride_plan *plan, void *dst_data, const void *src_data)
 {
     RSD_REQUIRE(plan);
-    if (plan->shortcut && rsd_take_shortcut(plan->shortcut, plan->problem.conversion, dst_data,
-                                            src_data, plan->offsets))
-        return RESTRIDE_OK;
-    return run(plan, dst_data, src_data, RSD_ALL_PARTS);
+    if (!plan->shortcut.schedule ||
+        !rsd_may_take_shortcut(plan->shortcut.schedule, dst_data, src_data, plan->offsets, false))
+        return run(plan, dst_data, src_data, RSD_ALL_PARTS);
+    rsd_take_shortcut(plan->shortcut, &plan->problem, (char *)dst_data + plan->offsets.dst,
+                      (const char *)src_data + plan->offsets.src);
+    return RESTRIDE_OK;
 }
 
 restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data,

@@ -5,8 +5,8 @@
 #include "src/plan/builder.h"
 
 struct restride_plan {
-    const struct rsd_schedule *shortcut; /* the plan's */
-    struct rsd_offset offsets;           /* of the two tensors, in bytes, for the shortcut */
+    struct rsd_shortcut shortcut; /* the plan's */
+    struct rsd_offset offsets;    /* of the two tensors, in bytes, for the shortcut */
     const struct rsd_plan *plan;
     struct rsd_problem problem;            /* with no addresses */
     const restride_conversion *quantising; /* or NULL. Each run builds this conversion anew */

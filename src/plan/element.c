@@ -160,7 +160,7 @@ static void bind_map(struct rsd_bound_element *bound)
     while (!bound->set->map_bytes)
         bound->set = bound->set->base;
     bound->map = *bound->element->map;
-    for (int i = 0; value && i < RSD_LANE; i++)
+    for (int i = 0; bound->element->has_constants && i < RSD_LANE; i++)
         constants[i] = constants[i] ? value[constants[i] - 1] : 0;
 }
 

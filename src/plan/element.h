@@ -25,6 +25,7 @@ struct rsd_element {
     bool unpacks, packs;
     /* Or NULL. Where a byte is a constant, that is 1 + its place in the problem's value. */
     const struct rsd_byte_map *map;
+    bool has_constants;
     struct rsd_positions positions;
 };
 

@@ -82,6 +82,9 @@ bool rsd_map_channels(struct rsd_move *move, struct rsd_builder *builder, struct
                                                             : before + src_size);
         map.constants[at] = is_mapped ? map.constants[at - dst_size] : 0;
     }
+    move->element.has_constants = false;
+    for (int at = 0; at < dst_size; at++)
+        move->element.has_constants |= map.constants[at] != 0;
     move->element.map = rsd_build_copy(builder, &map, sizeof map);
     return move->element.map;
 }

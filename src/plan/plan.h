@@ -96,9 +96,12 @@ struct rsd_phase {
 };
 
 struct rsd_plan {
-    /* Not NULL if the plan is a copy of one schedule between the two bases, which one thread does
-     * with no report. Then a call needs only a glance at its addresses. */
-    const struct rsd_schedule *shortcut;
+    /* Its `schedule` is set if the plan is one leaf between two bases, which one thread does with
+     * no report. Then a call needs only a glance at its addresses. */
+    struct rsd_shortcut {
+        const struct rsd_schedule *schedule;
+        const struct rsd_element *element; /* NULL if the schedule needs at most the conversion */
+    } shortcut;
 
     const struct rsd_phase *phases;
     const char *method;                  /* if the sides overlap, what stands for the kernels */

@@ -97,8 +97,18 @@ RSD_KEY_FUNCTION bool rsd_spell_arguments(struct rsd_key *key, const struct rsd_
         for (int k = 0; k < dst->rank; k++)
             rsd_add_pair(key, k, problem->before[k]);
     }
-    for (int k = 0; rsd_indexes_channels(problem) && k < dst->sizes[problem->dim]; k++)
-        rsd_add_pair(key, k, rsd_index_at(problem->indices, k, 0));
+    if (problem->indices.wide && problem->indices.narrow)
+        return false;
+    if (rsd_indexes_channels(problem)) { /* a byte for each */
+        uint64_t bytes[2] = {0, 0};
+        for (int k = 0; k < dst->sizes[problem->dim]; k++) {
+            const int64_t index = rsd_index_at(problem->indices, k, 0);
+            if (index >= RSD_LANE || (index < -RSD_LANE && index != RESTRIDE_FILL_INDEX))
+                return false;
+            bytes[k / 8] |= (uint64_t)(index < -RSD_LANE ? 0x80 : (uint8_t)index) << k % 8 * 8;
+        }
+        rsd_add_pair(key, (int64_t)bytes[0], (int64_t)bytes[1]);
+    }
     return true;
 }
 

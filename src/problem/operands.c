@@ -174,8 +174,7 @@ restride_status rsd_place_operands(struct rsd_problem *problem, bool *writes_arg
     if (overlap->reads_what_it_writes) {
         overlap->at_home = 0;
         if (problem->sides[RSD_SRC].count == 1)
-            overlap->distance = (int64_t)((uint64_t)(uintptr_t)rsd_base(problem, RSD_DST, 0) -
-                                          (uint64_t)(uintptr_t)rsd_base(problem, RSD_SRC, 0));
+            overlap->distance = rsd_distance(problem);
     }
     *writes_arguments = may_hold(dst, rsd_index_data(problem), rsd_index_bytes(problem)) ||
                         may_hold(dst, problem->value, rsd_bytes_of(problem, RSD_SRC, 1));

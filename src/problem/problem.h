@@ -129,6 +129,13 @@ static inline char *rsd_base(const struct rsd_problem *problem, enum rsd_side si
     return (char *)((uintptr_t)rsd_data(problem, side, i) + offset);
 }
 
+/* From the base of the first source to that of the first destination. */
+static inline int64_t rsd_distance(const struct rsd_problem *problem)
+{
+    return (int64_t)((uint64_t)(uintptr_t)rsd_base(problem, RSD_DST, 0) -
+                     (uint64_t)(uintptr_t)rsd_base(problem, RSD_SRC, 0));
+}
+
 /* How many operands from `first` on have one layout. Their ranks are valid. */
 int rsd_count_alike(const struct rsd_problem *problem, enum rsd_side side, int first);
 

@@ -181,10 +181,41 @@ static restride_status check_and_run(struct rsd_problem *problem, const struct r
     return plan ? rsd_run_phases(problem, plan, part) : plan_and_run(problem, part);
 }
 
+/* A recalled plan vouches for all of the layouts but their offsets, which it gives in bytes. */
+static inline bool has_shortcut(struct rsd_offset *offsets, const struct rsd_plan *plan,
+                                const restride_tensor *dst, const restride_tensor *src,
+                                bool is_in_place)
+{
+    return plan && plan->shortcut.schedule &&
+           rsd_multiply(&offsets->dst, dst->offset, (int64_t)dst->elem_size) &&
+           rsd_multiply(&offsets->src, src->offset, (int64_t)src->elem_size) &&
+           rsd_may_take_shortcut(plan->shortcut.schedule, dst->data, src->data, *offsets,
+                                 is_in_place);
+}
+
+/* Returns false, with nothing done, unless the plan has one that these addresses may take. */
+static bool take_shortcut(const struct rsd_problem *problem, const struct rsd_plan *plan)
+{
+    const restride_tensor *const dst = problem->sides[RSD_DST].tensors;
+    const restride_tensor *const src = problem->sides[RSD_SRC].tensors;
+    struct rsd_offset offsets;
+
+    if (!has_shortcut(&offsets, plan, dst, src, problem->overlap.reads_what_it_writes))
+        return false;
+    rsd_take_shortcut(plan->shortcut, problem, (char *)dst->data + offsets.dst,
+                      (const char *)src->data + offsets.src);
+    return true;
+}
+
 restride_status rsd_run(struct rsd_problem *problem, const struct rsd_plan *plan,
                         struct rsd_part part)
 {
-    return check_and_run(problem, plan ? plan : recall(problem, part), plan, part);
+    if (plan)
+        return check_and_run(problem, plan, true, part);
+    plan = recall(problem, part);
+    return !is_one_part(part) && take_shortcut(problem, plan)
+               ? RESTRIDE_OK
+               : check_and_run(problem, plan, false, part);
 }
 
 /* Apart, so that the shortcut does not pay for its frame. */
@@ -197,6 +228,14 @@ run_copy_with_checks(const restride_tensor *dst, const restride_tensor *src,
 
     rsd_start_problem(&problem, dst, src, options);
     problem.conversion = conversion;
+    /* How two layouts overlap follows from their distance, so a plan for that vouches for it too.
+     */
+    if (dst && src && dst->data == src->data) {
+        problem.overlap.reads_what_it_writes = true;
+        problem.overlap.distance = rsd_distance(&problem);
+        if (take_shortcut(&problem, recall(&problem, RSD_ALL_PARTS)))
+            return RESTRIDE_OK;
+    }
     return check_and_run(&problem, plan, false, RSD_ALL_PARTS);
 }
 
@@ -207,10 +246,9 @@ restride_status rsd_run_copy(const restride_tensor *dst, const restride_tensor *
     const struct rsd_plan *const plan = recall_copy(dst, src, conversion, rsd_options(options));
     struct rsd_offset offsets;
 
-    if (plan && plan->shortcut &&
-        rsd_multiply(&offsets.dst, dst->offset, (int64_t)dst->elem_size) &&
-        rsd_multiply(&offsets.src, src->offset, (int64_t)src->elem_size) &&
-        rsd_take_shortcut(plan->shortcut, conversion, dst->data, src->data, offsets))
-        return RESTRIDE_OK;
-    return run_copy_with_checks(dst, src, conversion, options, plan);
+    if (!has_shortcut(&offsets, plan, dst, src, false) || plan->shortcut.element)
+        return run_copy_with_checks(dst, src, conversion, options, plan);
+    rsd_take_plain_shortcut(plan->shortcut.schedule, conversion, (char *)dst->data + offsets.dst,
+                            (const char *)src->data + offsets.src);
+    return RESTRIDE_OK;
 }

@@ -184,17 +184,18 @@ static bool (*const solvers[])(struct rsd_solver *solver) = {solve_apart, solve_
 
 /* ---- The plan ---- */
 
-static const struct rsd_schedule *find_shortcut(const struct rsd_plan *plan,
-                                                const struct rsd_problem *problem)
+static void find_shortcut(struct rsd_plan *plan, const struct rsd_problem *problem)
 {
     const struct rsd_leaf *const leaf = plan->phases ? rsd_as_leaf(plan->phases->node) : NULL;
+    const struct rsd_element *const element = leaf ? leaf->element : NULL;
 
-    return problem->kind == RESTRIDE_OPERATION_COPY && leaf && !rsd_has_overlap(problem) &&
-                   plan->parts == 1 && !rsd_machine()->verbose &&
-                   !rsd_is_packed(rsd_whole(problem)) && !rsd_is_packed(rsd_other(problem, 0)) &&
-                   (!leaf->element || rsd_is_plain_conversion(leaf->element))
-               ? leaf->schedule
-               : NULL;
+    if (!leaf || !(problem->kind == RESTRIDE_OPERATION_COPY || (element && element->map)) ||
+        plan->wants_scratch || plan->parts > 1 || rsd_machine()->verbose ||
+        rsd_is_packed(rsd_whole(problem)) || rsd_is_packed(rsd_other(problem, 0)) ||
+        (leaf->ports.origin.position != 0 && element && element->positions.count > 0))
+        return;
+    plan->shortcut.schedule = leaf->schedule;
+    plan->shortcut.element = element && !rsd_is_plain_conversion(element) ? element : NULL;
 }
 
 restride_status rsd_solve(struct rsd_builder *builder, const struct rsd_problem *given)
@@ -213,6 +214,6 @@ restride_status rsd_solve(struct rsd_builder *builder, const struct rsd_problem 
         builder->chunks = NULL;
         return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory for a plan");
     }
-    builder->plan->shortcut = find_shortcut(builder->plan, &problem);
+    find_shortcut(builder->plan, &problem);
     return RESTRIDE_OK;
 }

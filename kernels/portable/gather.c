@@ -19,7 +19,17 @@ __attribute__((always_inline)) static inline void move_cells(char *dst, const ch
 __attribute__((always_inline)) static inline void gather_cells(char *dst, const char *src,
                                                                struct rsd_gathered g, size_t cell)
 {
-    if (g.wide && g.indexes_src)
+    /* Strides that are constants save two multiplications for each cell. */
+    const bool is_dense =
+        g.indexes_src && g.cells.src == (int64_t)cell && g.cells.dst == (int64_t)cell;
+    const struct rsd_gathered dense = {
+        g.wide, g.narrow, g.size, {g.cells.extent, (int64_t)cell, (int64_t)cell}, true};
+
+    if (is_dense && g.wide)
+        move_cells(dst, src, dense, cell, true, true);
+    else if (is_dense)
+        move_cells(dst, src, dense, cell, false, true);
+    else if (g.wide && g.indexes_src)
         move_cells(dst, src, g, cell, true, true);
     else if (g.indexes_src)
         move_cells(dst, src, g, cell, false, true);

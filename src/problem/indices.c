@@ -32,24 +32,25 @@ void rsd_copy_arguments(struct rsd_problem *problem, void *memory)
             memcpy((char *)memory + index_bytes, problem->value, (size_t)value_bytes(problem));
 }
 
-/* An index out of range sets the sign bit of one of two sums. Compilers vectorise these loops,
- * which they would not do with comparisons of 64 bits. False may also mean that `size` is very
- * large. */
-static bool batch_is_in_range(struct rsd_indices indices, int64_t first, int64_t size)
+/* Whether all are from 0 to size - 1, as they usually are. Any other sets a sign bit. Compilers
+ * vectorise these loops, which they would not do with comparisons of 64 bits. */
+static bool batch_is_plain(struct rsd_indices indices, int64_t first, int64_t size)
 {
-    const uint64_t wide_size = (uint64_t)size;
-    const uint32_t narrow_size = (uint32_t)rsd_min(size, INT32_MAX);
+    const uint64_t wide_last = (uint64_t)size - 1;
+    const uint32_t narrow_last = (uint32_t)rsd_min(size - 1, INT32_MAX);
     uint64_t wide_signs = 0;
     uint32_t narrow_signs = 0;
 
     if (indices.wide) {
         const uint64_t *const batch = (const uint64_t *)indices.wide + first;
+#pragma GCC unroll 4
         for (int i = 0; i < BATCH; i++)
-            wide_signs |= (batch[i] + wide_size) | (wide_size - 1 - batch[i]);
+            wide_signs |= batch[i] | (wide_last - batch[i]);
     } else {
         const uint32_t *const batch = (const uint32_t *)indices.narrow + first;
+#pragma GCC unroll 4
         for (int i = 0; i < BATCH; i++)
-            narrow_signs |= (batch[i] + narrow_size) | (narrow_size - 1 - batch[i]);
+            narrow_signs |= batch[i] | (narrow_last - batch[i]);
     }
     return !(wide_signs >> 63 || narrow_signs >> 31);
 }
@@ -81,7 +82,7 @@ restride_status rsd_check_indices(struct rsd_problem *problem)
         return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "indices is NULL");
     problem->has_fill_index = false;
     for (int64_t first = 0; first < count; first += BATCH) {
-        if (count - first >= BATCH && batch_is_in_range(problem->indices, first, size))
+        if (count - first >= BATCH && batch_is_plain(problem->indices, first, size))
             continue;
         for (int64_t k = first; k < rsd_min(first + BATCH, count); k++)
             RSD_TRY(check_index(problem, k, size));

@@ -1,5 +1,5 @@
 # The manual keeps its directory, so that the links from the README hold.
-dist_doc_DATA = README.md
+dist_doc_DATA = NEWS README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = \
     docs/api.md \

@@ -6,7 +6,7 @@
 #include "src/schedule/box.h"
 
 enum {
-    BUFFER_BYTES = 12 << 10, /* two of them share L1, and the stack, with a schedule's stage */
+    BUFFER_BYTES = 12 << 10, /* two of them share L1 with a schedule's stage */
     DIRECT_RUN = 64          /* a shorter run is converted in a buffer */
 };
 
@@ -32,6 +32,14 @@ struct tile {
     const char *data;
     char *buffers[2];
 };
+
+/* The two buffers are the end of the thread's, whose start may hold a band. */
+static int64_t buffer_bytes(const struct rsd_ports *ports)
+{
+    return ports->operands[RSD_SRC] == RSD_BUFFER || ports->operands[RSD_DST] == RSD_BUFFER
+               ? RSD_UNPACKING_BYTES / 2
+               : BUFFER_BYTES;
+}
 
 static char *spare_buffer(const struct tile *tile)
 {
@@ -162,15 +170,15 @@ static void run_tiles(const struct rsd_node *node, struct rsd_context *context,
     const struct tiles *const tiles = (const struct tiles *)node;
     const struct rsd_point origin = rsd_point_of(&tiles->ports, context);
     const int64_t end = rsd_share(tiles->count, part.index + 1, part.count);
-    _Alignas(RSD_LINE) char buffers[2][BUFFER_BYTES];
     struct tile tile;
 
     tile.tiles = tiles;
     tile.problem = context->problem;
     tile.dst = rsd_port_base(&tiles->ports, RSD_DST, context);
     tile.position = origin.position;
-    tile.buffers[0] = buffers[0];
-    tile.buffers[1] = buffers[1];
+    tile.buffers[0] = context->bases[RSD_DST][RSD_BASE_OF(RSD_BUFFER)] + RSD_BUFFER_BYTES -
+                      2 * buffer_bytes(&tiles->ports);
+    tile.buffers[1] = tile.buffers[0] + buffer_bytes(&tiles->ports);
     for (int64_t number = rsd_share(tiles->count, part.index, part.count); number < end; number++) {
         find_tile(&tile, origin, number);
         tile.data = rsd_port_base(&tiles->ports, RSD_SRC, context);
@@ -184,11 +192,11 @@ static void name_tiles(const struct rsd_node *node, struct rsd_kernel_names *nam
     rsd_add_kernel_name(names, "unpacked_tiles");
 }
 
-static void choose_tile(int64_t *steps, const struct rsd_transfer *transfer)
+static void choose_tile(int64_t *steps, const struct rsd_transfer *transfer, int64_t bytes)
 {
     const struct rsd_nest *const nest = &transfer->nest;
     const struct rsd_axis unit = nest->axes[0];
-    int64_t room = BUFFER_BYTES / rsd_max(unit.src, unit.dst);
+    int64_t room = bytes / rsd_max(unit.src, unit.dst);
 
     rsd_unit_box(steps, RSD_MAX_AXES);
     if (transfer->ordered) { /* only whole rows keep the index order */
@@ -217,7 +225,8 @@ struct rsd_node *rsd_build_unpacked_tiles(struct rsd_builder *builder, const str
 
     if (!tiles)
         return NULL;
-    choose_tile(steps, &move->transfer);
+    choose_tile(steps, &move->transfer, buffer_bytes(&move->ports));
+    builder->plan->wants_buffer = true;
     tiles->ports = move->ports;
     tiles->ports.origin.src += nest->origin.src;
     tiles->ports.origin.dst += nest->origin.dst;

@@ -10,7 +10,8 @@
 #include "src/schedule/schedule.h"
 
 enum {
-    RSD_BUFFER_BYTES = 32 << 10, /* on each thread's stack */
+    RSD_BUFFER_BYTES = 32 << 10,   /* on each thread's stack */
+    RSD_UNPACKING_BYTES = 8 << 10, /* of that, which a band leaves free if a side is packed */
     RSD_VALUE_BYTES = 1 << 10, /* a fill copies from a run of at most so many bytes of its value */
     /* Only the loop over a piece's turns may have extent 1, and a count has at most 62 factors. */
     RSD_MOST_LOOPS = 64

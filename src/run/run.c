@@ -83,7 +83,15 @@ static restride_status solve_and_run(const struct rsd_problem *problem, struct r
     return status;
 }
 
-/* So that a copy needs no malloc() even then. Apart, so that nothing else pays for its frame. */
+/* Anything else needs too much stack to run beside an arena there. */
+static bool is_plain_copy(const struct rsd_problem *problem)
+{
+    return problem->kind == RESTRIDE_OPERATION_COPY && !problem->conversion &&
+           !rsd_is_packed(rsd_whole(problem)) && !rsd_has_overlap(problem);
+}
+
+/* So that such a copy needs no malloc() even then. Apart, so that nothing else pays for its frame.
+ */
 __attribute__((noinline)) static restride_status solve_on_stack(const struct rsd_problem *problem,
                                                                 struct rsd_part part)
 {
@@ -98,7 +106,7 @@ static restride_status plan_and_run(const struct rsd_problem *problem, struct rs
     enum rsd_effort effort;
     const bool may_keep = borrow_arena(&arena, &effort, problem, part);
 
-    if (!arena.next && problem->kind == RESTRIDE_OPERATION_COPY)
+    if (!arena.next && is_plain_copy(problem))
         return solve_on_stack(problem, part);
     return solve_and_run(problem, part, arena, effort, may_keep);
 }

@@ -57,15 +57,15 @@ static int64_t stage_bytes(const struct rsd_bands *bands, const struct rsd_solve
 bool rsd_bands_fit(const struct rsd_bands *bands, const struct rsd_solver *solver)
 {
     const bool assembles = bands->streams && solver->whole_side == RSD_DST;
+    const bool is_packed = solver->is_packed[RSD_SRC] || solver->is_packed[RSD_DST];
 
     /* Neither a transposer nor a streamer takes halves of bytes. */
-    if ((bands->planar_dims > 0 && (solver->is_packed[RSD_SRC] || solver->is_packed[RSD_DST])) ||
-        (bands->streams && solver->is_packed[RSD_DST]))
+    if ((bands->planar_dims > 0 && is_packed) || (bands->streams && solver->is_packed[RSD_DST]))
         return false;
     return band_elements(bands, solver) <= RSD_BUFFER_BYTES &&
            stage_bytes(bands, solver) +
                    (assembles ? band_elements(bands, solver) * solver->sizes[RSD_DST] : 0) <=
-               RSD_BUFFER_BYTES;
+               RSD_BUFFER_BYTES - (is_packed ? RSD_UNPACKING_BYTES : 0);
 }
 
 bool rsd_bands_can_stream(const struct rsd_bands *bands, const struct rsd_solver *solver)

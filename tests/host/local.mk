@@ -23,6 +23,6 @@ tests_host_headroom_LDADD = $(API_TEST_LIBS)
 tests_host_huge_pages_LDADD = $(API_TEST_LIBS)
 tests_host_huge_pages_LDFLAGS = -Wl,--wrap=rsd_read_system_file
 tests_host_payoff_LDADD = $(API_TEST_LIBS)
-tests_host_stack_LDADD = $(API_TEST_LIBS)
+tests_host_stack_LDADD = tests/api/libhelpers.la $(COMPOSE_TEST_LIBS)
 tests_host_teams_LDADD = $(API_TEST_LIBS)
 endif

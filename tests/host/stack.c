@@ -8,7 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "src/plan/recent.h"
 #include "tests/api/helpers.h"
+#include "tests/compose/trial.h"
+#include "tests/support/tunings.h"
 
 /* A thread of 128 KiB needs some of that for its caller and its own variables. */
 enum { NEIGHBOUR = 256 << 10, STACK = 4 << 20, ENOUGH = 120 << 10, SIDE = 96 };
@@ -159,9 +162,49 @@ TEST(too_small_a_stack_faults_at_the_guard)
     restride_options_destroy(eager);
 }
 
+static uint64_t seed;
+
+int64_t between(int64_t low, int64_t high)
+{
+    return random_between(&seed, low, high);
+}
+
+/* Planned or not, whole or in parts: staged, streamed, quantising, of 4 bits and in place. */
+static restride_status run_trials(const restride_options *options)
+{
+    trial.options = *options;
+    for (int cases = scaled_cases(3000); cases > 0; cases--) {
+        draw_shapes((restride_operation_kind)(cases % OPERATION_KINDS),
+                    (enum change)between(0, CHANGES - 1),
+                    (enum overlap)ONE_OF(APART, IN_PLACE, ONE_BUFFER, HOLDS_ARGUMENTS));
+        rsd_hold_plans(cases % 2); /* as within an allocator, where the thread lends no memory */
+        if (draw_strides())
+            check_trial(false);
+        rsd_hold_plans(-(cases % 2));
+    }
+    return RESTRIDE_OK;
+}
+
+TEST(any_composition_has_enough)
+{
+    if (runs_under_a_checker())
+        skip_because("a checker has large frames of its own");
+
+    const restride_options options = {1, rsd_default_options.max_isa, .tuning = &tiny_tuning};
+    struct guarded stack = guarded_map(STACK, false);
+
+    seed = test_seed(1);
+    assert_int_equal(setenv("CMOCKA_TEST_ABORT", "1", 1), 0); /* the child cannot fail otherwise */
+    const int status = status_of((struct attempt){run_trials, &options, stack.bytes, ENOUGH});
+    assert_int_equal(unsetenv("CMOCKA_TEST_ABORT"), 0);
+    assert_int_equal(status, 0);
+    guarded_unmap(&stack);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(too_small_a_stack_faults_at_the_guard)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(too_small_a_stack_faults_at_the_guard),
+                                       cmocka_unit_test(any_composition_has_enough)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

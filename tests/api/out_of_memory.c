@@ -9,8 +9,11 @@
 
 #include <restride/memref_type.h>
 #include <restride/mlir.h>
+#include <restride/operation.h>
 
+#include "src/base/options.h"
 #include "tests/api/helpers.h"
+#include "tests/support/tunings.h"
 
 /* Volatile, since the compiler takes it that malloc() changes no variable. */
 static volatile struct {
@@ -222,45 +225,143 @@ static restride_status roll(const restride_options *options, bool planned)
     return status;
 }
 
-struct errand {
-    const restride_options *options;
-    bool planned;
-    restride_status status;
-};
-
-static void *run_errand(void *context)
+/* Unlike sources, whose plan takes several blocks, are joined over themselves and converted. */
+static restride_status join(const restride_options *options, bool planned,
+                            restride_conversion conversion)
 {
-    struct errand *const errand = context;
+    enum { COUNT = 60, LENGTH = COUNT * (COUNT + 1) / 2 };
+    static restride_tensor srcs[COUNT];
+    static int32_t row[LENGTH];
+    const void *addresses[COUNT];
+    const restride_tensor dst = DENSE(row, 4, LENGTH);
+    const restride_operation concat = {RESTRIDE_OPERATION_CONCAT, &dst, srcs, COUNT,
+                                       .conversion = &conversion};
+    restride_plan *plan = NULL;
 
-    errand->status = roll(errand->options, errand->planned);
-    return NULL;
+    for (int i = 0; i < LENGTH; i++)
+        row[i] = i + 1;
+    for (int i = 0; i < COUNT; i++)
+        addresses[i] = (srcs[i] = DENSE(row, 4, i + 1)).data;
+    conversion.dst_type = RESTRIDE_F32;
+    conversion.src_type = RESTRIDE_I32;
+
+    restride_status status =
+        planned ? restride_plan_operation(&plan, &concat, options) : restride_run(&concat, options);
+    assert_int_equal(plan != NULL, planned && status == RESTRIDE_OK);
+    if (plan)
+        status = restride_plan_run_on(
+            plan,
+            &(restride_operands){(void *[]){row}, addresses,
+                                 .scales = conversion.scales ? conversion.scales->data : NULL});
+    restride_plan_destroy(plan);
+    for (int i = 0, at = 0; i < COUNT; i++) {
+        for (int k = 0; k <= i; k++, at++) {
+            const float converted = (float)(k + 1);
+            assert_memory_equal(
+                &row[at], status == RESTRIDE_OK ? (const void *)&converted : &(int32_t){at + 1}, 4);
+        }
+    }
+    return status;
+}
+
+static restride_status join_and_cast(const restride_options *options, bool planned)
+{
+    return join(options, planned, (restride_conversion){.kind = RESTRIDE_CONVERT});
+}
+
+static restride_status join_and_dequantise(const restride_options *options, bool planned)
+{
+    const restride_tensor scale = DENSE(&(float){1}, 4, 1);
+
+    return join(
+        options, planned,
+        (restride_conversion){RESTRIDE_DEQUANTIZE, .scales = &scale, .scale_type = RESTRIDE_F32});
+}
+
+/* The indices lie in the destination, so the call copies them. Then it shuffles in place. */
+static restride_status shuffle_by_own_column(const restride_options *options, bool planned)
+{
+    enum { ROWS = 5, COLUMNS = 200 };
+    int64_t matrix[ROWS][COLUMNS] = {{3, 0, 4, 1, 2}, {10}, {20}, {30}, {40}};
+    const restride_tensor tensor = DENSE(matrix, 8, ROWS, COLUMNS);
+    restride_operation take = {.kind = RESTRIDE_OPERATION_TAKE, &tensor, &tensor};
+    restride_options eager = *options;
+    restride_plan *plan = NULL;
+
+    eager.tuning = &tiny_tuning;
+    take.indices = planned ? NULL : matrix[0];
+
+    restride_status status =
+        planned ? restride_plan_operation(&plan, &take, &eager) : restride_run(&take, &eager);
+    if (plan)
+        status = restride_plan_run_on(plan, &(restride_operands){(void *[]){matrix},
+                                                                 (const void *[]){matrix},
+                                                                 .indices = matrix[0]});
+    restride_plan_destroy(plan);
+    for (int row = 0; row < ROWS; row++)
+        assert_int_equal(matrix[row][0], (status == RESTRIDE_OK ? DIMS(30, 3, 40, 10, 20)
+                                                                : DIMS(3, 10, 20, 30, 40))[row]);
+    return status;
+}
+
+/* A part plans by itself, on the heap if its thread can remember nothing. */
+static restride_status pad_as_a_part(const restride_options *options, bool planned)
+{
+    int64_t row[4] = {0};
+    const restride_tensor dst = DENSE(row, 8, 4), src = over_counting(7, 1, DIMS(2), DIMS(1));
+    const restride_operation pad = {RESTRIDE_OPERATION_PAD, &dst, &src, .before = DIMS(1),
+                                    .mode = RESTRIDE_PAD_EDGE};
+    restride_plan *plan = NULL;
+
+    restride_status status = planned ? restride_plan_operation(&plan, &pad, options)
+                                     : restride_run_part(&pad, options, 0, 1);
+    if (plan)
+        status = restride_plan_run_part_on(
+            plan, &(restride_operands){.dst = (void *[]){row}, .src = (const void *[]){src.data}},
+            0, 1);
+    restride_plan_destroy(plan);
+    assert_memory_equal(row, status == RESTRIDE_OK ? DIMS(7, 7, 8, 8) : DIMS(0, 0, 0, 0),
+                        sizeof row);
+    return status;
+}
+
+static struct errand {
+    restride_status (*run)(const restride_options *options, bool planned);
+    bool planned;
+    const restride_options *options;
+    restride_status status;
+} errand;
+
+static void *run_errand(void *unused)
+{
+    errand.status = errand.run(errand.options, errand.planned);
+    return unused;
 }
 
 /* What a thread remembers is freed when it ends. */
-static restride_status roll_on_a_thread(const restride_options *options, bool planned)
+static restride_status run_on_a_thread(const restride_options *options)
 {
-    struct errand errand = {options, planned, RESTRIDE_OK};
     pthread_t thread;
 
-    assert_int_equal(pthread_create(&thread, NULL, run_errand, &errand), 0);
+    errand.options = options;
+    assert_int_equal(pthread_create(&thread, NULL, run_errand, NULL), 0);
     assert_int_equal(pthread_join(thread, NULL), 0);
     return errand.status;
 }
 
-static restride_status roll_at_once(const restride_options *options)
-{
-    return roll_on_a_thread(options, false);
-}
-
-static restride_status roll_by_plan(const restride_options *options)
-{
-    return roll_on_a_thread(options, true);
-}
-
 TEST(jobs_of_several_transfers)
 {
-    fail_each_with_either_allocator(roll_at_once);
-    fail_each_with_either_allocator(roll_by_plan);
+    const struct errand errands[] = {{.run = roll},
+                                     {.run = join_and_cast},
+                                     {.run = join_and_dequantise},
+                                     {.run = shuffle_by_own_column},
+                                     {.run = pad_as_a_part}};
+
+    for (size_t i = 0; i < 2 * COUNT_OF(errands); i++) {
+        errand = errands[i / 2];
+        errand.planned = i % 2;
+        fail_each_with_either_allocator(run_on_a_thread);
+    }
 }
 
 /* At offset 0 the pairs stay together, and at 1 they part. */
@@ -387,6 +488,9 @@ TEST(views_parts_and_arenas_need_no_heap)
     const restride_tensor src = over_counting(0, 2, DIMS(32, 32), DIMS(1, 32));
     const restride_tensor dst = make_tensor(arena, 8, 0, 2, DIMS(32, 32), DIMS(32, 1));
     restride_options *const options = eager_options(1);
+    const restride_conversion cast = {.dst_type = RESTRIDE_U64, .src_type = RESTRIDE_I64};
+    const restride_operation take = {RESTRIDE_OPERATION_TAKE, &dst, &src,
+                                     .indices32 = (const int32_t[32]){5, 3}, .conversion = &cast};
     restride_plan *plan, *rolling;
     restride_tensor out;
 
@@ -401,6 +505,9 @@ TEST(views_parts_and_arenas_need_no_heap)
     for (int part = 0; part < 2; part++)
         assert_ok(restride_plan_run_part(plan, arena, src.data, part, 2));
     assert_true(same_elements(&dst, &src));
+    for (int part = 0; part < 2; part++)
+        assert_ok(restride_run_part(&take, options, part, 2));
+    assert_int_equal(arena[1][2], 64 + 3);
     assert_ok(restride_expand(&out, &src, INTS(2, 1), 3, DIMS(4, 8, 32)));
     assert_ok(restride_flip(&out, &out, 0));
     assert_ok(restride_collapse(&out, &out, 1, INTS(3), RESTRIDE_COPY_IF_NEEDED, options));

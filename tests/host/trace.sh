@@ -34,9 +34,20 @@ records_everyday_rows() {
     trace "$1" everyday && has_the_everyday_rows "$1"
 }
 
-the_benchmark_times_them() {
-    "$builddir/bench/restride-bench" --workloads first.tsv --threads 1 \
-        --benchmark_min_time=0.0001 >timed && [ "$(grep -c /threads:1/ timed)" -eq 5 ]
+# The probe runs each in parts and whole. That makes two reports, and one row.
+shows_every_operation() {
+    others="fill pad concat split take put pack unpack"
+    RESTRIDE_VERBOSE=1 trace operations.tsv operations &&
+        [ "$(sed 1d operations.tsv | cut -f2 | xargs)" = "copy $others convert $others" ] &&
+        [ "$(cut -f8 operations.tsv | grep -c f32)" -eq 9 ] &&
+        [ "$(sed 's/^restride: .* operation=//' errors | uniq -d | xargs)" = "copy $others convert $others" ] &&
+        [ "$(wc -l <errors)" -eq 36 ]
+}
+
+# the_benchmark_times FILE COUNT
+the_benchmark_times() {
+    "$builddir/bench/restride-bench" --workloads "$1" --threads 1 \
+        --benchmark_min_time=0.0001 >timed && [ "$(grep -c /threads:1/ timed)" -eq "$2" ]
 }
 
 processes_share_a_file() {
@@ -66,10 +77,13 @@ check "each distinct copy is a row" records_everyday_rows first.tsv
 check "a second run adds nothing" records_everyday_rows first.tsv
 printf '\357\273\277%s' "$(head -n 3 first.tsv | awk '{ printf "%s\r\n", $0 }')" >edited.tsv
 check "an edited trace is continued" records_everyday_rows edited.tsv
+check "every operation is traced and reported" shows_every_operation
 if [ -x "$builddir/bench/restride-bench" ]; then
-    check "the benchmark times the rows" the_benchmark_times_them
+    check "the benchmark times the rows" the_benchmark_times first.tsv 5
+    check "the benchmark times every operation" the_benchmark_times operations.tsv 18
 else
     skip "the benchmark times the rows" "it was not built"
+    skip "the benchmark times every operation" "it was not built"
 fi
 check "threads and processes share a file" processes_share_a_file
 echo "a user's notes" >notes.txt

@@ -1,11 +1,11 @@
-/* usage: trace_probe everyday | many FIRST COUNT
+/* usage: trace_probe everyday | operations | many FIRST COUNT
  * Makes the copies that trace.sh expects in a trace, and fails if one is wrong. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include <restride/restride.h>
+#include <restride/operation.h>
 
 static unsigned char from[1 << 16], to[1 << 16];
 
@@ -56,6 +56,45 @@ static void copy_everyday_layouts(void)
     restride_plan_destroy(plan);
 }
 
+/* Each keeps the bits, and then converts and scales. It runs in parts, and whole. */
+static void run_every_operation(void)
+{
+    restride_conversion widen = {.dst_type = RESTRIDE_F32, .src_type = RESTRIDE_U8};
+    const int64_t indices[] = {2, 0, 1, 1, 0};
+    restride_transform *scaling;
+
+    must(restride_transform_create(&scaling));
+    must(restride_transform_set_scales(scaling, 0, 2, (double[]){2, 3}, NULL));
+    widen.transform = scaling;
+    for (size_t size = 1; size <= 4; size += 3) {
+        const restride_tensor narrow = matrix(from, 1, 2, 3), wide = matrix(from, 1, 2, 6);
+        const restride_tensor small = matrix(to, size, 2, 3), large = matrix(to, size, 2, 6);
+        const restride_tensor five = matrix(to, size, 2, 5), row = matrix(from, 1, 1, 6);
+        const restride_tensor uneven[] = {matrix(to, size, 2, 1), matrix(&to[100], size, 2, 5)};
+        restride_tensor dst_tiles, src_tiles;
+        must(restride_wrap(&dst_tiles, to, size, 3, (int64_t[]){2, 2, 2}));
+        must(restride_wrap(&src_tiles, from, 1, 3, (int64_t[]){2, 2, 2}));
+
+        restride_operation operations[] = {
+            {.kind = RESTRIDE_OPERATION_COPY, &small, &narrow},
+            {RESTRIDE_OPERATION_FILL, &small, .value = "v"},
+            {RESTRIDE_OPERATION_PAD, &five, &narrow, .before = (int64_t[]){0, 1}},
+            {RESTRIDE_OPERATION_CONCAT, &large, &row, 2, .addresses = (void *[]){from, &from[100]}},
+            {RESTRIDE_OPERATION_SPLIT, uneven, &wide, 2, .dim = 1},
+            {RESTRIDE_OPERATION_TAKE, &five, &narrow, .dim = 1, .indices = indices},
+            {RESTRIDE_OPERATION_PUT, &five, &narrow, .dim = 1, .indices = indices},
+            {RESTRIDE_OPERATION_PACK, &dst_tiles, &narrow, 1, .dims = (int[]){1}},
+            {RESTRIDE_OPERATION_UNPACK, &small, &src_tiles, 1, .dims = (int[]){1}}};
+        for (size_t i = 0; i < sizeof operations / sizeof *operations; i++) {
+            operations[i].conversion = size > 1 ? &widen : NULL;
+            for (int part = 0; part < 2; part++)
+                must(restride_run_part(&operations[i], NULL, part, 2));
+            must(restride_run(&operations[i], NULL));
+        }
+    }
+    restride_transform_destroy(scaling);
+}
+
 static void *plan_many_layouts(void *argument)
 {
     const long *const range = argument;
@@ -73,7 +112,8 @@ static void *plan_many_layouts(void *argument)
 int main(int argc, char **argv)
 {
     if (argc < 4) {
-        copy_everyday_layouts();
+        (argc > 1 && strcmp(argv[1], "operations") == 0 ? run_every_operation
+                                                        : copy_everyday_layouts)();
         return EXIT_SUCCESS;
     }
 

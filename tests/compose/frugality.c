@@ -49,7 +49,8 @@ static size_t bytes_to_plan(const restride_operation *operation)
 static size_t bytes_to_run(const restride_operation *operation)
 {
     heap.bytes = heap.peak = 0;
-    assert_ok(restride_run(operation, &(restride_options){1, rsd_default_options.max_isa, .tuning = NULL}));
+    assert_ok(restride_run(operation,
+                           &(restride_options){1, rsd_default_options.max_isa, .tuning = NULL}));
     return (size_t)heap.peak;
 }
 

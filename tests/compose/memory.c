@@ -43,9 +43,14 @@ void make_dense(restride_tensor *tensor)
 static void lay_out(restride_tensor *tensor, bool is_row_major, int64_t gap, unsigned features)
 {
     make_dense(tensor);
+    for (int k = 0; k < tensor->rank && element_count(tensor) == 0; k++)
+        tensor->offset = tensor->strides[k] = ONE_OF(0, INT64_MIN, INT64_MAX);
     if (element_count(tensor) == 0 || tensor->rank == 0)
         return;
     tensor->strides[0] += gap;
+    for (int k = 0; k < tensor->rank; k++)
+        if (tensor->sizes[k] == 1 && one_in(8))
+            tensor->strides[k] = one_in(2) ? INT64_MIN : INT64_MAX;
     if (!is_row_major)
         random_strides(SOME_SEED, tensor, features);
     settle(tensor);
@@ -198,7 +203,7 @@ static void move_home(restride_tensor *src, const int64_t *start)
     if (home.elem_size != src->elem_size || home.rank != src->rank || element_count(src) == 0)
         return;
     for (int k = 0; k < src->rank; k++) {
-        if (start[k] < 0 || start[k] > home.sizes[k] - src->sizes[k])
+        if (start[k] < 0 || start[k] > home.sizes[k] - src->sizes[k] || element_count(&home) == 0)
             return;
         home.offset += start[k] * home.strides[k];
         home.sizes[k] = src->sizes[k];
@@ -256,6 +261,10 @@ void place_operands(void)
         move_some_sources_home();
     if (trial.overlap == HOLDS_ARGUMENTS)
         move_an_argument();
+    FOR_EACH_TENSOR(tensor, side) {
+        if (element_count(tensor) == 0)
+            tensor->data = NULL;
+    }
 }
 
 void free_buffers(void)

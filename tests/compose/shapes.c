@@ -64,6 +64,11 @@ static restride_tensor any_shape(void)
         shape.sizes[k] -= shape.sizes[k] > 1 && shape.sizes[k] % 2;
     if (one_in(50))
         shape.sizes[between(0, shape.rank - 1)] = 0;
+    for (int64_t ones = one_in(30) ? between(1, 48) : 0; ones > 0; ones--) {
+        const int at = (int)between(0, shape.rank++);
+        shape.sizes[shape.rank - 1] = shape.sizes[at];
+        shape.sizes[at] = 1;
+    }
     if (one_in(100) && !is_indexed() && !has_list())
         shape.rank = 0;
     return shape;

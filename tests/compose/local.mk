@@ -12,7 +12,9 @@ tests_compose_libtrial_la_SOURCES = \
     tests/compose/ways.c
 COMPOSE_TEST_LIBS = tests/compose/libtrial.la $(CONVERT_TEST_LIBS)
 
-compose_tests = tests/compose/cases tests/compose/errors tests/compose/frugality tests/compose/random
+compose_tests = \
+    tests/compose/cases tests/compose/decisions tests/compose/errors tests/compose/frugality \
+    tests/compose/random
 check_PROGRAMS += $(compose_tests)
 TESTS += $(compose_tests)
 
@@ -20,6 +22,8 @@ tests_compose_cases_LDADD = $(API_TEST_LIBS)
 tests_compose_errors_LDADD = $(API_TEST_LIBS)
 
 # --wrap lets them see what the library allocates, and what the solvers choose.
+tests_compose_decisions_LDADD = $(API_TEST_LIBS)
+tests_compose_decisions_LDFLAGS = -Wl,--wrap=rsd_run_phases
 tests_compose_frugality_LDADD = $(API_TEST_LIBS)
 tests_compose_frugality_LDFLAGS = -Wl,--wrap=malloc,--wrap=free
 tests_compose_random_SOURCES = tests/compose/random.c tests/compose/routes.c tests/compose/routes.h

@@ -61,7 +61,7 @@ static void lay_out_freely(void)
 {
     const bool is_dense = trial.overlap == IN_PLACE && !one_in(4),
                repeats = trial.overlap == OVERLAPS_ITSELF;
-    const bool is_plain = one_in(2) && !repeats;
+    const bool is_plain = one_in(3) && !repeats;
     const unsigned features[] = {is_dense  ? 0
                                  : repeats ? GAPS | OVERLAPS
                                            : GAPS,
@@ -75,7 +75,7 @@ static void lay_out_freely(void)
         if (trial.are_alike && tensor > trial.tensors[side])
             *tensor = *trial.tensors[side];
         else
-            lay_out(tensor, is_plain || one_in(3), gaps[side], features[side]);
+            lay_out(tensor, is_plain || one_in(2), gaps[side], features[side]);
     }
 }
 

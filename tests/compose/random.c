@@ -60,9 +60,10 @@ static void more_in_place(void **state)
 {
     (void)state;
     seed = test_seed(18);
-    for (int cases = scaled_cases(900); cases > 0; cases--)
+    for (int cases = scaled_cases(1100); cases > 0; cases--)
         check_one((restride_operation_kind)ONE_OF(RESTRIDE_OPERATION_COPY, RESTRIDE_OPERATION_COPY,
-                                                  RESTRIDE_OPERATION_PAD, RESTRIDE_OPERATION_TAKE),
+                                                  RESTRIDE_OPERATION_PAD, RESTRIDE_OPERATION_TAKE,
+                                                  RESTRIDE_OPERATION_TAKE),
                   one_in(4) ? (enum change)between(0, CHANGES - 1) : KEEPS_BITS, IN_PLACE,
                   &tiny_tuning);
 }

@@ -123,10 +123,21 @@ static void draw_pad(restride_tensor *dst, restride_tensor *src)
 /* Operands of one size, or runs of such among others, or of any sizes. Returns how many. */
 static int draw_list(restride_tensor *parts, restride_tensor *whole)
 {
+    const bool is_stack = one_in(4); /* of rows that are long enough to stream */
+
+    if (is_stack) {
+        whole->rank = 3;
+        whole->sizes[0] = between(9, 16);
+        whole->sizes[1] = between(1, 2);
+        whole->sizes[2] = between(130, 260) / whole->sizes[1];
+        whole->elem_size = (size_t)ONE_OF(1, 2, 4);
+        trial.dim = 0;
+    }
+
     int64_t *const size = &whole->sizes[trial.dim];
-    const int64_t each = ONE_OF(1, 1, 1, 2, 3, 16), even_count = *size / each;
-    const bool is_even = even_count > 0 && even_count <= MOST_OPERANDS && !one_in(3);
-    const bool has_runs = is_even && one_in(4);
+    const int64_t each = is_stack ? 1 : ONE_OF(1, 1, 1, 2, 3, 16), even_count = *size / each;
+    const bool is_even = even_count > 0 && even_count <= MOST_OPERANDS && (is_stack || !one_in(3));
+    const bool has_runs = is_even && !is_stack && one_in(4);
     const int count = (int)(is_even ? even_count : ONE_OF(1, 2, 2, 3, 4, 7, 12, 40, 140));
     int64_t left = *size;
 

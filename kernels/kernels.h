@@ -129,10 +129,10 @@ struct rsd_mover {
 };
 
 /* What a transposer asks of the side that has few cells to a run. */
-enum rsd_packing {
-    RSD_PACKED_NEITHER,
-    RSD_PACKED_SRC, /* each row starts where the last one ends, so the source is one run */
-    RSD_PACKED_DST  /* each column does, so the destination is */
+enum rsd_interleaving {
+    RSD_INTERLEAVED_NEITHER,
+    RSD_INTERLEAVED_SRC, /* each row starts where the last one ends, so the source is one run */
+    RSD_INTERLEAVED_DST  /* each column does, so the destination is */
 };
 
 /* Along an axis of this many blocks of a line, a transposer spends one more to align the rest. */
@@ -148,13 +148,13 @@ enum rsd_block_walk {
 /* Copies blocks of cells. The rows' cells are adjacent in the destination, and the columns' in the
  * source. It takes any extents from `rows` and `columns` on. */
 struct rsd_transposer {
-    struct rsd_kernel kernel, tabled; /* one with a packed side lacks the second */
+    struct rsd_kernel kernel, tabled; /* one with a interleaved side lacks the second */
     uint8_t cell, rows, columns;
     bool looks_up; /* it needs a struct rsd_pixel_lookup */
     enum rsd_block_walk walk;
-    enum rsd_packing packed;
-    uint8_t most_packed; /* and on a packed side, up to this many */
-    int cost;            /* of a block */
+    enum rsd_interleaving interleaved;
+    uint8_t most_interleaved; /* and on a interleaved side, up to this many */
+    int cost;                 /* of a block */
 };
 
 /* A kernel for patterns of these counts. With 0 and 0 it takes any, and is slower. */

@@ -3,8 +3,8 @@
 /* Cell i of output vector `out`, as an index into the cells of all the input vectors. */
 INLINE int source_cell(int out, int i, int channels, int cells, bool joining)
 {
-    const int packed = out * cells + i;
-    return joining ? packed % channels * cells + packed / channels : i * channels + out;
+    const int interleaved = out * cells + i;
+    return joining ? interleaved % channels * cells + interleaved / channels : i * channels + out;
 }
 
 INLINE vec permute_cells(vec first, vec second, vec indices, int cell)
@@ -47,7 +47,7 @@ INLINE vec permute_channels(const vec *in, int out, int channels, int cell, bool
  * Without VBMI, bytes travel in 32-bit words. Four pixels are a *quad*: as many words as channels.
  * A quad of 2 or 4 words lies within a lane, so one lookup gives each word a single channel.
  */
-INLINE vec order_quads(vec packed, int channels, bool joining)
+INLINE vec order_quads(vec interleaved, int channels, bool joining)
 {
     const int quad = 4 * channels;
     lane indices = {0};
@@ -56,7 +56,7 @@ INLINE vec order_quads(vec packed, int channels, bool joining)
     for (int byte = 0; byte < RSD_LANE; byte++)
         indices[byte] = (uint8_t)(byte - byte % quad +
                                   source_cell(byte % quad / 4, byte % 4, channels, 4, joining));
-    return vec_lookup(packed, vec_repeat_lane(indices));
+    return vec_lookup(interleaved, vec_repeat_lane(indices));
 }
 
 /* A quad of 3 has its words in three vectors. Byte b of word w belongs to channel (w + b) % 3. */
@@ -89,17 +89,17 @@ INLINE vec order_third(vec v, int channel, bool joining)
 INLINE void vec_load_channels(vec *v, const char *from, int channels, int cell)
 {
     const bool by_quads = cell < VEC_PERMUTE_GRANULE;
-    vec packed[4], split[4];
+    vec interleaved[4], split[4];
 
     UNROLLED
     for (int c = 0; c < channels; c++) {
-        packed[c] = vec_load(from + (ptrdiff_t)c * VEC_BYTES);
+        interleaved[c] = vec_load(from + (ptrdiff_t)c * VEC_BYTES);
         if (by_quads && channels != 3)
-            packed[c] = order_quads(packed[c], channels, false);
+            interleaved[c] = order_quads(interleaved[c], channels, false);
     }
     UNROLLED
     for (int c = 0; c < channels; c++)
-        v[c] = split[c] = permute_channels(packed, c, channels, by_quads ? 4 : cell, false);
+        v[c] = split[c] = permute_channels(interleaved, c, channels, by_quads ? 4 : cell, false);
     if (!by_quads || channels != 3)
         return;
     UNROLLED
@@ -123,8 +123,9 @@ INLINE void vec_store_channels(char *to, const vec *v, int channels, int cell)
     }
     UNROLLED
     for (int c = 0; c < channels; c++) {
-        const vec packed = permute_channels(v, c, channels, by_quads ? 4 : cell, true);
-        vec_store(to + (ptrdiff_t)c * VEC_BYTES,
-                  by_quads && channels != 3 ? order_quads(packed, channels, true) : packed);
+        const vec interleaved = permute_channels(v, c, channels, by_quads ? 4 : cell, true);
+        vec_store(to + (ptrdiff_t)c * VEC_BYTES, by_quads && channels != 3
+                                                     ? order_quads(interleaved, channels, true)
+                                                     : interleaved);
     }
 }

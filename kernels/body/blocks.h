@@ -128,6 +128,17 @@ INLINE void transpose_wide(struct block b, int cell, int rows)
     store_wide(b.columns, v, cell, rows);
 }
 
+/* Each lane from row `index` of its own rows. Call it as start_of(). */
+INLINE vec load_lanes(struct starts *lane_rows, int index)
+{
+    lane lanes[LANES_PER_VECTOR];
+
+    UNROLLED
+    for (int l = 0; l < LANES_PER_VECTOR; l++)
+        lanes[l] = lane_load(start_of(&lane_rows[l], index), RSD_LANE);
+    return vec_from_lanes(lanes);
+}
+
 /* Leaves a column in each vector. */
 INLINE void load_tall(vec *v, struct starts rows, int cell, int columns)
 {
@@ -248,13 +259,8 @@ INLINE void transpose_pixels(struct block b, int cell, const struct held_lookup 
             lane_rows[l].base = moved(lane_rows[l].base, half * lookup->second_load);
         }
         UNROLLED
-        for (int i = 0; i < side; i++) {
-            lane lanes[LANES_PER_VECTOR];
-            UNROLLED
-            for (int l = 0; l < LANES_PER_VECTOR; l++)
-                lanes[l] = lane_load(start_of(&lane_rows[l], i), RSD_LANE);
-            v[i] = vec_lookup(vec_from_lanes(lanes), lookup->indices[half]);
-        }
+        for (int i = 0; i < side; i++)
+            v[i] = vec_lookup(load_lanes(lane_rows, i), lookup->indices[half]);
         transpose_in_lanes(v, side, side, PADDED(cell));
         if (cell % 3 == 0 && __builtin_expect(may_overhang, 1)) {
             UNROLLED

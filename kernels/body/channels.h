@@ -1,29 +1,29 @@
 /*
- * Transposes between planes and a few packed channels, with whole vectors on both sides. Include it
- * after vec_load_channels() and vec_store_channels().
+ * Transposes between planes and a few interleaved channels, with whole vectors on both sides.
+ * Include it after vec_load_channels() and vec_store_channels().
  */
 #include "kernels/body/grid.h"
 
 struct channel_kind {
     int cell, channels;
-    enum rsd_packing packed;
+    enum rsd_interleaving interleaved;
 };
 
 /* From cell `at` on. `planes` has where each channel's starts. */
 INLINE void regroup_block(char *to, const char *from, const int64_t *planes, int64_t at,
                           struct channel_kind kind)
 {
-    const int64_t in_plane = at * kind.cell, packed = in_plane * kind.channels;
+    const int64_t in_plane = at * kind.cell, interleaved = in_plane * kind.channels;
     vec v[RSD_MOST_CHANNELS];
 
-    if (kind.packed == RSD_PACKED_DST) {
+    if (kind.interleaved == RSD_INTERLEAVED_DST) {
         UNROLLED
         for (int c = 0; c < kind.channels; c++)
             v[c] = vec_load(moved(from + in_plane, planes[c]));
-        vec_store_channels(to + packed, v, kind.channels, kind.cell);
+        vec_store_channels(to + interleaved, v, kind.channels, kind.cell);
         return;
     }
-    vec_load_channels(v, from + packed, kind.channels, kind.cell);
+    vec_load_channels(v, from + interleaved, kind.channels, kind.cell);
     UNROLLED
     for (int c = 0; c < kind.channels; c++)
         vec_store(moved(to + in_plane, planes[c]), v[c]);
@@ -32,11 +32,13 @@ INLINE void regroup_block(char *to, const char *from, const int64_t *planes, int
 INLINE void regroup(char *dst, const char *src, const struct rsd_grid *grid,
                     struct channel_kind kind)
 {
-    const int64_t pitch = kind.packed == RSD_PACKED_SRC ? grid->columns.dst : grid->rows.src;
-    const int64_t cells = kind.packed == RSD_PACKED_SRC ? grid->rows.extent : grid->columns.extent;
+    const int64_t pitch =
+        kind.interleaved == RSD_INTERLEAVED_SRC ? grid->columns.dst : grid->rows.src;
+    const int64_t cells =
+        kind.interleaved == RSD_INTERLEAVED_SRC ? grid->rows.extent : grid->columns.extent;
     const int64_t block = VEC_BYTES / kind.cell, last = cells - block;
     const int64_t *const table =
-        kind.packed == RSD_PACKED_SRC ? grid->column_table : grid->row_table;
+        kind.interleaved == RSD_INTERLEAVED_SRC ? grid->column_table : grid->row_table;
     int64_t planes[RSD_MOST_CHANNELS] = {0};
 
     UNROLLED
@@ -54,17 +56,17 @@ INLINE void regroup(char *dst, const char *src, const struct rsd_grid *grid,
 
 /* For lists of each(name of the split, name of the join, cell, channels). */
 #define CHANNEL_KERNELS(split, join, cell, channels)                                               \
-    KERNEL(split, regroup, (struct channel_kind){cell, channels, RSD_PACKED_SRC})                  \
-    KERNEL(join, regroup, (struct channel_kind){cell, channels, RSD_PACKED_DST})
+    KERNEL(split, regroup, (struct channel_kind){cell, channels, RSD_INTERLEAVED_SRC})             \
+    KERNEL(join, regroup, (struct channel_kind){cell, channels, RSD_INTERLEAVED_DST})
 
 /* clang-format off */
 #define CHANNEL_FIELDS(name, size, channels, side)                                                 \
-    .kernel = NAMED(name), .cell = (size), .packed = (side), .most_packed = (channels),            \
+    .kernel = NAMED(name), .cell = (size), .interleaved = (side), .most_interleaved = (channels),  \
     .cost = 2 + (channels) * (2 * VEC_ACCESS_COST + ((channels) > 4 ? 3 : 1) * VEC_ZIP_COST)
 #define CHANNEL_TRANSPOSERS(split, join, size, channels)                                           \
-    {CHANNEL_FIELDS(split, size, channels, RSD_PACKED_SRC),                                        \
+    {CHANNEL_FIELDS(split, size, channels, RSD_INTERLEAVED_SRC),                                   \
      .rows = VEC_BYTES / (size), .columns = (channels)},                                           \
-    {CHANNEL_FIELDS(join, size, channels, RSD_PACKED_DST),                                         \
+    {CHANNEL_FIELDS(join, size, channels, RSD_INTERLEAVED_DST),                                    \
      .rows = (channels), .columns = VEC_BYTES / (size)},
 
 #define BYTE_CHANNELS(each)                                                                        \

@@ -85,6 +85,12 @@ INLINE int turns_of(struct block_kind kind)
     return RSD_LINE / PADDED(kind.cell) / (goes_along_rows(kind) ? kind.columns : kind.rows);
 }
 
+/* A block of whole lines never comes back to the lines that it crosses. */
+INLINE bool can_prefetch(struct block_kind kind)
+{
+    return !kind.tabled && kind.form != LINE;
+}
+
 /* Its first step is `shorter`, and each block prefetches `ahead` bytes on. Either may be 0, for
  * none. */
 INLINE void transpose_strip(struct block b, int64_t length, int64_t shorter, int64_t ahead,
@@ -93,7 +99,7 @@ INLINE void transpose_strip(struct block b, int64_t length, int64_t shorter, int
     const int block = goes_along_rows(kind) ? kind.rows : kind.columns;
 
     for (int64_t left = length - block;;) {
-        if (!kind.tabled && ahead) {
+        if (can_prefetch(kind) && ahead) {
             struct starts crossed = goes_along_rows(kind) ? b.rows : b.columns;
             crossed.base = moved(crossed.base, ahead);
             prefetch_starts(crossed, (block + turns_of(kind) - 1) / turns_of(kind));
@@ -128,7 +134,7 @@ INLINE void transpose_strips(struct block b, int64_t length, int64_t shorter,
 
     for (int64_t left = across - width, turn = 0;; narrower = 0, turn++) {
         int64_t ahead = 0;
-        if (!kind.tabled && grid->prefetches) /* near the end, for the strips after these */
+        if (can_prefetch(kind) && grid->prefetches) /* near the end, for the strips after these */
             ahead = lead + (turn & (turns_of(kind) - 1)) * (block / turns_of(kind)) * pitch +
                     (left * cell < RSD_LINE ? length * pitch - across * cell : 0);
         transpose_strip(b, length, shorter, ahead, kind, lookup);

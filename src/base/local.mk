@@ -2,6 +2,7 @@ libinternal_la_SOURCES += \
     src/base/arithmetic.h \
     src/base/caches.c src/base/caches.h \
     src/base/check.h \
+    src/base/clock.h \
     src/base/error.c src/base/error.h \
     src/base/machine.c src/base/machine.h \
     src/base/options.c src/base/options.h \

@@ -33,6 +33,7 @@ static void read_machine(void)
 {
     const char *const isa_name = getenv("RESTRIDE_ISA");
     const char *const verbose = getenv("RESTRIDE_VERBOSE");
+    const char *const race = getenv("RESTRIDE_RACE");
     const char *const tuning = getenv("RESTRIDE_TUNING");
     const char *const trace = getenv("RESTRIDE_TRACE");
     const struct rsd_cpu cpu = rsd_identify_cpu();
@@ -50,6 +51,7 @@ static void read_machine(void)
     if (tuning)
         rsd_override_tuning(&machine.tuning, tuning);
     machine.verbose = verbose && *verbose && strcmp(verbose, "0") != 0;
+    machine.races = !race || strcmp(race, "0") != 0;
     /* A set-user-ID program must not create a file that its caller names. */
     if (trace && *trace && getuid() == geteuid() && getgid() == getegid())
         machine.trace = strdup(trace);

@@ -13,6 +13,7 @@ struct rsd_machine {
     struct rsd_caches caches;
     struct rsd_tuning tuning; /* for those caches and this CPU, and then RESTRIDE_TUNING */
     bool verbose;
+    bool races;
     const char *trace; /* the file that RESTRIDE_TRACE names, or NULL */
 };
 

@@ -25,15 +25,16 @@ static const struct {
 } measured[] = {
     /* Zen 3 servers */
     {"AuthenticAMD", 25, 0x00, 0x0f,
-     "memcpy_from=1024G,scatter_from=12M,fronts=4,most_fronts=16,read_ahead=4K,read_run=1K"},
+     "memcpy_from=1024G,scatter_from=12M,read_streams=4,most_read_streams=16,read_ahead=4K,"
+     "read_run=1K"},
     /* Zen 4 and Zen 5 servers */
     {"AuthenticAMD", 25, 0x10, 0x1f, "scatter_from=12M,read_run=64"},
     {"AuthenticAMD", 26, 0x00, 0x1f, "scatter_from=12M,read_run=64"},
     /* Skylake-SP, whose model is also Cascade Lake's */
-    {"GenuineIntel", 6, 0x55, 0x55, "scatter_from=5M,far_panel=8K,fronts=4,head_start=512"},
+    {"GenuineIntel", 6, 0x55, 0x55, "scatter_from=5M,far_panel=8K,read_streams=4,head_start=512"},
     /* Emerald Rapids */
     {"GenuineIntel", 6, 0xcf, 0xcf,
-     "scatter_from=3M,far_panel=2K,crowded_reads=1M,fronts=2,read_run=1K"},
+     "scatter_from=3M,far_panel=2K,conflict_reads=1M,read_streams=2,read_run=1K"},
 };
 
 static int64_t *field_of(struct rsd_tuning *tuning, const struct value *value)
@@ -97,11 +98,11 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
         .scatter_from = last_level < caches->last_level ? 4 << 20 : last_level * 3 / 8,
         .far_panel = 4096,
         .far_run = 256,
-        .crowded_run = 512,
-        .crowded_reads = INT64_MAX,
-        .fronts = 1,
-        .most_fronts = 256,
-        .front_gap = caches->l1 / 2,
+        .conflict_run = 512,
+        .conflict_reads = INT64_MAX,
+        .read_streams = 1,
+        .most_read_streams = 256,
+        .read_stream_gap = caches->l1 / 2,
         .read_ahead = 8192,
         .read_run = 2048,
         .head_start = 1536,

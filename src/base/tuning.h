@@ -10,28 +10,28 @@
 
 /*
  * As each(name, least, most). docs/tuning.md says what each one does. All are in bytes, but for
- * `fronts`, `most_fronts` and `carries`.
+ * `read_streams`, `most_read_streams` and `carries`.
  */
 /* clang-format off */
 #define RSD_TUNING_VALUES(each)                                                                    \
-    each(thread_share,    64, 1 << 30)                                                             \
-    each(near_panel,      64, 1 << 20)                                                             \
-    each(near_run,        16, 1 << 12)                                                             \
-    each(memcpy_from,     64, INT64_C(1) << 40)                                                    \
-    each(stream_from,     64, INT64_C(1) << 40)                                                    \
-    each(scatter_from,    64, INT64_C(1) << 40)                                                    \
-    each(far_panel,       64, 1 << 14)                                                             \
-    each(far_run,         64, 1 << 12)                                                             \
-    each(crowded_run,     64, 1 << 12)                                                             \
-    each(crowded_reads,   64, INT64_C(1) << 40)                                                    \
-    each(fronts,          1,  32)                                                                  \
-    each(most_fronts,     1,  256)                                                                 \
-    each(front_gap,       64, 1 << 24)                                                             \
-    each(read_ahead,      0,  1 << 16)                                                             \
-    each(read_run,        64, 1 << 14)                                                             \
-    each(head_start,      0,  1 << 12)                                                             \
-    each(depot,           512, 512 << 10)                                                          \
-    each(carries,         16, 4096)
+    each(thread_share,      64,  1 << 30)                                                          \
+    each(near_panel,        64,  1 << 20)                                                          \
+    each(near_run,          16,  1 << 12)                                                          \
+    each(memcpy_from,       64,  INT64_C(1) << 40)                                                 \
+    each(stream_from,       64,  INT64_C(1) << 40)                                                 \
+    each(scatter_from,      64,  INT64_C(1) << 40)                                                 \
+    each(far_panel,         64,  1 << 14)                                                          \
+    each(far_run,           64,  1 << 12)                                                          \
+    each(conflict_run,      64,  1 << 12)                                                          \
+    each(conflict_reads,    64,  INT64_C(1) << 40)                                                 \
+    each(read_streams,      1,   32)                                                               \
+    each(most_read_streams, 1,   256)                                                              \
+    each(read_stream_gap,   64,  1 << 24)                                                          \
+    each(read_ahead,        0,   1 << 16)                                                          \
+    each(read_run,          64,  1 << 14)                                                          \
+    each(head_start,        0,   1 << 12)                                                          \
+    each(depot,             512, 512 << 10)                                                        \
+    each(carries,           16,  4096)
 /* clang-format on */
 
 struct rsd_tuning {
@@ -57,9 +57,10 @@ enum rsd_candidate {
     RSD_WHOLE_LINES,
     RSD_DIAGONALS,
     RSD_PANELS,
-    /* For one that is streamed. */
+    /* For one that is streamed: through the depot, or else with runs of three lengths. */
     RSD_DEPOT,
-    RSD_NO_DEPOT,
+    RSD_SHORT_RUNS,
+    RSD_MEDIUM_RUNS,
     RSD_LONG_RUNS,
     RSD_CANDIDATES
 };
@@ -68,7 +69,7 @@ enum rsd_candidate {
 struct rsd_target {
     enum rsd_isa isa;
     const struct rsd_tuning *tuning;
-    enum rsd_candidate candidate; /* one that does not apply is as RSD_CHEAPEST */
+    enum rsd_candidate candidate; /* RSD_CHEAPEST, or one that its schedule lists */
 };
 
 /* The default for these caches, and then what was measured for the CPU's family, if anything. */
@@ -76,8 +77,8 @@ struct rsd_tuning rsd_tuning_for(const struct rsd_caches *caches, const struct r
 
 #define RSD_TUNING_SEPARATORS ", \t\r\n"
 
-/* Applies text such as "fronts=4,depot=128K". A value is brought within its range. An item that is
- * no known name with a number is skipped; the first such is returned, or else NULL. */
+/* Applies text such as "read_streams=4,depot=128K". A value is brought within its range. An item
+ * that is no known name with a number is skipped; the first such is returned, or else NULL. */
 const char *rsd_override_tuning(struct rsd_tuning *tuning, const char *text);
 
 #endif

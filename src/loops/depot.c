@@ -31,11 +31,12 @@ static int next_tile(struct cursor *cursor)
 }
 
 static void start_cursor(struct cursor *cursor, const struct rsd_sweep *sweep,
-                         const struct rsd_tiling *tiles, const int64_t *strip, struct rsd_part part)
+                         const struct rsd_tiling *tiles, const int64_t *section,
+                         struct rsd_part part)
 {
     cursor->sweep = sweep;
     cursor->panels.box_has_changed = true;
-    cursor->tiles_left = rsd_start_walk(&cursor->tiles, tiles, strip, part);
+    cursor->tiles_left = rsd_start_walk(&cursor->tiles, tiles, section, part);
     start_tile(cursor);
 }
 
@@ -76,15 +77,15 @@ static inline int run_panel(struct rsd_worker *worker, char *dst, const char *sr
 }
 
 void rsd_run_through_depot(struct rsd_worker *worker, char *dst, const char *src,
-                           const struct rsd_region *region, const int64_t *strip,
+                           const struct rsd_region *region, const int64_t *section,
                            struct rsd_part part, struct rsd_workspace *workspace)
 {
     struct cursor ahead, fill, drain;
     struct rsd_fitted_route fill_route = {0}, drain_route = {0};
 
-    start_cursor(&ahead, region->fill, &region->tiles, strip, part);
-    start_cursor(&fill, region->fill, &region->tiles, strip, part);
-    start_cursor(&drain, region->drain, &region->tiles, strip, part);
+    start_cursor(&ahead, region->fill, &region->tiles, section, part);
+    start_cursor(&fill, region->fill, &region->tiles, section, part);
+    start_cursor(&drain, region->drain, &region->tiles, section, part);
     worker->readable = (uintptr_t)workspace->depot;
     worker->readable_size = sizeof workspace->depot;
     worker->stream.prefetches = (struct rsd_prefetches){0};

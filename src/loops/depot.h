@@ -1,4 +1,4 @@
-/* Takes the tiles of a strip through the depot. */
+/* Takes the tiles of a section through the depot. */
 #ifndef RSD_LOOPS_DEPOT_H
 #define RSD_LOOPS_DEPOT_H
 
@@ -7,7 +7,7 @@
 #include "src/loops/workspace.h"
 
 void rsd_run_through_depot(struct rsd_worker *worker, char *dst, const char *src,
-                           const struct rsd_region *region, const int64_t *strip,
+                           const struct rsd_region *region, const int64_t *section,
                            struct rsd_part part, struct rsd_workspace *workspace);
 
 #endif

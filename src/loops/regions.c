@@ -1,15 +1,15 @@
-/* One thread's part of a job: regions, and their strips. */
+/* One thread's part of a job: regions, and their sections. */
 #include "src/loops/depot.h"
 #include "src/loops/sweep.h"
 
 /* For a thread that has no depot. Apart, so that those that have one do not pay for its frame. */
 __attribute__((noinline)) static void sweep_tiles(struct rsd_worker *worker, char *dst,
                                                   const char *src, const struct rsd_region *region,
-                                                  const int64_t *strip, struct rsd_part part)
+                                                  const int64_t *section, struct rsd_part part)
 {
     struct rsd_walk tiles;
 
-    for (int64_t left = rsd_start_walk(&tiles, &region->tiles, strip, part); left > 0;
+    for (int64_t left = rsd_start_walk(&tiles, &region->tiles, section, part); left > 0;
          left--, rsd_walk_on(&tiles, 1))
         rsd_run_sweep(worker, dst + tiles.at.dst, src + tiles.at.src, region->sweep, tiles.box,
                       RSD_WHOLE);
@@ -19,21 +19,21 @@ static void run_region(struct rsd_worker *worker, const struct rsd_region *regio
                        struct rsd_part part, struct rsd_workspace *workspace)
 {
     const struct rsd_reach reach = worker->job->schedule->src;
-    struct rsd_walk strips;
+    struct rsd_walk sections;
 
     worker->readable = (uintptr_t)(worker->job->src + reach.low);
     worker->readable_size = (uintptr_t)reach.size;
-    for (int64_t left = rsd_start_walk(&strips, &region->strips, rsd_fixed_box, RSD_WHOLE);
-         left > 0; left--, rsd_walk_on(&strips, 1)) {
-        char *const dst = worker->job->dst + (region->origin.dst + strips.at.dst);
-        const char *const src = worker->job->src + (region->origin.src + strips.at.src);
+    for (int64_t left = rsd_start_walk(&sections, &region->sections, rsd_fixed_box, RSD_WHOLE);
+         left > 0; left--, rsd_walk_on(&sections, 1)) {
+        char *const dst = worker->job->dst + (region->origin.dst + sections.at.dst);
+        const char *const src = worker->job->src + (region->origin.src + sections.at.src);
         worker->stream.next = 0;
         if (region->fill && workspace)
-            rsd_run_through_depot(worker, dst, src, region, strips.box, part, workspace);
+            rsd_run_through_depot(worker, dst, src, region, sections.box, part, workspace);
         else if (region->fill)
-            sweep_tiles(worker, dst, src, region, strips.box, part);
+            sweep_tiles(worker, dst, src, region, sections.box, part);
         else
-            rsd_run_sweep(worker, dst, src, region->sweep, strips.box, part);
+            rsd_run_sweep(worker, dst, src, region->sweep, sections.box, part);
     }
 }
 

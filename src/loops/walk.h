@@ -1,4 +1,4 @@
-/* Steps through the boxes of a tiling: strips, tiles or panels. */
+/* Steps through the boxes of a tiling: sections, tiles or panels. */
 #ifndef RSD_LOOPS_WALK_H
 #define RSD_LOOPS_WALK_H
 

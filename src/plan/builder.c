@@ -178,6 +178,8 @@ const struct rsd_schedule *rsd_build_schedule(struct rsd_builder *builder,
     memcpy(planned->axes, nest->axes, axes_size);
     builder->planned = planned;
     builder->plan->is_estimate |= planned->schedule.is_estimate;
+    builder->plan->candidate = target.candidate;
+    builder->plan->candidates |= planned->schedule.candidates;
     builder->plan->wants_workspace |= planned->schedule.wants_workspace;
     return &planned->schedule;
 }

@@ -34,7 +34,7 @@ plan_nest(struct rsd_key key, const struct rsd_nest *nest, const restride_option
     loops.origin = (struct rsd_offset){0, 0};
     rsd_describe_transfer(&transfer, &loops);
     rsd_plan_schedule(schedule, &arena, &transfer, rsd_options_target(options), effort);
-    rsd_remember(RSD_SCHEDULES, schedule, schedule->is_estimate, &arena);
+    rsd_remember(RSD_SCHEDULES, schedule, rsd_lease_of(schedule->is_estimate), &arena);
     return schedule;
 }
 

@@ -104,6 +104,11 @@ struct rsd_plan {
         const struct rsd_element *element; /* NULL if the schedule needs at most the conversion */
     } shortcut;
 
+    /* Not NULL while the plan, which is then one thread's own, stands for those in a race. */
+    struct rsd_race *race;
+    enum rsd_candidate candidate; /* that it was made with */
+    unsigned candidates;          /* bit set: others that apply to its schedules */
+
     const struct rsd_phase *phases;
     const char *method;                  /* if the sides overlap, what stands for the kernels */
     const struct rsd_streamer *streamer; /* or NULL, if no node uses the context's stream */

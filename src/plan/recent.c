@@ -5,8 +5,7 @@
 #include <sys/mman.h>
 
 enum {
-    ESTIMATED_RUNS = 2, /* after so many more, a layout is worth planning with care */
-    MOST_WORDS = 4096,  /* of a key */
+    MOST_WORDS = 4096, /* of a key */
     PLAN_BYTES = 384 << 10,
     SCHEDULE_BYTES = 96 << 10
 };
@@ -72,7 +71,9 @@ static char *memory_of(enum rsd_shelf shelf)
 bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_shelf which,
                     struct rsd_key *key)
 {
-    *effort = rsd_find_entry(rsd_buckets(which), key) ? RSD_THOROUGH : RSD_ESTIMATE;
+    const struct rsd_entry *const expired = rsd_find_entry(rsd_buckets(which), key);
+
+    *effort = expired ? expired->lease.then : RSD_ESTIMATE;
     if ((which == RSD_PLANS && holds > 0) || (!this_threads && !map_store()))
         return false;
 
@@ -93,7 +94,7 @@ bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_s
     return true;
 }
 
-void rsd_remember(enum rsd_shelf which, const void *value, bool is_estimate,
+void rsd_remember(enum rsd_shelf which, const void *value, struct rsd_lease lease,
                   const struct rsd_arena *arena)
 {
     struct shelf *const shelf = &this_threads->shelves[which];
@@ -102,7 +103,7 @@ void rsd_remember(enum rsd_shelf which, const void *value, bool is_estimate,
 
     entry->next = *bucket;
     entry->value = value;
-    entry->runs_left = is_estimate ? ESTIMATED_RUNS : -1;
+    entry->lease = lease;
     *bucket = entry;
     shelf->used = (size_t)(arena->next - memory_of(which));
 }

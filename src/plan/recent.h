@@ -8,12 +8,24 @@
 /* A running plan may ask for schedules, so making room for those must not drop a plan. */
 enum rsd_shelf { RSD_PLANS, RSD_SCHEDULES };
 
+/* For how many more runs an entry is good, or -1 for all, and how hard to try after those. */
+struct rsd_lease {
+    int runs;
+    enum rsd_effort then;
+};
+
+/* After a few runs, a layout is worth planning with care. */
+static inline struct rsd_lease rsd_lease_of(bool is_estimate)
+{
+    return (struct rsd_lease){is_estimate ? 2 : -1, RSD_THOROUGH};
+}
+
 struct rsd_entry {
     struct rsd_entry *next;
     const void *value;
     uint64_t hash;
     int length;
-    int runs_left; /* of an estimate; or -1, for no limit */
+    struct rsd_lease lease;
     int64_t words[];
 };
 
@@ -46,13 +58,13 @@ static inline struct rsd_key rsd_key_of(struct rsd_entry *entry)
     return (struct rsd_key){.pass = RSD_COMPARING, .words = entry ? entry->words : NULL};
 }
 
-/* Its value, or NULL if the keys differ, or if it is an estimate that has had its runs. */
+/* Its value, or NULL if the keys differ, or if its lease has run out. */
 static inline const void *rsd_use_entry(struct rsd_entry *entry, const struct rsd_key *compared)
 {
-    if (compared->differs || entry->runs_left == 0)
+    if (compared->differs || entry->lease.runs == 0)
         return NULL;
-    if (entry->runs_left > 0)
-        entry->runs_left--;
+    if (entry->lease.runs > 0)
+        entry->lease.runs--;
     return entry->value;
 }
 
@@ -63,7 +75,7 @@ bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_s
                     struct rsd_key *key);
 
 /* Keeps `value`, and what was taken from the last arena, under the key that was stored. */
-void rsd_remember(enum rsd_shelf shelf, const void *value, bool is_estimate,
+void rsd_remember(enum rsd_shelf shelf, const void *value, struct rsd_lease lease,
                   const struct rsd_arena *arena);
 
 /* While a plan waits for the user's allocator, that may call the library too. Between a call with

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "src/base/arithmetic.h"
+#include "src/base/clock.h"
 #include "src/base/error.h"
 #include "src/memory/allocation.h"
 #include "src/plan/recent.h"
@@ -132,29 +132,22 @@ __attribute__((noinline)) static restride_status run_with_scratch(int *threads, 
     return RESTRIDE_OK;
 }
 
-static double microseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
-}
-
 /* Apart for its frame too. */
-__attribute__((noinline)) static void report(const struct job *job, int threads, double start)
+__attribute__((noinline)) static void report(const struct job *job, int threads, int64_t start)
 {
     static const char *const classes[] = {"contiguous", "inner-contiguous", "general"};
-    const double time = microseconds() - start;
+    const double time = (double)(rsd_nanoseconds() - start) * 1e-3;
     restride_tensor tensors[2];
     const struct rsd_problem problem = rsd_in_whole_elements(tensors, job->problem);
 
     fprintf(stderr,
             "restride: class=%s kernel=%s isa=%s threads=%d bytes=%" PRId64
-            " time=%.3fus operation=%s\n",
+            " time=%.3fus operation=%s%s%s\n",
             classes[rsd_classify(job->problem)], rsd_name_plan(job->plan).text,
             rsd_isa_name(rsd_options_isa(problem.options)), threads,
             rsd_bytes_of(&problem, RSD_DST, rsd_element_count(rsd_scaled(&problem))), time,
-            rsd_operation_name(&problem));
+            rsd_operation_name(&problem), job->plan->candidates ? " candidate=" : "",
+            job->plan->candidates ? rsd_candidate_name(job->plan->candidate) : "");
 }
 
 restride_status rsd_refuse_overlapping_part(void)
@@ -168,7 +161,7 @@ restride_status rsd_run_phases(const struct rsd_problem *problem, const struct r
                                struct rsd_part part)
 {
     const bool reports = rsd_machine()->verbose && part.index == 0;
-    const double start = reports ? microseconds() : 0;
+    const int64_t start = reports ? rsd_nanoseconds() : 0;
     const struct job job = {problem, plan, plan->phases ? plan->phases->node : NULL, NULL,
                             part.count == 0};
     int threads = part.count > 0 ? part.count : 1;

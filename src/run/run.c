@@ -8,6 +8,7 @@
 #include "src/problem/check.h"
 #include "src/problem/operands.h"
 #include "src/run/phases.h"
+#include "src/run/race.h"
 #include "src/solve/solve.h"
 #include "src/trace/trace.h"
 
@@ -73,8 +74,13 @@ static restride_status solve_and_run(const struct rsd_problem *problem, struct r
 
     rsd_start_plan(&builder, arena, problem->options, is_one_part(part) ? RSD_THOROUGH : effort);
     RSD_TRY(rsd_solve(&builder, problem));
+    if (may_keep && !builder.chunks && builder.effort == RSD_RACE)
+        rsd_start_race(&builder, problem);
     if (may_keep && !builder.chunks)
-        rsd_remember(RSD_PLANS, builder.plan, builder.plan->is_estimate, &builder.arena);
+        rsd_remember(RSD_PLANS, builder.plan,
+                     is_one_part(part) ? rsd_lease_of(false)
+                                       : rsd_lease_before_race(&builder, problem),
+                     &builder.arena);
     if (rsd_machine()->trace && !problem->conversion)
         rsd_trace(problem, NULL);
 
@@ -186,6 +192,8 @@ static restride_status check_and_run(struct rsd_problem *problem, const struct r
         return run_with_copied_arguments(problem, part);
     if (rsd_has_overlap(problem))
         return run_overlapping(problem, part);
+    if (plan && plan->race)
+        return rsd_run_in_race(problem, (struct rsd_plan *)plan);
     return plan ? rsd_run_phases(problem, plan, part) : plan_and_run(problem, part);
 }
 

@@ -5,9 +5,7 @@
 
 #include "src/loops/pass.h"
 #include "src/plan/element.h"
-
-/* As a part: all of the job, on as many threads as it is worth. */
-#define RSD_ALL_PARTS ((struct rsd_part){0, 0})
+#include "src/run/phases.h"
 
 /* `plan` is the problem's for operands that are apart. If it is NULL, the problem is unchecked. */
 restride_status rsd_run(struct rsd_problem *problem, const struct rsd_plan *plan,

@@ -2,11 +2,11 @@
 
 #include "src/base/arithmetic.h"
 #include "src/schedule/conflicts.h"
-#include "src/schedule/fronts.h"
 #include "src/schedule/near.h"
+#include "src/schedule/reads.h"
 
 enum {
-    BAND_FRONTS = 8, /* as many as a set of L1 holds */
+    BAND_STREAMS = 8, /* as many as a set of L1 holds */
     SHORTEST_SOURCE_RUN = 256,
     /* In a longer destination row, a few cells that go another way are lost in the noise. */
     LONG_ROW = 2048,
@@ -57,7 +57,7 @@ static int64_t wanted_run(const struct draft *d, int64_t max_volume)
     const struct rsd_axis *const columns = &nest->axes[order[column]];
     const int64_t room = max_volume * nest->axes[0].dst * rsd_abs(columns->src);
     const int64_t run =
-        columns->dst % RSD_CONFLICTING_PITCH == 0 ? tuning->crowded_run : tuning->far_run;
+        columns->dst % RSD_CONFLICTING_PITCH == 0 ? tuning->conflict_run : tuning->far_run;
     return rsd_min(run, rsd_max(room / SHORTEST_SOURCE_RUN, RSD_LINE));
 }
 
@@ -112,7 +112,7 @@ static void choose_panels(struct draft *d)
 
     start_with_band(d->drain_panel, d);
     rsd_grow_box(d->drain_panel, &d->drain, RSD_SRC, RSD_LANE, max_volume);
-    rsd_grow_box(d->drain_panel, &d->drain, RSD_DST, 2 * tuning->crowded_run, max_volume);
+    rsd_grow_box(d->drain_panel, &d->drain, RSD_DST, 2 * tuning->conflict_run, max_volume);
     rsd_grow_box(d->drain_panel, &d->drain, RSD_SRC, RSD_LINE, max_volume);
     const int64_t runs = rsd_footprint_of(d->drain_panel, &d->drain, RSD_SRC).count;
     rsd_grow_box(d->drain_panel, &d->drain, RSD_SRC, tuning->far_panel / runs, max_volume);
@@ -134,9 +134,9 @@ static int64_t plan_tiles(struct rsd_region *region, struct draft *d)
 {
     const int count = d->nest.count;
     const bool converts = d->planner->transfer->conversion;
-    int64_t least[RSD_MAX_AXES], most[RSD_MAX_AXES], edge[RSD_MAX_AXES], strip_edge[RSD_MAX_AXES];
+    int64_t least[RSD_MAX_AXES], most[RSD_MAX_AXES], edge[RSD_MAX_AXES], section_edge[RSD_MAX_AXES];
     uint8_t order[RSD_MAX_AXES];
-    struct rsd_nest strip;
+    struct rsd_nest section;
     int64_t cost = 0;
 
     lay_out_depot(d, d->tile);
@@ -149,11 +149,12 @@ static int64_t plan_tiles(struct rsd_region *region, struct draft *d)
     if (lay_out_depot(d, most) > RSD_TILE_BYTES)
         return -1;
 
-    rsd_nest_assign(&strip, &d->nest);
-    rsd_order_for_carries(order, &region->strips, &strip, strip_edge, d->tile, least, d->planner);
+    rsd_nest_assign(&section, &d->nest);
+    rsd_order_for_carries(order, &region->sections, &section, section_edge, d->tile, least,
+                          d->planner);
     region->origin = d->nest.origin;
     region->tiles = rsd_plan_tiling(
-        &(struct rsd_cutting){&strip, strip_edge, d->tile, least, order}, d->planner->arena);
+        &(struct rsd_cutting){&section, section_edge, d->tile, least, order}, d->planner->arena);
     region->fill = plan_half(
         &cost, &d->fill, edge, d->fill_panel,
         (struct rsd_sweep_kind){.converts = d->converts_first, .prefetches = true}, d->planner);
@@ -165,8 +166,8 @@ static int64_t plan_tiles(struct rsd_region *region, struct draft *d)
         return -1;
 
     for (int k = 0; k < count; k++)
-        strip.axes[k].extent = d->tile[k];
-    region->sweep = rsd_plan_near_sweep(&strip, edge, d->planner);
+        section.axes[k].extent = d->tile[k];
+    region->sweep = rsd_plan_near_sweep(&section, edge, d->planner);
     return cost;
 }
 
@@ -196,16 +197,19 @@ static int64_t plan_with_band(struct rsd_region *region, struct rsd_nest *remain
     return -1;
 }
 
-/* The most indices of an axis that a band may take, with room for `fronts` more. Or else 1. */
-static int64_t band_extent(const struct rsd_axis *axis, int64_t fronts, int64_t most_fronts)
+/* The most indices of an axis that a band may take, with room for `read_streams` more. Or else 1.
+ */
+static int64_t band_extent(const struct rsd_axis *axis, int64_t streams, int64_t most_read_streams)
 {
-    if (rsd_abs(axis->src) < RSD_LINE) /* it adds no front, but a long one is the source's run */
+    if (rsd_abs(axis->src) <
+        RSD_LINE) /* it adds no read stream, but a long one is the source's run */
         return axis->extent <= SHORT_AXIS ? axis->extent : 1;
-    if (axis->extent <= fronts || (axis->extent % fronts != 0 && axis->extent <= most_fronts))
+    if (axis->extent <= streams ||
+        (axis->extent % streams != 0 && axis->extent <= most_read_streams))
         return axis->extent;
-    while (axis->extent % fronts != 0 && axis->extent * axis->dst < LONG_ROW)
-        fronts--;
-    return fronts;
+    while (axis->extent % streams != 0 && axis->extent * axis->dst < LONG_ROW)
+        streams--;
+    return streams;
 }
 
 int64_t rsd_plan_depot(struct rsd_region *region, struct rsd_nest *remainder,
@@ -213,7 +217,7 @@ int64_t rsd_plan_depot(struct rsd_region *region, struct rsd_nest *remainder,
 {
     const struct rsd_arena before = *planner->arena;
     struct band band = {0, nest->axes[0].extent}, best = band;
-    int64_t least = INT64_MAX, fronts = 1, bytes = rsd_cell_bytes(nest, RSD_DST);
+    int64_t least = INT64_MAX, streams = 1, bytes = rsd_cell_bytes(nest, RSD_DST);
 
     /* Each band is the one before and one more axis. A wider one wins a tie. */
     for (;;) {
@@ -226,13 +230,13 @@ int64_t rsd_plan_depot(struct rsd_region *region, struct rsd_nest *remainder,
 
         const struct rsd_axis *const next = &nest->axes[band.axis + 1];
         if (band.extent < next[-1].extent || band.axis + 2 >= nest->count || next->dst != bytes ||
-            fronts > BAND_FRONTS)
+            streams > BAND_STREAMS)
             break;
-        band = (struct band){band.axis + 1,
-                             band_extent(next, BAND_FRONTS / fronts, 2L * BAND_FRONTS / fronts)};
+        band = (struct band){
+            band.axis + 1, band_extent(next, BAND_STREAMS / streams, 2L * BAND_STREAMS / streams)};
         if (band.extent == 1)
             break;
-        fronts *= rsd_abs(next->src) < RSD_LINE ? 1 : band.extent;
+        streams *= rsd_abs(next->src) < RSD_LINE ? 1 : band.extent;
         bytes *= band.extent;
     }
     return least == INT64_MAX ? -1 : plan_with_band(region, remainder, nest, best, planner);

@@ -1,6 +1,6 @@
 /*
- * A transpose that would read on too many fronts goes through the *depot*, a buffer in L2. Each
- * tile is first read in *bands* of a few rows, which are interleaved on the way. That leaves a
+ * A transpose that would have too many read streams goes through the *depot*, a buffer in L2.
+ * Each tile is first read in *bands* of a few rows, which are interleaved on the way. That leaves a
  * transpose of larger cells, out of the depot.
  */
 #ifndef RSD_SCHEDULE_DEPOT_H

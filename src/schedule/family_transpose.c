@@ -72,8 +72,8 @@ static int next_column_axis(const struct shape *s)
     return 0;
 }
 
-static bool is_packed(struct group short_side, struct group long_side, int least, int most,
-                      int64_t cell)
+static bool is_interleaved(struct group short_side, struct group long_side, int least, int most,
+                           int64_t cell)
 {
     return short_side.is_fixed && short_side.is_even && long_side.is_even &&
            short_side.cells >= least && short_side.cells <= most &&
@@ -90,10 +90,10 @@ static bool suits(const struct rsd_transposer *t, const struct shape *s)
         return (t->columns - 1) * s->step + s->pixel.span >= RSD_LANE;
     if (!is_dense || (s->pixel.end > 1 && !t->looks_up))
         return false;
-    if (t->packed == RSD_PACKED_SRC)
-        return is_packed(s->columns, s->rows, t->columns, t->most_packed, t->cell);
-    if (t->packed == RSD_PACKED_DST)
-        return is_packed(s->rows, s->columns, t->rows, t->most_packed, t->cell);
+    if (t->interleaved == RSD_INTERLEAVED_SRC)
+        return is_interleaved(s->columns, s->rows, t->columns, t->most_interleaved, t->cell);
+    if (t->interleaved == RSD_INTERLEAVED_DST)
+        return is_interleaved(s->rows, s->columns, t->rows, t->most_interleaved, t->cell);
     return true;
 }
 
@@ -112,7 +112,7 @@ static int64_t choose_strip(const struct rsd_transposer *t, const struct shape *
                              ? s->columns.l1.capacity
                              : rsd_min(s->rows.l1.capacity, s->columns.l1.capacity);
 
-    if (t->packed || candidate_of(t) == RSD_WHOLE_LINES ||
+    if (t->interleaved || candidate_of(t) == RSD_WHOLE_LINES ||
         (room == RSD_ALL_FIT && !s->frame->prefetches))
         return 0;
     if (t->walk == RSD_ALONG_DIAGONALS)
@@ -147,7 +147,7 @@ static int64_t cost_of_walk(const struct rsd_transposer *t, const struct shape *
     /* Stores wait for each other before their sets are full. */
     if (columns <= s->columns.l1.capacity && 2 * columns > s->columns.l1.capacity)
         cost += s->waiting_cost / 2;
-    /* Only squares prefetch both sides, and blocks of whole lines not even the one that they cross.
+    /* Only squares prefetch both sides, and blocks of whole lines neither.
      */
     if (t->walk == RSD_ALONG_DIAGONALS)
         return cost - (s->frame->prefetches ? UNFETCHED_COST : 0);
@@ -157,10 +157,10 @@ static int64_t cost_of_walk(const struct rsd_transposer *t, const struct shape *
 }
 
 /* A ragged kernel needs a cell or two more than the power of two that it advances by. */
-static int64_t blocks(int64_t cells, int block, bool is_packed_side)
+static int64_t blocks(int64_t cells, int block, bool is_interleaved_side)
 {
     const int shift = 31 - __builtin_clz((unsigned)block);
-    return is_packed_side ? 1 : (cells + (1 << shift) - 1 - (block - (1 << shift))) >> shift;
+    return is_interleaved_side ? 1 : (cells + (1 << shift) - 1 - (block - (1 << shift))) >> shift;
 }
 
 static size_t table_bytes(int64_t rows, int64_t columns)
@@ -173,9 +173,9 @@ static int64_t cost_of_plane(const struct rsd_transposer *t, const struct shape 
 {
     const int64_t lines = s->rows.cells * s->columns.cells * t->cell / RSD_LINE;
 
-    return t->cost * blocks(s->rows.cells, t->rows, t->packed == RSD_PACKED_DST) *
-               blocks(s->columns.cells, t->columns, t->packed == RSD_PACKED_SRC) +
-           (t->packed ? 0 : lines * cost_of_walk(t, s, strip));
+    return t->cost * blocks(s->rows.cells, t->rows, t->interleaved == RSD_INTERLEAVED_DST) *
+               blocks(s->columns.cells, t->columns, t->interleaved == RSD_INTERLEAVED_SRC) +
+           (t->interleaved ? 0 : lines * cost_of_walk(t, s, strip));
 }
 
 static void try_transposers(struct rsd_method *best, const struct shape *s,
@@ -199,7 +199,7 @@ static void try_transposers(struct rsd_method *best, const struct shape *s,
                 continue;
             const int64_t strip = choose_strip(t, s);
             int64_t cost = cost_of_plane(t, s, strip);
-            if (s->frame->is_whole_copy && !t->packed && rsd_offer(planner, candidate_of(t)))
+            if (s->frame->is_whole_copy && !t->interleaved && rsd_offer(planner, candidate_of(t)))
                 cost /= CANDIDATE_DISCOUNT;
             if (cost < method.cost) {
                 method.cost = cost;

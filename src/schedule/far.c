@@ -5,19 +5,25 @@
 #include "src/base/arithmetic.h"
 #include "src/schedule/conflicts.h"
 #include "src/schedule/depot.h"
-#include "src/schedule/fronts.h"
+#include "src/schedule/reads.h"
 
 enum {
     /* What a line costs in the depot, beyond its kernels. */
     DEPOT_LINE_COST = 30,
-    /* Fronts start an odd multiple of this many indices apart, and so in different cache sets. */
-    FRONT_GRANULE = 256,
+    /* Read streams start an odd multiple of this many indices apart, and so in different cache
+       sets. */
+    STREAM_GRANULE = 256,
     /* In a longer destination row, the partial lines at its ends are few. */
     SHORT_ROW = 4096
 };
 
-/* Where a panel has pieces of neighbouring rows, no carry joins one row's end to the next one's
- * start. So it takes short rows whole, if there is room. */
+static int64_t count_streams(const int64_t *panel, const struct rsd_nest *nest)
+{
+    return rsd_footprint_of(panel, nest, RSD_SRC).count;
+}
+
+/* A panel that spans several destination rows leaves a partial line at each end of each, unless it
+ * takes them whole: then they are one run. So it takes short rows whole, if there is room. */
 static void close_rows(int64_t *panel, const struct rsd_nest *nest, int64_t max_volume,
                        const struct rsd_tuning *tuning)
 {
@@ -32,29 +38,33 @@ static void close_rows(int64_t *panel, const struct rsd_nest *nest, int64_t max_
         if (panel[k] == 1)
             continue;
         if (rsd_volume(closed, nest->count) > max_volume ||
-            rsd_footprint_of(closed, nest, RSD_SRC).count > tuning->most_fronts)
+            count_streams(closed, nest) > tuning->most_read_streams)
             return;
         memcpy(panel, closed, (size_t)k * sizeof *panel);
     }
 }
 
-/* Rows at a multiple of a power of two fall in few cache sets. Too many, and the prefetched lines
- * push each other out before they are read. */
-static bool reads_are_crowded(const int64_t *panel, const struct rsd_nest *nest,
-                              const struct rsd_tuning *tuning)
+/* The largest power of two that divides all distances between a panel's read streams. */
+static int64_t alignment_of_streams(const int64_t *panel, const struct rsd_nest *nest)
 {
-    const struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
+    const uint64_t within = rsd_footprint_of(panel, nest, RSD_SRC).axes;
     int64_t pitches = 0;
 
     for (int k = 1; k < nest->count; k++)
-        if (panel[k] > 1 && !(footprint.axes & rsd_bit(k)))
+        if (panel[k] > 1 && !(within & rsd_bit(k)))
             pitches |= rsd_abs(nest->axes[k].src);
-    return (pitches & -pitches) > tuning->crowded_reads / footprint.count;
+    return pitches & -pitches;
 }
 
-/* Whether each destination run of the panel is whole lines, and long enough for the distance to the
- * next. Runs that are a large power of two apart stream slowly unless they are long, and
- * more so within one page. */
+/* Whether the read streams fall in so few cache sets that prefetched lines push each other out. */
+static bool reads_conflict(const int64_t *panel, const struct rsd_nest *nest,
+                           const struct rsd_tuning *tuning)
+{
+    return alignment_of_streams(panel, nest) > tuning->conflict_reads / count_streams(panel, nest);
+}
+
+/* Whether a panel's destination runs are whole lines, and long enough. Runs that are a large power
+ * of two apart stream slowly, so they must cover a quarter of that power, or half within a page. */
 static bool streams_whole_lines(const int64_t *panel, const struct rsd_nest *nest)
 {
     int axes;
@@ -68,20 +78,28 @@ static bool streams_whole_lines(const int64_t *panel, const struct rsd_nest *nes
     return (nest->origin.dst | run) % RSD_LINE == 0;
 }
 
-/* Long destination runs are paid for with many fronts, and earn that by needing fewer carries. Runs
- * of whole lines need none, so they shrink until the hardware prefetcher can follow the reads. */
+/*
+ * The length of a panel's destination runs. In a transpose each cell of a run comes from another
+ * read stream, so longer runs make the reads slower. But every run that ends within a line needs a
+ * carry, so shorter ones make the writes slower. Runs of whole lines need no carries, and so are
+ * halved until the hardware prefetcher can follow their read streams.
+ */
 static int64_t choose_run(const struct rsd_nest *nest, const struct rsd_planner *planner)
 {
     const struct rsd_tuning *const tuning = planner->tuning;
     int64_t panel[RSD_MAX_AXES], chosen = tuning->far_run;
 
+    if (planner->candidate == RSD_LONG_RUNS)
+        return 2 * chosen;
+    if (planner->candidate == RSD_SHORT_RUNS)
+        chosen = rsd_max(chosen / 2, RSD_LINE);
     for (int64_t run = chosen; run >= RSD_LINE && planner->transfer->starts_a_line; run /= 2) {
         rsd_unit_box(panel, nest->count);
         rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE, INT64_MAX);
         rsd_grow_box(panel, nest, RSD_DST, run, INT64_MAX);
         if (streams_whole_lines(panel, nest))
             chosen = run;
-        if (rsd_footprint_of(panel, nest, RSD_SRC).count <= tuning->most_fronts)
+        if (count_streams(panel, nest) <= tuning->most_read_streams)
             break;
     }
     return chosen;
@@ -103,7 +121,7 @@ static void start_panel(int64_t *panel, const struct rsd_nest *nest, int64_t max
     rsd_grow_box(panel, nest, RSD_SRC, 2L * RSD_LINE, max_volume);
     memcpy(taller, panel, (size_t)nest->count * sizeof *panel);
     rsd_grow_box(taller, nest, RSD_DST, run, max_volume);
-    if (!reads_are_crowded(taller, nest, tuning))
+    if (!reads_conflict(taller, nest, tuning))
         memcpy(panel, taller, (size_t)nest->count * sizeof *panel);
     close_rows(panel, nest, max_volume, tuning);
 }
@@ -131,8 +149,8 @@ static void trim_remainders(int64_t *panel, const struct rsd_nest *nest)
 }
 
 /* Where the nest has no axis whose indices are far apart, its longest one is split to make one. */
-static bool split_for_fronts(struct rsd_nest *nest, struct rsd_nest *remainder, int64_t fronts,
-                             const struct rsd_tuning *tuning)
+static bool split_for_streams(struct rsd_nest *nest, struct rsd_nest *remainder, int64_t streams,
+                              const struct rsd_tuning *tuning)
 {
     int longest = 0;
 
@@ -141,10 +159,10 @@ static bool split_for_fronts(struct rsd_nest *nest, struct rsd_nest *remainder, 
             longest = k;
 
     const struct rsd_axis *const axis = &nest->axes[longest];
-    const int64_t bits = axis->dst | FRONT_GRANULE;
-    const int64_t granule = FRONT_GRANULE / (bits & -bits);
-    const int64_t length = ((axis->extent / fronts / granule - 1) | 1) * granule;
-    if (length * rsd_abs(axis->src) < tuning->front_gap || length < 8 * granule)
+    const int64_t bits = axis->dst | STREAM_GRANULE;
+    const int64_t granule = STREAM_GRANULE / (bits & -bits);
+    const int64_t length = ((axis->extent / streams / granule - 1) | 1) * granule;
+    if (length * rsd_abs(axis->src) < tuning->read_stream_gap || length < 8 * granule)
         return false;
     rsd_nest_split(nest, remainder, longest, length);
     return true;
@@ -177,76 +195,101 @@ static bool follows_source(const struct rsd_planner *planner)
                                     planner->units * transfer->nest.axes[0].src;
 }
 
-/* Returns the cost for RSD_COSTED_UNITS. */
+/* How large a panel may be. */
+struct limits {
+    int64_t bytes;   /* in the stage */
+    int64_t repeats; /* of a broadcast */
+};
+
+/* It may split an axis of the nest, and put what does not divide in `remainder`. */
+static void choose_panel(int64_t *panel, struct rsd_nest *nest, struct rsd_nest *remainder,
+                         struct limits limits, const struct rsd_planner *planner)
+{
+    const struct rsd_tuning *const tuning = planner->tuning;
+    const struct rsd_axis unit = nest->axes[0];
+    const int64_t staged_unit = unit.src + (planner->transfer->conversion ? unit.dst : 0);
+    const int64_t max_volume = rsd_max(limits.bytes / staged_unit, 1);
+
+    remainder->count = 0;
+    start_panel(panel, nest, max_volume, planner);
+    if (!follows_source(planner)) {
+        rsd_grow_box(panel, nest, RSD_DST, tuning->far_panel, max_volume);
+    } else if (limits.bytes >= tuning->far_panel) {
+        const int64_t lacking =
+            rsd_spread_panel(panel, nest, tuning->far_panel, tuning->read_stream_gap, planner);
+        if (lacking > 1 && split_for_streams(nest, remainder, lacking, tuning)) {
+            start_panel(panel, nest, max_volume, planner);
+            rsd_spread_panel(panel, nest, tuning->far_panel, tuning->read_stream_gap, planner);
+        }
+    }
+    close_rows(panel, nest, max_volume, tuning);
+    if (rsd_gathers(nest, planner))
+        rsd_span_broadcasts(panel, nest, limits.repeats);
+    even_out(panel, nest);
+    if (planner->streamer && max_volume >= RSD_LINE)
+        round_runs(panel, nest, max_volume);
+}
+
+/* Returns the cost for RSD_COSTED_UNITS, or -1 if the panel does not fit the stage. */
+static int64_t sweep_with(struct rsd_region *region, const struct rsd_nest *nest,
+                          const int64_t *panel, struct rsd_planner *planner)
+{
+    const struct rsd_arena before = *planner->arena;
+    const struct rsd_span src = planner->transfer->src;
+    const struct rsd_sweep_kind kind = {.converts = planner->transfer->conversion != NULL,
+                                        .streams = planner->streamer != NULL,
+                                        .prefetches =
+                                            follows_source(planner) ||
+                                            src.high - src.low > 2 * planner->tuning->thread_share};
+    int64_t edge[RSD_MAX_AXES], cost = 0;
+    uint8_t order[RSD_MAX_AXES];
+    struct rsd_nest section;
+
+    *region = (struct rsd_region){.origin = nest->origin};
+    rsd_nest_assign(&section, nest);
+    rsd_whole_box(edge, nest);
+    if (follows_source(planner))
+        rsd_order_for_carries(order, &region->sections, &section, edge, panel, panel, planner);
+    else
+        rsd_nest_order(order, nest, RSD_DST);
+    region->sweep = rsd_plan_sweep(&cost, &(struct rsd_cutting){&section, edge, panel, NULL, order},
+                                   kind, planner);
+    if (!region->sweep)
+        rsd_rewind(planner->arena, &before);
+    return region->sweep ? cost : -1;
+}
+
+/* Shrinks the panel until it fits the stage. Returns the cost for RSD_COSTED_UNITS. */
 static int64_t plan_panels(struct rsd_region *region, struct rsd_nest *remainder,
                            const struct rsd_nest *whole, struct rsd_planner *planner)
 {
-    const struct rsd_tuning *const tuning = planner->tuning;
-    const struct rsd_span src = planner->transfer->src;
-    const bool in_source_order = follows_source(planner);
-    const struct rsd_sweep_kind kind = {
-        .converts = planner->transfer->conversion != NULL,
-        .streams = planner->streamer != NULL,
-        .prefetches = in_source_order || src.high - src.low > 2 * tuning->thread_share};
-    const struct rsd_arena before = *planner->arena;
-    const int64_t staged_unit = whole->axes[0].src + (kind.converts ? whole->axes[0].dst : 0);
-    int64_t max_bytes = RSD_STAGE_BYTES / 2,
-            repeats = rsd_has_broadcast(whole) ? RSD_MOST_REPEATS : 1;
-    int64_t panel[RSD_MAX_AXES], edge[RSD_MAX_AXES], cost = 0;
-    uint8_t order[RSD_MAX_AXES];
+    struct limits limits = {RSD_STAGE_BYTES / 2, rsd_has_broadcast(whole) ? RSD_MOST_REPEATS : 1};
+    int64_t panel[RSD_MAX_AXES];
     struct rsd_nest nest;
 
-    region->sweep = NULL;
-    for (int attempt = 0; !region->sweep; attempt++) {
-        int axes;
-
-        /* A panel that does not fit the stage gives up repeats before its runs get too short. */
-        if (attempt > 0 && attempt % 2 == 0) {
-            if (repeats > 1 && rsd_dst_run(&axes, panel, &nest) <= tuning->far_run)
-                repeats /= 2;
-            else
-                max_bytes /= 2;
-        }
-
-        const int64_t max_volume = rsd_max(max_bytes / staged_unit, 1);
-        rsd_rewind(planner->arena, &before);
+    for (;;) {
         rsd_nest_assign(&nest, whole);
-        remainder->count = 0;
-        start_panel(panel, &nest, max_volume, planner);
-        if (!in_source_order) {
-            rsd_grow_box(panel, &nest, RSD_DST, tuning->far_panel, max_volume);
-        } else if (max_bytes >= tuning->far_panel) {
-            const int64_t lacking =
-                rsd_spread_panel(panel, &nest, tuning->far_panel, tuning->front_gap, planner);
-            if (lacking > 1 && split_for_fronts(&nest, remainder, lacking, tuning)) {
-                start_panel(panel, &nest, max_volume, planner);
-                rsd_spread_panel(panel, &nest, tuning->far_panel, tuning->front_gap, planner);
-            }
-        }
+        choose_panel(panel, &nest, remainder, limits, planner);
 
-        close_rows(panel, &nest, max_volume, tuning);
-        if (rsd_gathers(&nest, planner))
-            rsd_span_broadcasts(panel, &nest, repeats);
-        even_out(panel, &nest);
-        if (kind.streams && max_volume >= RSD_LINE)
-            round_runs(panel, &nest, max_volume);
-        if (attempt % 2)
+        int64_t cost = sweep_with(region, &nest, panel, planner);
+        if (cost < 0) {
             trim_remainders(panel, &nest);
+            cost = sweep_with(region, &nest, panel, planner);
+        }
+        if (cost >= 0)
+            return cost;
 
-        *region = (struct rsd_region){.origin = nest.origin};
-        rsd_whole_box(edge, &nest);
-        if (in_source_order)
-            rsd_order_for_carries(order, &region->strips, &nest, edge, panel, panel, planner);
+        /* It gives up repeats before its runs get too short. */
+        int axes;
+        if (limits.repeats > 1 && rsd_dst_run(&axes, panel, &nest) <= planner->tuning->far_run)
+            limits.repeats /= 2;
         else
-            rsd_nest_order(order, &nest, RSD_DST);
-        region->sweep = rsd_plan_sweep(
-            &cost, &(struct rsd_cutting){&nest, edge, panel, NULL, order}, kind, planner);
+            limits.bytes /= 2;
     }
-    return cost;
 }
 
-/* Whether each front has pages of its own, in other cache sets than the next one's. */
-static bool has_spread_fronts(const int64_t *panel, const struct rsd_nest *nest)
+/* Whether each read stream has pages of its own, in other cache sets than the next one's. */
+static bool has_spread_streams(const int64_t *panel, const struct rsd_nest *nest)
 {
     const uint64_t within = rsd_footprint_of(panel, nest, RSD_SRC).axes;
 
@@ -265,41 +308,64 @@ static bool prefetches_long_runs(const struct rsd_sweep *sweep, const struct rsd
            2 * sweep->batch.panels * rsd_abs(sweep->panels.loops->stride.src) > tuning->read_run;
 }
 
-void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
-                  const struct rsd_nest *nest, struct rsd_planner *planner)
+/* Whether the hardware prefetcher follows a panel's read streams. If it follows only a few, then of
+ * those in the same cache sets it follows no more than a set holds. */
+static bool is_followed(const int64_t *panel, const struct rsd_nest *nest,
+                        const struct rsd_tuning *tuning)
+{
+    const bool conflict = tuning->most_read_streams <= 2L * RSD_L1_WAYS &&
+                          alignment_of_streams(panel, nest) >= RSD_SMALLEST_PAGE;
+
+    return count_streams(panel, nest) <=
+           rsd_min(tuning->most_read_streams, conflict ? RSD_L1_WAYS : INT64_MAX);
+}
+
+/* The cost of panels that are read straight from the source, or INT64_MAX if neither the hardware
+ * nor batches would prefetch them well. */
+static int64_t try_without_depot(struct rsd_region *region, struct rsd_nest *remainder,
+                                 const struct rsd_nest *nest, struct rsd_planner *planner)
+{
+    int64_t panel[RSD_MAX_AXES];
+
+    start_panel(panel, nest, INT64_MAX, planner);
+    if (is_followed(panel, nest, planner->tuning))
+        return plan_panels(region, remainder, nest, planner);
+    if (planner->tuning->read_run <= RSD_LINE || !has_spread_streams(panel, nest))
+        return INT64_MAX;
+
+    const int64_t cost = plan_panels(region, remainder, nest, planner);
+    return prefetches_long_runs(region->sweep, planner->tuning) ? cost : INT64_MAX;
+}
+
+/* Returns false, with nothing planned, if the depot turns out to be no better than plain panels. */
+static bool plan_cheaper_way(struct rsd_region *region, struct rsd_nest *remainder,
+                             const struct rsd_nest *nest, struct rsd_planner *planner)
 {
     const struct rsd_arena before = *planner->arena;
     const int64_t depot_cost = RSD_COSTED_UNITS * nest->axes[0].src / RSD_LINE * DEPOT_LINE_COST;
-    int64_t panel[RSD_MAX_AXES], cost = INT64_MAX;
+    const int64_t cost = rsd_offer(planner, RSD_DEPOT)
+                             ? INT64_MAX
+                             : try_without_depot(region, remainder, nest, planner);
 
-    /* The depot would be filled again for each repeat. */
-    if (nest->count < 3 || !follows_source(planner) || rsd_has_broadcast(nest)) {
-        plan_panels(region, remainder, nest, planner);
-        return;
-    }
-    start_panel(panel, nest, INT64_MAX, planner);
-
-    /* Batches stand in for the hardware prefetcher, where that cannot follow all the fronts. */
-    const bool is_followed =
-        rsd_footprint_of(panel, nest, RSD_SRC).count <= planner->tuning->most_fronts;
-    const bool wants_depot = rsd_offer(planner, RSD_DEPOT);
-    if (rsd_offer(planner, RSD_NO_DEPOT)) {
-        plan_panels(region, remainder, nest, planner);
-        return;
-    }
-    if (!wants_depot &&
-        (is_followed || (planner->tuning->read_run > RSD_LINE && has_spread_fronts(panel, nest)))) {
-        cost = plan_panels(region, remainder, nest, planner);
-        if (!is_followed && !prefetches_long_runs(region->sweep, planner->tuning))
-            cost = INT64_MAX;
-        if (cost <= 3 * depot_cost)
-            return;
-        rsd_rewind(planner->arena, &before);
-    }
+    if (cost <= 3 * depot_cost)
+        return true;
+    rsd_rewind(planner->arena, &before);
 
     const int64_t through_depot = rsd_plan_depot(region, remainder, nest, planner);
-    if (through_depot < 0 || through_depot + depot_cost >= cost) {
-        rsd_rewind(planner->arena, &before);
+    if (through_depot >= 0 && through_depot + depot_cost < cost)
+        return true;
+    rsd_rewind(planner->arena, &before);
+    return false;
+}
+
+void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
+                  const struct rsd_nest *nest, struct rsd_planner *planner)
+{
+    /* The depot would be filled again for each repeat of a broadcast. */
+    bool may_take_depot = nest->count >= 3 && follows_source(planner) && !rsd_has_broadcast(nest);
+
+    for (int runs = RSD_SHORT_RUNS; may_take_depot && runs <= RSD_LONG_RUNS; runs++)
+        may_take_depot = !rsd_offer(planner, (enum rsd_candidate)runs);
+    if (!may_take_depot || !plan_cheaper_way(region, remainder, nest, planner))
         plan_panels(region, remainder, nest, planner);
-    }
 }

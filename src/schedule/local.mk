@@ -9,7 +9,6 @@ libinternal_la_SOURCES += \
     src/schedule/family_transpose.c \
     src/schedule/far.c src/schedule/far.h \
     src/schedule/frame.c src/schedule/frame.h \
-    src/schedule/fronts.c src/schedule/fronts.h \
     src/schedule/names.c \
     src/schedule/near.c src/schedule/near.h \
     src/schedule/pass.c src/schedule/pass.h \
@@ -17,6 +16,7 @@ libinternal_la_SOURCES += \
     src/schedule/pixel.c src/schedule/pixel.h \
     src/schedule/planner.h \
     src/schedule/prefetch.c src/schedule/prefetch.h \
+    src/schedule/reads.c src/schedule/reads.h \
     src/schedule/route.c src/schedule/route.h \
     src/schedule/schedule.c src/schedule/schedule.h \
     src/schedule/sweep.c src/schedule/sweep.h

@@ -33,7 +33,7 @@ static void choose_panel(int64_t *panel, const struct rsd_nest *nest, struct out
         rsd_grow_box(panel, nest, outline.long_side,
                      LONG_CONVERTED_RUN * rsd_stride(&unit, outline.long_side), max_volume);
     rsd_grow_box(panel, nest, RSD_DST,
-                 rsd_stores_conflict(nest) ? planner->tuning->crowded_run : run, max_volume);
+                 rsd_stores_conflict(nest) ? planner->tuning->conflict_run : run, max_volume);
     rsd_grow_box(panel, nest, RSD_SRC, run / widening, max_volume);
     rsd_grow_box(panel, nest, outline.long_side, max_volume * rsd_stride(&unit, outline.long_side),
                  max_volume);
@@ -49,8 +49,7 @@ static const struct rsd_sweep *plan_with(int64_t *cost, const struct rsd_nest *n
                                          const int64_t *edge, struct outline outline,
                                          struct rsd_planner *planner)
 {
-    const struct rsd_sweep_kind kind = {.converts = planner->transfer->conversion != NULL,
-                                        .kernel_prefetches = outgrows_l2(nest, planner->tuning)};
+    const struct rsd_sweep_kind kind = {.converts = planner->transfer->conversion != NULL};
     const struct rsd_sweep *sweep = NULL;
     int64_t panel[RSD_MAX_AXES];
     uint8_t order[RSD_MAX_AXES];
@@ -176,7 +175,7 @@ const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const i
     if (!wants_panels && !is_worth_replanning(whole_cost, nest, planner))
         return sweep;
 
-    /* Panels have no prefetches to speak of, so against those they must be much cheaper. */
+    /* Panels have no prefetches, so against those they must be much cheaper. */
     rsd_rewind(planner->arena, &before);
     sweep = plan_panels(&panels_cost, nest, NULL, planner);
     if (wants_panels || panels_cost < whole_cost - whole_cost / (prefetches ? 3 : 16))

@@ -186,15 +186,22 @@ static int64_t cost_of_conversion(const struct rsd_conversion *conversion, int64
                CONVERTED_LINE_COST;
 }
 
-/* Scales that change with every element are a table. Otherwise each change is work. */
+/*
+ * A run must find its position. Scales that change with every element are then read from a table.
+ * Others are spread over the elements that share them, which costs some work at each change and for
+ * each of those elements. A short cycle of scales is spread only once.
+ */
 static int64_t cost_of_scales(const struct rsd_places *places, const struct rsd_frame *frame)
 {
-    const int64_t repeat = places->start.repeat * frame->dwell;
+    enum { CHANGE_COST = 8, ELEMENT_COST = 2 };
+    const int64_t sharing = places->start.repeat * frame->dwell;
     const bool recurs = places->cycle * frame->dwell <= SHORT_CYCLE;
     const int64_t run = rsd_min(frame->axes[0].extent, recurs ? SHORT_CYCLE : INT32_MAX / 8);
+    const int64_t changes = sharing == 1 ? 0 : (run - 1) / sharing;
 
+    /* Many elements with one scale are converted as a run of their own instead. */
     return PLACED_RUN_COST +
-           (repeat == 1 ? 0 : (run - 1) / repeat * 2 * (4 + rsd_min(repeat, CONVERTED_RUN_COST)));
+           changes * (CHANGE_COST + rsd_min(sharing, CONVERTED_RUN_COST) * ELEMENT_COST);
 }
 
 const struct rsd_pass *rsd_plan_conversion_pass(int64_t *cost, const struct rsd_frame *frame,

@@ -39,7 +39,7 @@ enum { RSD_COSTED_UNITS = 1024 };
 static inline bool rsd_pays(struct rsd_planner *planner, int64_t planning, int64_t gain,
                             int64_t units)
 {
-    if (gain <= 0 || planner->effort == RSD_THOROUGH || gain >= planning ||
+    if (gain <= 0 || planner->effort != RSD_ESTIMATE || gain >= planning ||
         gain * planner->units >= planning * units)
         return gain > 0;
     planner->is_estimate = true;

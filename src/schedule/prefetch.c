@@ -115,7 +115,7 @@ static bool suits_l1(const struct rsd_route *route, const struct rsd_nest *nest,
 
     rsd_whole_box(whole, nest);
     return !rsd_fills_stage(route) &&
-           rsd_footprint_of(whole, nest, RSD_SRC).span >= tuning->front_gap;
+           rsd_footprint_of(whole, nest, RSD_SRC).span >= tuning->read_stream_gap;
 }
 
 void rsd_plan_prefetching(struct rsd_sweep *sweep, const struct rsd_nest *nest,

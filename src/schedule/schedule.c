@@ -136,7 +136,6 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
     const int64_t read = planner->units * cell.src, written = planner->units * cell.dst;
     const int64_t footprint = written + rsd_min(read, transfer->src.high - transfer->src.low);
     struct rsd_nest nest, remainder;
-    struct rsd_tuning longer;
 
     s->parts = rsd_threads_worth(rsd_max(read, written), tuning);
     rsd_nest_assign(&nest, &transfer->nest);
@@ -148,13 +147,7 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
 
     if (has_long_runs(&nest, tuning))
         s->streamer = planner->streamer = rsd_streamer_of(s->isa);
-    if (nest.count >= 3 && s->streamer && rsd_offer(planner, RSD_LONG_RUNS)) {
-        longer = *tuning;
-        longer.far_run *= 2;
-        planner->tuning = &longer;
-    }
     rsd_plan_far(regions, &remainder, &nest, planner);
-    planner->tuning = tuning;
     s->wants_workspace = s->streamer || regions->fill;
     if (remainder.count > 0)
         plan_near(&regions[s->region_count++], &remainder, planner);
@@ -200,7 +193,7 @@ void rsd_plan_schedule(struct rsd_schedule *s, struct rsd_arena *arena,
     s->candidates = planner.candidates;
 
     const struct rsd_route *const route = &regions->sweep->route;
-    if (s->region_count == 1 && !regions->fill && regions->strips.count == 0 &&
+    if (s->region_count == 1 && !regions->fill && regions->sections.count == 0 &&
         regions->sweep->panels.count == 0 && !(route->load && route->convert) && !route->store &&
         !s->streamer) {
         s->only_pass = route->load ? route->load : route->convert;

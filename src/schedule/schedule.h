@@ -113,9 +113,9 @@ struct rsd_sweep {
 
 struct rsd_region {
     struct rsd_offset origin;
-    struct rsd_tiling strips; /* each has no more destination runs open than there are carries */
+    struct rsd_tiling sections; /* each has no more destination runs open than there are carries */
 
-    /* With a depot, a strip is cut into tiles, and each is swept in and out of the depot. Then
+    /* With a depot, a section is cut into tiles, and each is swept in and out of the depot. Then
      * `sweep` is only for a thread that has no workspace. */
     struct rsd_tiling tiles;
     const struct rsd_sweep *fill, *drain;
@@ -157,8 +157,9 @@ struct rsd_schedule {
     unsigned candidates; /* bit set: those besides RSD_CHEAPEST that apply to the transfer */
 };
 
-/* An estimate skips any choice that would take longer to weigh than it can save in one run. */
-enum rsd_effort { RSD_ESTIMATE, RSD_THOROUGH };
+/* An estimate skips any choice that would take longer to weigh than it can save in one run. To the
+ * planner, a race is thorough too: the driver asks it for each candidate, and times them. */
+enum rsd_effort { RSD_ESTIMATE, RSD_THOROUGH, RSD_RACE };
 
 /* Takes at most RSD_SCHEDULE_BYTES of the arena, and the same amount for the same arguments. */
 void rsd_plan_schedule(struct rsd_schedule *schedule, struct rsd_arena *arena,

@@ -25,9 +25,10 @@ static bool suits(const struct rsd_transposer *t, const struct rsd_grid *grid, b
 {
     const int64_t channels = joins ? grid->rows.extent : grid->columns.extent;
 
-    return t->packed == (joins ? RSD_PACKED_DST : RSD_PACKED_SRC) && t->cell == grid->cell &&
-           t->most_packed == channels && (joins ? t->rows : t->columns) == channels &&
-           t->rows <= grid->rows.extent && t->columns <= grid->columns.extent;
+    return t->interleaved == (joins ? RSD_INTERLEAVED_DST : RSD_INTERLEAVED_SRC) &&
+           t->cell == grid->cell && t->most_interleaved == channels &&
+           (joins ? t->rows : t->columns) == channels && t->rows <= grid->rows.extent &&
+           t->columns <= grid->columns.extent;
 }
 
 const struct rsd_kernel *rsd_find_channel_kernel(struct rsd_grid *grid,

@@ -68,7 +68,7 @@ static void print_decision(FILE *out, const struct workload *row, struct rsd_tar
         fputs(" one pass,", out);
     if (schedule.region_count > 0) {
         const struct rsd_region *const bulk = schedule.regions;
-        print_loops(out, "strips", &bulk->strips);
+        print_loops(out, "sections", &bulk->sections);
         print_loops(out, "tiles", &bulk->tiles);
         print_sweep(out, bulk->fill ? bulk->fill : bulk->sweep);
         if (bulk->fill)

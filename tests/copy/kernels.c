@@ -164,7 +164,7 @@ static void check_transposer(const struct rsd_transposer *t, int64_t rows, int64
     int64_t row_table[TABLE], column_table[TABLE];
 
     check_planes(t->kernel, grid, &cell, false);
-    if (t->packed)
+    if (t->interleaved)
         return;
     for (int64_t i = 0; i < rows; i++)
         row_table[i] = (rows - 1 - i) * grid.rows.src;
@@ -181,17 +181,18 @@ static void transposers_copy_every_tail(void **state)
     assert_true(tested_set()->transposers.count > 0);
     for (int i = 0; i < tested_set()->transposers.count; i++) {
         const struct rsd_transposer *const t = &tested_set()->transposers.entries[i];
-        const bool packed_src = t->packed == RSD_PACKED_SRC,
-                   packed_dst = t->packed == RSD_PACKED_DST;
+        const bool interleaved_src = t->interleaved == RSD_INTERLEAVED_SRC,
+                   interleaved_dst = t->interleaved == RSD_INTERLEAVED_DST;
         for (int step = 0; step < RSD_LINE; step++)
-            check_transposer(
-                t,
-                packed_dst ? random_between(&seed, t->rows, t->most_packed)
-                           : t->rows + step % (t->rows + 2),
-                packed_src ? random_between(&seed, t->columns, t->most_packed)
-                           : t->columns + (RSD_LINE - step) % (t->columns + 2),
-                (struct rsd_offset){packed_src ? 0 : step, packed_dst ? 0 : RSD_LINE - 1 - step},
-                1);
+            check_transposer(t,
+                             interleaved_dst ? random_between(&seed, t->rows, t->most_interleaved)
+                                             : t->rows + step % (t->rows + 2),
+                             interleaved_src
+                                 ? random_between(&seed, t->columns, t->most_interleaved)
+                                 : t->columns + (RSD_LINE - step) % (t->columns + 2),
+                             (struct rsd_offset){interleaved_src ? 0 : step,
+                                                 interleaved_dst ? 0 : RSD_LINE - 1 - step},
+                             1);
     }
 }
 
@@ -201,7 +202,7 @@ static void transposers_align_their_blocks_in_long_rows(void **state)
     (void)state;
     for (int i = 0; i < tested_set()->transposers.count; i++) {
         const struct rsd_transposer *const t = &tested_set()->transposers.entries[i];
-        for (int64_t more = 0; more < 8 && !t->packed; more++)
+        for (int64_t more = 0; more < 8 && !t->interleaved; more++)
             check_transposer(t, (more % 2 ? RSD_BLOCKS_TO_ALIGN : 2L) * t->rows + 1 + more,
                              (more % 2 ? 2L : RSD_BLOCKS_TO_ALIGN) * t->columns + 1 + more,
                              (struct rsd_offset){0, 0}, RSD_LINE);

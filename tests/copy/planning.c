@@ -186,7 +186,7 @@ static void what_a_broadcast_repeats_is_gathered_once(void **state)
     assert_int_equal(route->store->grid.columns.src, 0);
 }
 
-/* The indices of an axis in a panel of the transfer, on a CPU that follows few fronts. */
+/* The indices of an axis in a panel of the transfer, on a CPU that follows few read streams. */
 static int64_t panel_extent(int axis)
 {
     struct rsd_tuning tuning = rsd_tuning_for(&caches, NULL);
@@ -194,7 +194,7 @@ static int64_t panel_extent(int axis)
 
     if (rsd_options_isa(NULL) == RSD_ISA_PORTABLE) /* it has no streamer */
         skip();
-    rsd_override_tuning(&tuning, "fronts=4,most_fronts=16,read_run=1K");
+    rsd_override_tuning(&tuning, "read_streams=4,most_read_streams=16,read_run=1K");
     rsd_plan_schedule(&schedule, &arena, &transfer,
                       (struct rsd_target){.isa = rsd_options_isa(NULL), .tuning = &tuning},
                       RSD_THOROUGH);
@@ -216,7 +216,7 @@ static void only_whole_lines_are_streamed_one_at_a_time(void **state)
     assert_int_equal(panel_extent(1), 16);
 }
 
-static void fronts_lengthen_the_runs_of_a_head_merge(void **state)
+static void read_streams_lengthen_the_runs_of_a_head_merge(void **state)
 {
     (void)state;
     describe(LAYOUT(4, DIMS(8, 1000, 16, 64), DIMS(1024000, 1024, 64, 1)),
@@ -317,7 +317,7 @@ int main(void)
         cmocka_unit_test(only_rows_on_many_pages_are_prefetched_in_batches),
         cmocka_unit_test(what_a_broadcast_repeats_is_gathered_once),
         cmocka_unit_test(only_whole_lines_are_streamed_one_at_a_time),
-        cmocka_unit_test(fronts_lengthen_the_runs_of_a_head_merge),
+        cmocka_unit_test(read_streams_lengthen_the_runs_of_a_head_merge),
         cmocka_unit_test(scaled_repeats_leave_room_for_whole_lines),
         cmocka_unit_test(no_ordinary_layout_of_small_cells_is_moved),
         cmocka_unit_test(planes_in_separate_buffers_take_a_channel_kernel),

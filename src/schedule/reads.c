@@ -1,9 +1,9 @@
-#include "src/schedule/fronts.h"
+#include "src/schedule/reads.h"
 
 #include "src/base/arithmetic.h"
 
-/* Fronts that follow each other in the destination also lengthen its runs, so they come first.
- * Returns how many times more are still wanted. */
+/* Adds up to `wanted` times as many read streams, along axes that also lengthen the destination's
+ * runs. Returns how many times more are still wanted. */
 static int64_t spread_along_destination(int64_t *panel, const struct rsd_nest *nest, int64_t wanted,
                                         int64_t gap)
 {
@@ -26,15 +26,15 @@ int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t si
 {
     const struct rsd_tuning *const tuning = planner->tuning;
     const bool converts = nest->axes[0].src != nest->axes[0].dst || planner->transfer->conversion;
-    /* A conversion pays for each run, so it takes fewer and longer ones. */
-    const int64_t wanted_fronts = converts ? rsd_max(tuning->fronts / 2, 1) : tuning->fronts;
-    const int64_t longest = converts && wanted_fronts > 1 ? 2 * size : size;
-    /* Reads stand idle for most of the time that a much wider result takes to write. */
+    /* A conversion pays for each run. So it takes half as many streams, and twice the bytes. */
+    const int64_t wanted_streams = converts ? rsd_max(tuning->read_streams / 2, 1) : tuning->read_streams;
+    const int64_t longest = converts && wanted_streams > 1 ? 2 * size : size;
+    /* No reads are under way while a panel's result is written, so that is kept to twice `size`. */
     const int64_t bytes = rsd_min(longest, 2 * size * nest->axes[0].src / nest->axes[0].dst);
     struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
     const int64_t read = rsd_max(footprint.count * footprint.span,
                                  rsd_volume(panel, nest->count) * nest->axes[0].src);
-    int64_t wanted = rsd_min(wanted_fronts / footprint.count, 2 * bytes / read);
+    int64_t wanted = rsd_min(wanted_streams / footprint.count, 2 * bytes / read);
     uint8_t order[RSD_MAX_AXES];
 
     wanted = spread_along_destination(panel, nest, wanted, gap);
@@ -51,18 +51,18 @@ int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t si
     return wanted;
 }
 
-/* Cuts axis `k` of `strip` into strips of at most `steps` boxes. */
-static void cut_strips(struct rsd_tiling *strips, struct rsd_nest *strip, int64_t *edge, int k,
+/* Cuts axis `k` of `section` into sections of at most `steps` boxes. */
+static void cut_sections(struct rsd_tiling *sections, struct rsd_nest *section, int64_t *edge, int k,
                        int64_t step, int64_t steps, int64_t least, struct rsd_arena *arena)
 {
-    struct rsd_axis *const axis = &strip->axes[k];
+    struct rsd_axis *const axis = &section->axes[k];
     const int64_t boxes = axis->extent / step;
     const int64_t length = rsd_divide_up(boxes, rsd_divide_up(boxes, steps)) * step;
     struct rsd_tiling_loop *const loop = rsd_take(arena, sizeof *loop);
 
     *loop = (struct rsd_tiling_loop){
         k, {axis->extent, RSD_FIXED}, length, least, {length * axis->src, length * axis->dst}};
-    *strips = (struct rsd_tiling){loop, 1, 0};
+    *sections = (struct rsd_tiling){loop, 1, 0};
     edge[k] = rsd_last_step(axis->extent, length, least);
     axis->extent = length;
 }
@@ -80,19 +80,19 @@ static void move_loop(uint8_t *order, int axis, int to)
     order[to] = (uint8_t)axis;
 }
 
-void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd_nest *strip,
+void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *sections, struct rsd_nest *section,
                            int64_t *edge, const int64_t *box, const int64_t *least,
                            struct rsd_planner *planner)
 {
     int64_t whole[RSD_MAX_AXES];
     int dense_axes, resuming = 0, at = 0;
 
-    rsd_whole_box(whole, strip);
-    rsd_whole_box(edge, strip);
-    rsd_nest_order(order, strip, RSD_SRC);
-    *strips = (struct rsd_tiling){NULL, 0, 0};
-    rsd_dst_run(&dense_axes, whole, strip);
-    while (resuming < dense_axes && box[resuming] == strip->axes[resuming].extent)
+    rsd_whole_box(whole, section);
+    rsd_whole_box(edge, section);
+    rsd_nest_order(order, section, RSD_SRC);
+    *sections = (struct rsd_tiling){NULL, 0, 0};
+    rsd_dst_run(&dense_axes, whole, section);
+    while (resuming < dense_axes && box[resuming] == section->axes[resuming].extent)
         resuming++;
     if (resuming == dense_axes)
         return;
@@ -100,18 +100,18 @@ void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *strips, struct rsd
     /* A run that cannot go on leaves two partial lines, so the next axes will follow at once. */
     int last = resuming;
     while (last + 1 < dense_axes && box[last + 1] == 1 &&
-           strip->axes[last + 1].dst < RSD_SMALLEST_PAGE)
-        move_loop(order, ++last, strip->count - 1);
+           section->axes[last + 1].dst < RSD_SMALLEST_PAGE)
+        move_loop(order, ++last, section->count - 1);
 
-    int64_t open = rsd_volume(box + resuming + 1, strip->count - resuming - 1);
+    int64_t open = rsd_volume(box + resuming + 1, section->count - resuming - 1);
     for (; order[at] != resuming; at++) {
         const int k = order[at];
-        const int64_t boxes = strip->axes[k].extent / box[k];
+        const int64_t boxes = section->axes[k].extent / box[k];
         const int64_t allowed = planner->tuning->carries / open;
         if (boxes > rsd_max(allowed, 1)) {
-            /* The last box of a strip may be twice as large. */
+            /* The last box of a section may be twice as large. */
             if (allowed > 2)
-                cut_strips(strips, strip, edge, k, box[k], allowed - 1, least[k], planner->arena);
+                cut_sections(sections, section, edge, k, box[k], allowed - 1, least[k], planner->arena);
             at += allowed > 2;
             break;
         }

@@ -169,6 +169,21 @@ static restride_status run_parts(const struct way *way)
     return statuses[0];
 }
 
+/* A copy that converts may describe a side in bytes, with one more dimension. */
+static void count_bytes(restride_tensor *tensor)
+{
+    const size_t size = tensor->elem_size;
+
+    if (size == 1 || size == RESTRIDE_HALF_BYTE || element_count(tensor) == 0)
+        return;
+    for (int k = 0; k < tensor->rank; k++)
+        tensor->strides[k] *= tensor->sizes[k] > 1 ? (int64_t)size : 1;
+    tensor->offset *= (int64_t)size;
+    tensor->sizes[tensor->rank] = (int64_t)size;
+    tensor->strides[tensor->rank++] = 1;
+    tensor->elem_size = 1;
+}
+
 /* A plan reads no address, and keeps its own copy of the rest. */
 static restride_status make_plan(struct way *way)
 {
@@ -212,6 +227,8 @@ restride_status run_some_way(void)
     struct way way = {0};
 
     spell_call();
+    if (trial.kind == RESTRIDE_OPERATION_COPY && trial.change != KEEPS_BITS && one_in(4))
+        count_bytes(call.tensors[one_in(2) ? SRC : DST]);
 
     restride_status status = one_in(2) ? make_plan(&way) : RESTRIDE_OK;
     if (status == RESTRIDE_OK) {

@@ -4,6 +4,8 @@
 #include "tests/fuzz/input.h"
 #include "tests/support/tunings.h"
 
+enum { FEW_ELEMENTS = 3000 }; /* are enough for any route with tiny thresholds, and quick */
+
 int64_t between(int64_t low, int64_t high)
 {
     const uint64_t choices = (uint64_t)(high - low) + 1;
@@ -60,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     draw_shapes(kind, change, is_spoilt && overlap == AT_HOME ? APART : overlap);
     if (is_spoilt)
         spoil_the_call();
-    if (draw_strides())
+    if (element_count(main_tensor()) <= FEW_ELEMENTS && draw_strides())
         check_trial(is_spoilt);
     return 0;
 }

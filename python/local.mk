@@ -1,4 +1,4 @@
-EXTRA_DIST += pyproject.toml setup.py python/restride
+EXTRA_DIST += pyproject.toml setup.py python/NOTICE python/restride tools/build-wheels
 
 # setup.py builds this target, and so does make check. Nothing here installs it.
 if HAVE_PYTHON_HEADERS
@@ -12,6 +12,7 @@ python__core_la_SOURCES = \
     python/core/convert.c \
     python/core/copy.c \
     python/core/core.h \
+    python/core/formats.c \
     python/core/join.c \
     python/core/memory.c \
     python/core/module.c \

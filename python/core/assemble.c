@@ -1,11 +1,13 @@
 /* take(), pad(), pack() and unpack(). */
 #include "python/core/core.h"
 
+enum { SMALL = 16 << 10 };
+
 /* NumPy moves one run at a time, which is as fast for long ones, and for a vector. It first copies
  * all of a source that is not contiguous. */
 static bool take_pays(PyArrayObject *src, int axis, npy_intp count)
 {
-    enum { SMALL = 16 << 10, LARGE = 4 << 20, SHORT_ROW = 16, LONG_RUN = 128 };
+    enum { LARGE = 4 << 20, SHORT_ROW = 16, LONG_RUN = 128 };
     npy_intp run = PyArray_ITEMSIZE(src);
 
     for (int k = axis + 1; k < PyArray_NDIM(src); k++)
@@ -13,7 +15,7 @@ static bool take_pays(PyArrayObject *src, int axis, npy_intp count)
 
     const npy_intp size = PyArray_DIM(src, axis), slice = size ? PyArray_NBYTES(src) / size : 0;
     const double bytes = (double)slice * (double)count;
-    if (rsd_py_is_eager)
+    if (rsd_py_is_eager || rsd_py_is_on_tensor(src))
         return true;
     if (!PyArray_IS_C_CONTIGUOUS(src))
         return PyArray_NBYTES(src) >= SMALL && (slice >= LONG_RUN || count < size / 8);
@@ -94,7 +96,7 @@ static PyObject *take_fresh(PyArrayObject *array, PyArrayObject *indices, int ax
         for (int i = 0; i < (k == axis ? PyArray_NDIM(indices) : 1); i++)
             *size++ = k == axis ? PyArray_DIM(indices, i) : PyArray_DIM(array, k);
 
-    PyArrayObject *const taken = rsd_py_fresh(PyArray_DESCR(array), rank, sizes, NULL);
+    PyArrayObject *const taken = rsd_py_fresh(array, PyArray_DESCR(array), rank, sizes, NULL);
     PyObject *const result = taken ? take_into(taken, array, indices, axis, Py_None) : NULL;
     Py_XDECREF((PyObject *)taken);
     return result;
@@ -111,6 +113,22 @@ RSD_METHOD(take)
         !take_pays(array, (int)((axis + rank) % rank), PyArray_SIZE(given)))
         Py_RETURN_NONE;
     return take_fresh(array, given, (int)((axis + rank) % rank));
+}
+
+/* Whether NumPy can have this list of indices as it is. */
+RSD_METHOD(is_small_take)
+{
+    bool is_small = !rsd_py_is_eager && PyArray_NBYTES((PyArrayObject *)args[0]) < SMALL &&
+                    !rsd_py_is_on_tensor((PyArrayObject *)args[0]);
+
+    for (Py_ssize_t i = 0; is_small && i < PyList_Size(args[1]); i++) {
+        PyObject *const item = PySequence_GetItem(args[1], i);
+        if (!item)
+            return NULL;
+        is_small = PyLong_CheckExact(item);
+        Py_DECREF(item);
+    }
+    return PyBool_FromLong(is_small);
 }
 
 RSD_METHOD(take_into)
@@ -138,17 +156,120 @@ static PyObject *run_between(restride_operation operation, PyObject *const *args
     return rsd_py_result_or_none(rsd_py_run_scaled(operation, sides, scaling), sides.result);
 }
 
-RSD_METHOD(pad)
+/* The length of a list or a tuple, and 0 for anything else. */
+static Py_ssize_t length_of(PyObject *items)
+{
+    return PyList_Check(items)    ? PyList_Size(items)
+           : PyTuple_Check(items) ? PyTuple_Size(items)
+                                  : 0;
+}
+
+/* Negative unless it is a width. */
+static int64_t read_width(PyObject *given)
+{
+    const bool is_integer = PyLong_CheckExact(given) || PyArray_IsScalar(given, SignedInteger);
+
+    return is_integer ? PyNumber_AsSsize_t(given, NULL) : -1;
+}
+
+/* Reads `count` widths, one or two, as a pair. */
+static bool read_pair(int64_t pair[2], PyObject *row, Py_ssize_t count)
+{
+    if (length_of(row) != count || count < 1 || count > 2)
+        return false;
+    for (int side = 0; side < 2; side++) {
+        PyObject *const item = PySequence_GetItem(row, side ? count - 1 : 0);
+        pair[side] = item ? read_width(item) : -1;
+        Py_XDECREF(item);
+        if (pair[side] < 0)
+            return false;
+    }
+    return true;
+}
+
+/* One width, one row of them, or a row for each axis. */
+static bool read_widths(int64_t (*pairs)[2], PyObject *given, int rank)
+{
+    const Py_ssize_t rows = length_of(given);
+    PyObject *const first = rows ? PySequence_GetItem(given, 0) : NULL;
+    const Py_ssize_t columns = first ? length_of(first) : 0;
+    bool is_valid = !columns || rows == 1 || rows == rank;
+
+    Py_XDECREF(first);
+    for (int k = 0; k < rank && is_valid; k++) {
+        if (!rows) {
+            pairs[k][0] = pairs[k][1] = read_width(given);
+            is_valid = pairs[k][0] >= 0;
+        } else {
+            PyObject *const row = columns ? PySequence_GetItem(given, k % rows) : Py_NewRef(given);
+            is_valid = row && read_pair(pairs[k], row, columns ? columns : rows);
+            Py_XDECREF(row);
+        }
+    }
+    return is_valid;
+}
+
+/* False for what only NumPy does, perhaps with an exception. */
+static bool measure_border(int64_t *sizes, int64_t *before, PyArrayObject *array, PyObject *widths)
+{
+    const int rank = PyArray_NDIM(array);
+    int64_t pairs[RESTRIDE_MAX_RANK][2];
+
+    if (rank == 0 || PyArray_SIZE(array) == 0 ||
+        rsd_py_type_of(PyArray_DESCR(array)) == RSD_NOT_BITS || !read_widths(pairs, widths, rank))
+        return false;
+    for (int k = 0; k < rank; k++) {
+        before[k] = pairs[k][0];
+        if (__builtin_add_overflow(PyArray_DIM(array, k), pairs[k][0], &sizes[k]) ||
+            __builtin_add_overflow(sizes[k], pairs[k][1], &sizes[k]))
+            return false;
+    }
+    return true;
+}
+
+RSD_METHOD(border)
+{
+    PyArrayObject *const array = (PyArrayObject *)args[0];
+    const int rank = PyArray_NDIM(array);
+    int64_t sizes[RESTRIDE_MAX_RANK], before[RESTRIDE_MAX_RANK];
+
+    if (!measure_border(sizes, before, array, args[1]))
+        return rsd_py_decline();
+    return Py_BuildValue("NN", rsd_py_tuple_of(sizes, rank), rsd_py_tuple_of(before, rank));
+}
+
+static restride_operation pad_of(const int64_t *before, PyObject *mode, PyObject *value)
+{
+    return (restride_operation){.kind = RESTRIDE_OPERATION_PAD,
+                                .before = before,
+                                .mode = (restride_pad_mode)PyLong_AsLong(mode),
+                                .value = element_of(value)};
+}
+
+RSD_METHOD(pad_into)
 {
     int64_t before[RESTRIDE_MAX_RANK];
 
     if (!rsd_py_read_integers(before, args[2], PyArray_NDIM((PyArrayObject *)args[0])))
         return NULL;
-    return run_between((restride_operation){.kind = RESTRIDE_OPERATION_PAD,
-                                            .before = before,
-                                            .mode = (restride_pad_mode)PyLong_AsLong(args[3]),
-                                            .value = element_of(args[4])},
-                       args, args[5]);
+    return run_between(pad_of(before, args[3], args[4]), args, args[5]);
+}
+
+RSD_METHOD(pad)
+{
+    PyArrayObject *const array = (PyArrayObject *)args[0];
+    int64_t sizes[RESTRIDE_MAX_RANK], before[RESTRIDE_MAX_RANK];
+
+    if (!measure_border(sizes, before, array, args[1]))
+        return rsd_py_decline();
+
+    PyObject *const padded = (PyObject *)rsd_py_fresh_in_format(
+        array, PyArray_DESCR(array), PyArray_NDIM(array), sizes, args[4] == Py_True);
+    PyObject *const result = padded ? run_between(pad_of(before, args[2], args[3]),
+                                                  (PyObject *[]){padded, args[0]}, Py_None)
+                                    : NULL;
+    Py_XDECREF(padded);
+    return result;
 }
 
 static PyObject *change_tiling(restride_operation_kind kind, PyObject *const *args,

@@ -173,6 +173,38 @@ RSD_METHOD(reshape_copies)
                            needs_copy(array, shape, rank, order == NPY_FORTRANORDER));
 }
 
+RSD_METHOD(reshaped)
+{
+    PyArrayObject *const array = (PyArrayObject *)args[0];
+    npy_intp shape[RESTRIDE_MAX_RANK];
+    int64_t sizes[RESTRIDE_MAX_RANK];
+    restride_tensor dst, src;
+    const int rank = PyArray_IntpFromSequence(args[1], shape, RESTRIDE_MAX_RANK);
+
+    if (rank < 0)
+        return rsd_py_decline();
+    if (rank > RESTRIDE_MAX_RANK || PyArray_SIZE(array) == 0 ||
+        !complete_shape(shape, rank, PyArray_SIZE(array)) ||
+        (args[2] != Py_True && !needs_copy(array, shape, rank, false)) ||
+        !rsd_py_describe(&src, array))
+        Py_RETURN_NONE;
+    for (int k = 0; k < rank; k++)
+        sizes[k] = shape[k];
+
+    PyArrayObject *const fresh = rsd_py_fresh(array, PyArray_DESCR(array), rank, sizes, NULL);
+    if (!fresh)
+        return NULL;
+
+    restride_status status =
+        restride_wrap(&dst, PyArray_DATA(fresh), src.elem_size, src.rank, src.sizes);
+    if (status == RESTRIDE_OK)
+        status = rsd_py_run(&(restride_operation){.dst = &dst, .src = &src}, fresh);
+
+    PyObject *const result = rsd_py_result_or_none(status, fresh);
+    Py_DECREF((PyObject *)fresh);
+    return result;
+}
+
 RSD_METHOD(describe_copy)
 {
     PyArrayObject *const array = (PyArrayObject *)args[0];
@@ -184,7 +216,7 @@ RSD_METHOD(describe_copy)
     if ((!rsd_py_describe(&src, array) &&
          rsd_py_count_bytes(&src, (size_t)PyArray_ITEMSIZE(array))) ||
         restride_wrap(&dst, NULL, src.elem_size, src.rank, src.sizes) ||
-        restride_plan_copy(&plan, &dst, &src, rsd_py_options))
+        restride_plan_copy(&plan, &dst, &src, NULL))
         Py_RETURN_NONE;
 
     PyObject *const facts = Py_BuildValue("isi", (int)restride_plan_class(plan),

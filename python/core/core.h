@@ -2,7 +2,11 @@
 #ifndef RSD_PYTHON_CORE_H
 #define RSD_PYTHON_CORE_H
 
+/* Free-threaded Python has no stable ABI. */
+#include <pyconfig.h>
+#ifndef Py_GIL_DISABLED
 #define Py_LIMITED_API 0x030b0000
+#endif
 #include <Python.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_22_API_VERSION
@@ -41,12 +45,16 @@
 /* clang-format off */
 /* Each with its count of arguments, which module.c checks. */
 #define RSD_METHODS(each)                                                                          \
-    each(empty, 3)   each(empty_like, 1) each(view_tensor, 3)    each(is_convertible, 1)           \
-    each(dense, 3)   each(cast, 5)       each(assign, 4)         each(convert, 3)                  \
-    each(reshape_copies, 3)              each(describe_copy, 1)                                    \
-    each(join, 7)    each(joined_shape, 3)                       each(join_into, 5)                \
-    each(take, 3)    each(take_into, 5)  each(pad, 6)            each(pack, 5)   each(unpack, 4)   \
-    each(set_threads, 1) each(set_eager, 1) each(library_calls, 0)
+    each(empty, 4) each(empty_like, 1) each(is_convertible, 1) each(describe_copy, 1)              \
+    each(dense, 3) each(cast, 5) each(assign, 4) each(convert, 3)                                  \
+    each(reshape_copies, 3) each(reshaped, 3)                                                      \
+    each(join, 7) each(join_into, 5) each(joined_shape, 3)                                         \
+    each(take, 3) each(take_into, 5) each(is_small_take, 2)                                        \
+    each(pad, 5) each(pad_into, 6) each(border, 2) each(pack, 5) each(unpack, 4)                   \
+    each(use_pytorch, 1) each(is_recording, 0) each(plain_array, 1) each(plain_arrays, 1)          \
+    each(view_tensor, 2) each(tensor_of, 1)                                                        \
+    each(set_threads, 1) each(get_threads, 0) each(trim_cache, 1)                                  \
+    each(set_eager, 1) each(get_eager, 0) each(library_calls, 0)
 /* clang-format on */
 
 #define RSD_DECLARE_METHOD(name, arguments) RSD_METHOD(name);
@@ -54,13 +62,12 @@ RSD_METHODS(RSD_DECLARE_METHOD)
 
 /* ---- calls.c: entering the library ---- */
 
-extern const restride_options *_Atomic rsd_py_options;
-extern bool rsd_py_is_eager; /* for tests: the library gets even what NumPy does faster */
+extern _Atomic bool rsd_py_is_eager; /* for tests: the library gets even what NumPy does faster */
 
 /* A smaller call is over before another thread could take the GIL. */
 enum { RSD_RELEASE_FROM = 64 << 10 };
 
-/* Releases the GIL meanwhile, unless the result is small. */
+/* Releases the GIL meanwhile, unless the result is small. A failure may leave an exception set. */
 restride_status rsd_py_run(const restride_operation *operation, PyArrayObject *result);
 
 /* A new reference to `result`, or else an exception with the library's message. */
@@ -128,9 +135,30 @@ restride_status rsd_py_run_scaled(restride_operation operation, struct rsd_py_si
 
 bool rsd_py_create_allocator(void);
 
-/* Dense. `order` lists the dimensions from the outermost; NULL is row-major. */
-PyArrayObject *rsd_py_fresh(PyArray_Descr *dtype, int rank, const int64_t *sizes, const int *order);
-PyArrayObject *rsd_py_fresh_like(PyArrayObject *model, PyArray_Descr *dtype, NPY_ORDER order);
+/* Dense. `order` lists the dimensions from the outermost; NULL is row-major. If `source` is on a
+ * tensor's memory, so is the result. */
+PyArrayObject *rsd_py_fresh(PyArrayObject *source, PyArray_Descr *dtype, int rank,
+                            const int64_t *sizes, const int *order);
+PyArrayObject *rsd_py_fresh_like(PyArrayObject *source, PyArray_Descr *dtype, NPY_ORDER order);
+
+/* A format is Fortran's order for an array, and channels-last for a tensor. */
+PyArrayObject *rsd_py_fresh_in_format(PyArrayObject *source, PyArray_Descr *dtype, int rank,
+                                      const int64_t *sizes, bool keeps_format);
+
+/* ---- tensors.c: PyTorch's tensors as arrays ---- */
+
+/* The others need this to have held for some array. */
+bool rsd_py_is_on_tensor(PyArrayObject *array);
+bool rsd_py_has_torch_dtype(PyArray_Descr *dtype);
+PyArrayObject *rsd_py_fresh_tensor(PyArray_Descr *dtype, int rank, const int64_t *sizes,
+                                   const int *order);
+int rsd_py_pytorch_threads(void); /* -1 with an exception */
+
+/* ---- formats.c: PyTorch's memory formats ---- */
+
+bool rsd_py_is_channels_last(PyArrayObject *array);
+void rsd_py_format_order(int *order, int rank, bool is_channels_last);
+void rsd_py_preserved_order(int *order, PyArrayObject *array); /* torch.preserve_format */
 
 /* ---- casts.c: which casts the library does ---- */
 

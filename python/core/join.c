@@ -108,8 +108,8 @@ static enum nesting nesting_of(const struct join *join, int a, int b)
     return nesting;
 }
 
-/* As in NumPy, the result keeps any order of dimensions on which the pieces agree. */
-static void choose_order(int *order, const struct join *join)
+/* The result keeps any order of dimensions on which the pieces agree. */
+static void choose_numpys_order(int *order, const struct join *join)
 {
     for (int k = 0; k < join->rank; k++) {
         int place = k;
@@ -121,6 +121,28 @@ static void choose_order(int *order, const struct join *join)
         }
         memmove(order + place + 1, order + place, (size_t)(k - place) * sizeof *order);
         order[place] = k;
+    }
+}
+
+/* The result is channels-last if every piece is. PyTorch stacks by concatenating, and then splits
+ * the dimension in two. */
+static void choose_pytorchs_order(int *order, const struct join *join)
+{
+    const int rank = join->rank - join->stacks;
+    bool is_channels_last = join->axis < rank;
+    int of_pieces[RESTRIDE_MAX_RANK];
+
+    for (int i = 0; i < join->layouts && is_channels_last; i++)
+        is_channels_last = rsd_py_is_channels_last(array_at(join, i));
+    if (!join->stacks || !is_channels_last) {
+        rsd_py_format_order(order, join->rank, is_channels_last);
+        return;
+    }
+    rsd_py_format_order(of_pieces, rank, true);
+    for (int i = 0; i < rank; i++) {
+        if (of_pieces[i] == join->axis)
+            *order++ = join->axis;
+        *order++ = of_pieces[i] + (of_pieces[i] >= join->axis);
     }
 }
 
@@ -282,7 +304,7 @@ static PyObject *write_pieces(PyArrayObject *result, const struct join *join)
     return written;
 }
 
-/* ---- By NumPy's rules ---- */
+/* ---- By NumPy's rules, or PyTorch's ---- */
 
 /* Each piece takes the library longer to set out than NumPy, whose loop is as fast on long runs.
  * But NumPy's stack() does that in Python. */
@@ -292,7 +314,7 @@ static bool pays(const struct join *join)
     PyArrayObject *const first = array_at(join, 0);
     npy_intp bytes = 0, runs = 1;
 
-    if (rsd_py_is_eager || join->stacks)
+    if (rsd_py_is_eager || join->stacks || join->for_tensor)
         return true;
     for (int i = 0; i < join->layouts; i++)
         bytes += PyArray_NBYTES(array_at(join, i)) / join->layouts;
@@ -307,7 +329,11 @@ static bool pays(const struct join *join)
 static bool keeps_dtype(const struct join *join)
 {
     PyArray_Descr *const given = dtype_at(join, 0);
-    PyArray_Descr *const promoted = join->is_mixed ? NULL : PyArray_PromoteTypes(given, given);
+
+    if (join->is_mixed || join->for_tensor)
+        return !join->is_mixed;
+
+    PyArray_Descr *const promoted = PyArray_PromoteTypes(given, given);
     const bool keeps = promoted && rsd_py_same_dtype(promoted, given);
 
     Py_XDECREF((PyObject *)promoted);
@@ -341,9 +367,10 @@ static PyObject *join_in_library(const struct join *join, PyArrayObject *out, Py
         Py_RETURN_NONE;
     if (out)
         return takes_result(out, join) ? write_pieces(out, join) : Py_NewRef(Py_None);
-    choose_order(order, join);
+    (join->for_tensor ? choose_pytorchs_order : choose_numpys_order)(order, join);
 
-    PyArrayObject *const fresh = rsd_py_fresh(dtype, join->rank, join->sizes, order);
+    PyArrayObject *const fresh =
+        rsd_py_fresh(array_at(join, 0), dtype, join->rank, join->sizes, order);
     PyObject *const result = fresh ? write_pieces(fresh, join) : NULL;
     Py_XDECREF((PyObject *)fresh);
     return result;

@@ -82,8 +82,17 @@ static PyArrayObject *restore_handler(PyObject *previous, PyObject *result)
     return (PyArrayObject *)result;
 }
 
-PyArrayObject *rsd_py_fresh(PyArray_Descr *dtype, int rank, const int64_t *sizes, const int *order)
+static bool is_for_tensor(PyArrayObject *source, PyArray_Descr *dtype)
 {
+    return rsd_py_is_on_tensor(source) && rsd_py_has_torch_dtype(dtype);
+}
+
+PyArrayObject *rsd_py_fresh(PyArrayObject *source, PyArray_Descr *dtype, int rank,
+                            const int64_t *sizes, const int *order)
+{
+    if (is_for_tensor(source, dtype))
+        return rsd_py_fresh_tensor(dtype, rank, sizes, order);
+
     npy_intp shape[RESTRIDE_MAX_RANK], strides[RESTRIDE_MAX_RANK];
     size_t bytes = (size_t)PyDataType_ELSIZE(dtype); /* if it wraps, NumPy refuses the shape */
 
@@ -100,32 +109,66 @@ PyArrayObject *rsd_py_fresh(PyArray_Descr *dtype, int rank, const int64_t *sizes
                                                           order ? strides : NULL, NULL, 0, NULL));
 }
 
-PyArrayObject *rsd_py_fresh_like(PyArrayObject *model, PyArray_Descr *dtype, NPY_ORDER order)
+static void reverse_order(int *order, int rank)
 {
-    PyObject *const previous =
-        choose_handler((double)PyArray_SIZE(model) * (double)PyDataType_ELSIZE(dtype));
+    for (int k = 0; k < rank; k++)
+        order[k] = rank - 1 - k;
+}
 
+static PyArrayObject *fresh_tensor_like(PyArrayObject *source, PyArray_Descr *dtype, NPY_ORDER like)
+{
+    const int rank = PyArray_NDIM(source);
+    int64_t sizes[RESTRIDE_MAX_RANK];
+    int order[RESTRIDE_MAX_RANK];
+
+    for (int k = 0; k < rank; k++)
+        sizes[k] = PyArray_DIM(source, k);
+    if (like == NPY_FORTRANORDER)
+        reverse_order(order, rank);
+    else if (like != NPY_CORDER)
+        rsd_py_preserved_order(order, source);
+    return rsd_py_fresh_tensor(dtype, rank, sizes, like == NPY_CORDER ? NULL : order);
+}
+
+PyArrayObject *rsd_py_fresh_like(PyArrayObject *source, PyArray_Descr *dtype, NPY_ORDER order)
+{
+    if (is_for_tensor(source, dtype))
+        return fresh_tensor_like(source, dtype, order);
+
+    PyObject *const previous =
+        choose_handler((double)PyArray_SIZE(source) * (double)PyDataType_ELSIZE(dtype));
     Py_INCREF((PyObject *)dtype);
-    return restore_handler(previous, PyArray_NewLikeArray(model, order, dtype, 0));
+    return restore_handler(previous, PyArray_NewLikeArray(source, order, dtype, 0));
+}
+
+PyArrayObject *rsd_py_fresh_in_format(PyArrayObject *source, PyArray_Descr *dtype, int rank,
+                                      const int64_t *sizes, bool keeps_format)
+{
+    int order[RESTRIDE_MAX_RANK];
+
+    if (keeps_format && rsd_py_is_on_tensor(source))
+        rsd_py_format_order(order, rank, rsd_py_is_channels_last(source));
+    else if (keeps_format && PyArray_ISFORTRAN(source))
+        reverse_order(order, rank);
+    else
+        return rsd_py_fresh(source, dtype, rank, sizes, NULL);
+    return rsd_py_fresh(source, dtype, rank, sizes, order);
 }
 
 RSD_METHOD(empty)
 {
-    const int rank = (int)PyTuple_Size(args[0]);
+    const int rank = (int)PyTuple_Size(args[1]);
     int64_t sizes[RESTRIDE_MAX_RANK];
-    int reversed[RESTRIDE_MAX_RANK];
 
-    if (!rsd_py_read_integers(sizes, args[0], rank))
+    if (!rsd_py_read_integers(sizes, args[1], rank))
         return NULL;
-    for (int k = 0; k < rank; k++)
-        reversed[k] = rank - 1 - k;
-    return (PyObject *)rsd_py_fresh((PyArray_Descr *)args[1], rank, sizes,
-                                    args[2] == Py_True ? reversed : NULL);
+    return (PyObject *)rsd_py_fresh_in_format((PyArrayObject *)args[0], (PyArray_Descr *)args[2],
+                                              rank, sizes, args[3] == Py_True);
 }
 
 RSD_METHOD(empty_like)
 {
-    PyArrayObject *const model = (PyArrayObject *)args[0];
+    PyArrayObject *const source = (PyArrayObject *)args[0];
 
-    return (PyObject *)rsd_py_fresh_like(model, PyArray_DESCR(model), NPY_KEEPORDER);
+    return (PyObject *)rsd_py_fresh_like(source, PyArray_DESCR(source), NPY_KEEPORDER);
 }

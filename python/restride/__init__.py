@@ -31,6 +31,7 @@ __all__ = [
     "copyto",
     "dequantize",
     "explain",
+    "get_num_threads",
     "pack",
     "pad",
     "quantize",
@@ -41,6 +42,7 @@ __all__ = [
     "stack",
     "take",
     "transpose_inplace",
+    "trim_cache",
     "unpack",
 ]
 __version__ = _core.version
@@ -49,3 +51,13 @@ __version__ = _core.version
 def set_num_threads(n: int) -> None:
     """Cap the threads of every later call in this process. 0 removes the cap."""
     _core.set_threads(n)
+
+
+def get_num_threads() -> int:
+    """Return the cap of set_num_threads, or without one, how many threads OpenMP offers."""
+    return _core.get_threads()
+
+
+def trim_cache(keep: int = 0) -> int:
+    """Free the cached memory of earlier results, down to `keep` bytes. Return what is left."""
+    return _core.trim_cache(keep)

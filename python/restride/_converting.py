@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
+from . import _core, _late
 from ._dtypes import FLOAT32, Array, DType, cast, in_whole_elements, name_of, native
-from ._foreign import as_array, borrow, is_tensor, normalize_axis, tensors
+from ._foreign import as_array, borrow, is_tensor, normalize_axis
 from ._results import Conversion, converted
 from ._scaling import CONVERT, DEQUANTIZE, QUANTIZE, Scales, Shape, Transform
 
@@ -165,7 +165,7 @@ class Dequantize(Conversion):
 
 def _apply(x: Any, conversion: Conversion, out: Any) -> Any:
     if type(x) is not np.ndarray and is_tensor(x):
-        return tensors().converted(x, conversion, out)
+        return _late.tensors.converted(x, conversion, out)
     return converted(as_array(x), conversion, out)
 
 

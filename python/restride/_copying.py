@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from . import _core
+from . import _core, _late
 from ._dtypes import cast, name_of
-from ._foreign import as_array, as_destination, borrow, given, is_tensor, tensors, written
+from ._foreign import as_array, as_destination, borrow, given, is_tensor, written
 
 NUMBERS = frozenset((bool, int, float, complex))
 CLASSES = ("contiguous: one run", "inner-contiguous: many runs", "general: element by element")
@@ -17,7 +17,7 @@ CLASSES = ("contiguous: one run", "inner-contiguous: many runs", "general: eleme
 def dense(a: Any, dtype: Any, order: str) -> Any:
     if type(a) is not ndarray:
         if is_tensor(a):
-            return tensors().dense(a, dtype, order)
+            return _late.tensors.dense(a, dtype, order)
         a = np.asarray(a) if isinstance(a, ndarray) else borrow(a)
     if type(a) is ndarray and (result := _core.dense(a, dtype, order == "F")) is not None:
         return result
@@ -51,7 +51,7 @@ def reshape(
         raise TypeError("reshape() missing 1 required positional argument: 'shape'")
     if type(a) is not ndarray:
         if is_tensor(a):
-            return tensors().reshape(a, shape, order, copy)
+            return _late.tensors.reshape(a, shape, order, copy)
         if type(a := borrow(a)) is not ndarray:
             return np.reshape(a, shape, **given(order=(order, "C"), copy=(copy, None)))
     if copy or _core.reshape_copies(a, shape, order):
@@ -65,12 +65,12 @@ def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) ->
     """Copy `src` into `dst`, with broadcasting and casting, as numpy.copyto. They may overlap."""
     if type(dst) is not ndarray:
         if is_tensor(dst):
-            tensors().copyto(dst, src, casting, where)
+            _late.tensors.copyto(dst, src, casting, where)
             return
         dst = as_destination(dst)
     if type(src) is not ndarray and type(src) not in NUMBERS:
         if is_tensor(src):
-            tensors().copyto(dst, src, casting, where)
+            _late.tensors.copyto(dst, src, casting, where)
             return
         src = borrow(src)
     if where is not True:  # even `where=True` would take NumPy's slow, masked loop
@@ -100,7 +100,7 @@ def astype(
         raise ValueError(f'Device not understood. Only "cpu" is allowed, but received: {device}')
     if type(x) is not ndarray:
         if is_tensor(x):
-            return tensors().astype(x, dtype, copy, order, casting)
+            return _late.tensors.astype(x, dtype, copy, order, casting)
         if not hasattr(x := borrow(x), "astype"):
             raise TypeError(f"astype() needs an array or a tensor, not {type(x).__name__}")
         if type(x) is not ndarray:
@@ -120,7 +120,7 @@ def transpose_inplace(x: Any, axes: Sequence[int] | None = None) -> Any:
     `x` and its other views show the elements in their new places, so use only the result.
     """
     if is_tensor(x):
-        return tensors().transpose_inplace(x, axes)
+        return _late.tensors.transpose_inplace(x, axes)
     with written(x, "x") as array:
         permuted = array.transpose(axes)
         backward = tuple(k for k, step in enumerate(array.strides) if step < 0)

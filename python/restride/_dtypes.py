@@ -38,7 +38,7 @@ def as_dtype(dtype: Any) -> DType:
     """Like np.dtype, which takes None for f64, and a class of np.dtypes for objects."""
     if dtype is None:
         raise TypeError("dtype must be a data type, not None")
-    is_class = isinstance(dtype, type) and issubclass(dtype, np.dtype)
+    is_class = isinstance(dtype, type) and type(dtype) is not type and issubclass(dtype, np.dtype)
     result: DType = dtype() if is_class else np.dtype(dtype)
     return result
 

@@ -2,19 +2,23 @@
 
 from typing import Any
 
+import numpy as np
 import torch
+from torch._prims_common import suggest_memory_format
 
-from ._padding import MODES, packed_shape, pad_widths, takes_keywords, tiled_axes, unpacked_axes
+from ._padding import MODES, packed_shape, takes_keywords, tiled_axes, unpacked_axes
 from ._torch import Tensor
 
+WIDTHS = (int, torch.SymInt, np.signedinteger)
 
-def _reversed(tensor: Tensor) -> Tensor:
+
+def reversed_axes(tensor: Tensor) -> Tensor:
     return tensor.permute(list(range(tensor.ndim - 1, -1, -1)))
 
 
 def copy_as(tensor: Tensor, dtype: Any, order: str) -> Tensor:
     if order == "F":
-        return _reversed(copy_as(_reversed(tensor), dtype, "C"))
+        return reversed_axes(copy_as(reversed_axes(tensor), dtype, "C"))
     layout = torch.contiguous_format if order == "C" else torch.preserve_format
     return tensor.to(dtype, memory_format=layout, copy=True)
 
@@ -22,8 +26,8 @@ def copy_as(tensor: Tensor, dtype: Any, order: str) -> Tensor:
 def contiguous(tensor: Tensor, order: str) -> Tensor:
     if order == "C" or tensor.ndim < 2:
         return tensor.contiguous()
-    turned = _reversed(tensor)
-    return tensor if (dense := turned.contiguous()) is turned else _reversed(dense)
+    turned = reversed_axes(tensor)
+    return tensor if (dense := turned.contiguous()) is turned else reversed_axes(dense)
 
 
 def resolve_order(tensor: Tensor, order: Any, allowed: str) -> str:
@@ -32,14 +36,16 @@ def resolve_order(tensor: Tensor, order: Any, allowed: str) -> str:
         raise ValueError(f"order must be one of {tuple(allowed)}, not {order!r}")
     if order.upper() != "A":
         return order.upper()
-    return "F" if not tensor.is_contiguous() and _reversed(tensor).is_contiguous() else "C"
+    return "F" if not tensor.is_contiguous() and reversed_axes(tensor).is_contiguous() else "C"
 
 
-def reshape(tensor: Tensor, shape: Any, order: Any, copy: bool | None) -> Tensor:
+def sizes_of(shape: Any) -> list[Any]:
     is_listed = isinstance(shape, list | tuple) or getattr(shape, "ndim", 0) > 0
-    sizes = list(shape) if is_listed else [shape]
-    if resolve_order(tensor, order or "C", "CFA") == "F":
-        return _reversed(reshape(_reversed(tensor), sizes[::-1], "C", copy))
+    return list(shape) if is_listed else [shape]
+
+
+def reshape(tensor: Tensor, shape: Any, copy: bool | None) -> Tensor:
+    sizes = shape if type(shape) is int or type(shape) is tuple else sizes_of(shape)
     if copy is None:
         return tensor.reshape(sizes)
     return (copy_as(tensor, tensor.dtype, "C") if copy else tensor).view(sizes)
@@ -50,6 +56,21 @@ def copyto(dst: Tensor, src: Tensor, where: Tensor | None) -> None:
         src = src[0]
     values = src.to(dst.device, dst.dtype, copy=True)  # copy_ does not allow for an overlap
     dst.copy_(values if where is None else torch.where(where.to(dst.device), values, dst))
+
+
+def _pad_widths(pad_width: Any, ndim: int) -> list[list[int]] | None:
+    """Return a pair for each axis, or None for any other form. A width may be symbolic."""
+    rows = pad_width if isinstance(pad_width, list | tuple) else [pad_width]
+    rows = rows if rows and isinstance(rows[0], list | tuple) else [rows]
+    if len(rows) not in (1, ndim) or len(rows[0]) not in (1, 2):
+        return None
+    for row in rows:
+        if not isinstance(row, list | tuple) or len(row) != len(rows[0]):
+            return None
+        for width in row:
+            if isinstance(width, bool) or not isinstance(width, WIDTHS) or width < 0:
+                return None
+    return [[row[0], row[-1]] for row in rows] * (ndim // len(rows))
 
 
 def _border_indices(size: Any, before: int, after: int, mode: str, device: Any) -> Tensor:
@@ -65,32 +86,46 @@ def _border_indices(size: Any, before: int, after: int, mode: str, device: Any) 
     return torch.minimum(places, 2 * size - 1 - places)
 
 
-def pad(tensor: Tensor, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Tensor | None:
-    """Return None for what only NumPy does."""
-    widths = pad_widths(pad_width, tensor.ndim)
+def in_format_of(model: Tensor, tensor: Tensor) -> Tensor:
+    return tensor.clone(memory_format=suggest_memory_format(model))
+
+
+def padding(
+    tensor: Tensor, pad_width: Any, mode: Any, keywords: dict[str, Any]
+) -> tuple[list[list[int]], float] | None:
+    """Return the widths and the value, or None for what only NumPy does."""
+    widths, value = _pad_widths(pad_width, tensor.ndim), keywords.get("constant_values", 0)
     if widths is None or mode not in MODES or not takes_keywords(mode, keywords):
         return None
+    return (widths, value) if isinstance(value, int | float) else None
+
+
+def pad(tensor: Tensor, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Tensor | None:
+    if (how := padding(tensor, pad_width, mode, keywords)) is None:
+        return None
+    widths, value = how
     if mode == "constant":
-        value = keywords.get("constant_values", 0)
-        if not isinstance(value, int | float):
-            return None
         from_the_last = [width for pair in widths[::-1] for width in pair]
         return torch.constant_pad_nd(tensor, from_the_last, value)
-    padded = tensor
+    is_channels_last = mode != "wrap" and suggest_memory_format(tensor) != torch.contiguous_format
+    start = padded = tensor.movedim(1, -1) if is_channels_last else tensor
     for axis, (before, after) in enumerate(widths):
         if before or after:
             indices = _border_indices(tensor.shape[axis], before, after, mode, tensor.device)
-            padded = padded.index_select(axis, indices)
-    return tensor.clone() if padded is tensor else padded
+            moved = 0 if axis == 0 else -1 if axis == 1 else axis - 1
+            padded = padded.index_select(moved if is_channels_last else axis, indices)
+    padded = copy_as(padded, padded.dtype, "C") if padded is start else padded
+    return padded.movedim(-1, 1) if is_channels_last else padded
 
 
-def roll(tensor: Tensor, shift: Any, axis: Any) -> Tensor:
+def rolling(shift: Any, axis: Any) -> tuple[list[Any], list[Any]]:
+    """Return the arguments of torch.roll."""
     shifts = list(shift) if isinstance(shift, list | tuple) else [shift]
     if axis is None:
-        return tensor.roll(sum(shifts))
+        return [sum(shifts)], []
     axes = list(axis) if isinstance(axis, list | tuple) else [axis]
     count = max(len(shifts), len(axes))
-    return tensor.roll(shifts * (count // len(shifts)), axes * (count // len(axes)))
+    return shifts * (count // len(shifts)), axes * (count // len(axes))
 
 
 def take(tensor: Tensor, indices: Tensor, axis: Any, mode: Any) -> Tensor:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _late
 from ._dtypes import Array, DType, as_dtype, is_stand_in
 
 try:
@@ -23,19 +24,6 @@ def is_tensor(x: Any) -> bool:
     return isinstance(x, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
-def tensors() -> Any:
-    """Our functions for tensors. This imports PyTorch, so it waits until a tensor has been seen."""
-    import restride._tensors
-
-    return restride._tensors
-
-
-def _pytorch() -> Any:
-    import restride._torch
-
-    return restride._torch
-
-
 def borrow(x: Any) -> Any:
     """Return a plain array with the values of `x`, or else `x`, for NumPy to deal with.
 
@@ -48,7 +36,7 @@ def borrow(x: Any) -> Any:
     if type(x) is np.memmap:
         return np.asarray(x)
     if is_tensor(x):
-        return _pytorch().to_numpys(x)
+        return _late.torch.to_numpys(x)
     if isinstance(x, LEFT_TO_NUMPY):
         return x
     if type(x).__module__.startswith("torch.fx."):
@@ -74,7 +62,7 @@ def as_array(x: Any) -> Array:
     if type(x) is np.ndarray:
         return x
     _refuse_a_mask(x)
-    array: Array = _pytorch().to_array(x) if is_tensor(x) else np.asarray(borrow(x))
+    array: Array = _late.torch.to_array(x) if is_tensor(x) else np.asarray(borrow(x))
     return array
 
 
@@ -91,7 +79,7 @@ def as_destination(x: Any) -> Any:
 def written(x: Any, name: str) -> Iterator[Array]:
     """Borrow the destination of one of the library's own functions."""
     if is_tensor(x):
-        with _pytorch().written(x) as array:
+        with _late.torch.written(x) as array:
             yield array
         return
     _refuse_a_mask(x)
@@ -102,14 +90,14 @@ def written(x: Any, name: str) -> Iterator[Array]:
 
 def dtype_for(dtype: Any, for_tensor: bool) -> DType:
     """Beside a tensor, a dtype may be PyTorch's."""
-    result: DType = _pytorch().numpy_dtype(dtype) if for_tensor else as_dtype(dtype)
+    result: DType = _late.torch.numpy_dtype(dtype) if for_tensor else as_dtype(dtype)
     return result
 
 
 def element(value: Any, dtype: DType) -> Array:
     """Return one element, as an assignment would make it."""
     result: Array = np.zeros((), dtype)
-    result[...] = _pytorch().element(value, dtype) if is_stand_in(dtype) else value
+    result[...] = _late.torch.element(value, dtype) if is_stand_in(dtype) else value
     return result
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from . import _core
+from . import _core, _late
 from ._copying import reshape
 from ._dtypes import Array
-from ._foreign import as_destination, borrow, given, is_tensor, tensors
+from ._foreign import as_destination, borrow, given, is_tensor
 from ._results import Conversion, Operation, check_conversion, delivered, in_one_pass
 from ._scaling import Scaling
 
@@ -41,7 +41,7 @@ def _join_then(
     is_listed = type(arrays) is list or type(arrays) is tuple
     if not is_listed or {*map(type, arrays)} != {ndarray}:
         if any(map(is_tensor, arrays)) if is_listed else is_tensor(arrays):
-            return tensors().join_then(stacks, arrays, axis, out, dtype, casting, then)
+            return _late.tensors.join_then(stacks, arrays, axis, out, dtype, casting, then)
         if is_listed or type(arrays) is ndarray:
             arrays, is_listed = [borrow(piece) for piece in arrays], True
     if is_listed and dtype is None and casting == "same_kind":
@@ -54,18 +54,21 @@ def _join_then(
 def _join(stacks: bool, arrays: Any, axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
     is_listed = type(arrays) is list or type(arrays) is tuple
     # The extension looks at the other pieces faster. It must not see what torch.compile traces.
-    if is_listed and arrays and type(arrays[0]) is ndarray:
-        joined = _core.join(arrays, axis, stacks, out, dtype, casting, False)
-        if joined is not None:
-            return joined
+    if is_listed and arrays:
+        if type(arrays[0]) is ndarray:
+            joined = _core.join(arrays, axis, stacks, out, dtype, casting, False)
+            if joined is not None:
+                return joined
+        elif is_tensor(arrays[0]):
+            return _late.tensors.join(stacks, arrays, axis, out, dtype, casting)
     if is_tensor(out) or (not is_listed and is_tensor(arrays)):
-        return tensors().join(stacks, arrays, axis, out, dtype, casting)
+        return _late.tensors.join(stacks, arrays, axis, out, dtype, casting)
     numpys: Callable[..., Any] = np.stack if stacks else np.concatenate
     if is_listed:
         if out is None and {*map(type, arrays)} == {ndarray}:
             return numpys(arrays, axis, dtype=dtype, casting=casting)
         if any(map(is_tensor, arrays)):
-            return tensors().join(stacks, arrays, axis, out, dtype, casting)
+            return _late.tensors.join(stacks, arrays, axis, out, dtype, casting)
         arrays = [borrow(piece) for piece in arrays]
         if (joined := _core.join(arrays, axis, stacks, out, dtype, casting, False)) is not None:
             return joined
@@ -160,10 +163,14 @@ def take(
     """
     if type(a) is not ndarray or out is not None or then is not None:
         if is_tensor(a) or (then is None and is_tensor(out)):
-            return tensors().take(a, indices, None if axis is NO_AXIS else axis, out, mode, then)
+            return _late.tensors.take(
+                a, indices, None if axis is NO_AXIS else axis, out, mode, then
+            )
         if type(a := borrow(a)) is not ndarray or out is not None or then is not None:
             return _take_to(a, indices, axis, out, mode, then)
     if type(indices) is not ndarray:
+        if type(indices) is list and _core.is_small_take(a, indices):
+            return a.take(indices, None if axis is NO_AXIS else axis, None, mode)
         indices = borrow(indices)
         if not isinstance(indices, ndarray) and (listed := np.asarray(indices)).dtype.kind == "i":
             indices = listed

@@ -7,37 +7,19 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from . import _core
+from . import _core, _late
 from ._copying import reshape
-from ._dtypes import Array, in_whole_elements
-from ._foreign import as_array, borrow, element, given, is_tensor, normalize_axis, tensors
+from ._dtypes import Array, in_whole_elements, name_of
+from ._foreign import as_array, borrow, element, given, is_tensor, normalize_axis
 from ._results import Conversion, Operation, delivered, in_one_pass
 from ._scaling import Scaling, Shape
 
 # restride_pad_mode, and the one keyword that each mode may have.
 MODES = {"constant": 0, "edge": 1, "reflect": 2, "symmetric": 3, "wrap": 4}
-WRAP = MODES["wrap"]
 KEYWORDS = {"constant": "constant_values", "reflect": "reflect_type", "symmetric": "reflect_type"}
-
-
-def pad_widths(pad_width: Any, ndim: int) -> list[list[int]] | None:
-    """Return a pair for each axis, or None for any other form, which is left to NumPy."""
-    if type(pad_width) is int:
-        return [[pad_width, pad_width]] * ndim if pad_width >= 0 else None
-    if isinstance(pad_width, (ndarray, np.generic)):
-        return pad_widths(pad_width.tolist(), ndim) if pad_width.dtype.kind == "i" else None
-    if not isinstance(pad_width, list | tuple) or not pad_width:
-        return None
-    rows = pad_width if isinstance(pad_width[0], list | tuple) else [pad_width]
-    if len(rows) not in (1, ndim) or len(rows[0]) not in (1, 2):
-        return None
-    for row in rows:
-        if not isinstance(row, list | tuple) or len(row) != len(rows[0]):
-            return None
-        for width in row:
-            if not (type(width) is int or isinstance(width, np.signedinteger)) or width < 0:
-                return None
-    return [[int(row[0]), int(row[-1])] for row in rows] * (ndim // len(rows))
+WRAP = MODES["wrap"]
+# Common dtypes whose 0 has no bit set.
+ZEROED = frozenset(("uint8", "int8", "int32", "int64", "float16", "bfloat16", "float32", "float64"))
 
 
 def takes_keywords(mode: str, keywords: dict[str, Any]) -> bool:
@@ -46,30 +28,32 @@ def takes_keywords(mode: str, keywords: dict[str, Any]) -> bool:
     )
 
 
+def _how(x: Array, mode: Any, keywords: dict[str, Any]) -> tuple[int, Array | None] | None:
+    """Return the library's mode and its value, or None for what only NumPy does."""
+    if not isinstance(mode, str) or mode not in MODES:
+        return None
+    if not keywords and (mode != "constant" or name_of(x.dtype) in ZEROED):
+        return MODES[mode], None
+    if not takes_keywords(mode, keywords) or x.dtype.hasobject or x.size == 0 or x.ndim == 0:
+        return None
+    values = np.asarray(keywords.get("constant_values", 0))
+    if values.size != 1 or values.ndim > 2:
+        return None
+    return MODES[mode], element(values.ravel()[0], x.dtype) if mode == "constant" else None
+
+
 def padding(x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Operation | None:
-    """Return None for what only NumPy does."""
-    if not isinstance(mode, str) or mode not in MODES or not takes_keywords(mode, keywords):
+    if (border := _core.border(x, pad_width)) is None or (how := _how(x, mode, keywords)) is None:
         return None
-    if x.dtype.hasobject or x.size == 0 or x.ndim == 0:
-        return None
-    if (widths := pad_widths(pad_width, x.ndim)) is None:
-        return None
-    value = None
-    if mode == "constant":
-        values = np.asarray(keywords.get("constant_values", 0))
-        if values.size != 1 or values.ndim > 2:
-            return None
-        value = element(values.ravel()[0], x.dtype)
-    shape = tuple([a + size + b for size, (a, b) in zip(x.shape, widths, strict=True)])
-    before = tuple([a for a, _ in widths])
-    return x, shape, lambda dst, scaling: _core.pad(dst, x, before, MODES[mode], value, scaling)
+    shape, before = border
+    return x, shape, lambda dst, scaling: _core.pad_into(dst, x, before, *how, scaling)
 
 
-def pad_array(x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Array | None:
-    if (operation := padding(x, pad_width, mode, keywords)) is None:
-        return None
-    _, shape, write = operation
-    return write(_core.empty(shape, x.dtype, x.flags.fnc), None)
+def pad_array(
+    x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any], keeps_format: bool
+) -> Array | None:
+    how = _how(x, mode, keywords)
+    return None if how is None else _core.pad(x, pad_width, how[0], how[1], keeps_format)
 
 
 def pad(
@@ -88,17 +72,19 @@ def pad(
     """
     if type(array) is not ndarray:
         if is_tensor(array):
-            return tensors().pad(array, pad_width, mode, kwargs, then, out)
+            return _late.tensors.pad(array, pad_width, mode, kwargs, then, out)
         array = np.asarray(borrow(array)) if isinstance(array, list | tuple) else borrow(array)
         if type(array) is not ndarray:
             theirs = np.pad(array, pad_width, **given(mode=(mode, "constant")), **kwargs)
             return delivered(theirs, then, out)
-    if type(pad_width) is not int and is_tensor(pad_width):
-        pad_width = borrow(pad_width)
+    if type(pad_width) is not int and type(pad_width) is not tuple:
+        pad_width = borrow(pad_width) if is_tensor(pad_width) else pad_width
+        if type(pad_width) is ndarray and pad_width.dtype.kind == "i" and pad_width.size:
+            pad_width = pad_width.tolist()
     if kwargs and isinstance(mode, str):  # a function of the caller's gets them as they are
         kwargs = {name: borrow(value) for name, value in kwargs.items()}
     if then is None and out is None:
-        padded = pad_array(array, pad_width, mode, kwargs)
+        padded = pad_array(array, pad_width, mode, kwargs, True)
     else:
         padded = in_one_pass(padding(array, pad_width, mode, kwargs), then, out)
     if padded is None:
@@ -108,10 +94,12 @@ def pad(
 
 def _shifts(shape: Shape, shift: Any, axis: Any) -> Shape | None:
     totals = [0] * len(shape)
-    is_one = type(shift) is int and type(axis) is int
     try:
-        pairs: Any = [(shift, axis)] if is_one else np.broadcast(shift, axis)
-        if not is_one and pairs.ndim > 1:
+        if type(shift) is int and type(axis) is int:
+            totals[axis] = shift % shape[axis]
+            return tuple(totals)
+        pairs: Any = np.broadcast(shift, axis)
+        if pairs.ndim > 1:
             return None
         for distance, k in pairs:
             totals[operator.index(k)] += operator.index(distance)
@@ -132,7 +120,7 @@ def rolling(x: Array, shift: Any, axis: Any) -> Operation | None:
         if is_flat and not (dst.flags.c_contiguous and (scaling is None or scaling.is_uniform())):
             return None
         target = dst.reshape(-1) if is_flat else dst
-        return None if _core.pad(target, source, before, WRAP, None, scaling) is None else dst
+        return None if _core.pad_into(target, source, before, WRAP, None, scaling) is None else dst
 
     return x, x.shape, write
 
@@ -146,7 +134,7 @@ def roll(
     """
     if type(a) is not ndarray:
         if is_tensor(a):
-            return tensors().roll(a, shift, axis, then, out)
+            return _late.tensors.roll(a, shift, axis, then, out)
         if type(a := borrow(a)) is not ndarray:
             return delivered(np.roll(a, shift, **given(axis=(axis, None))), then, out)
     if type(shift) is not int:
@@ -228,7 +216,7 @@ def pack(
     if value is None:
         raise TypeError("value must be an element, not None")
     if is_tensor(x):
-        return tensors().pack(x, dims, tiles, value, then, out)
+        return _late.tensors.pack(x, dims, tiles, value, then, out)
     return _retile(packing(x, dims, tiles, value), then, out)
 
 
@@ -245,5 +233,5 @@ def unpack(
     `then` converts in the same pass, and `out` takes the result.
     """
     if is_tensor(x):
-        return tensors().unpack(x, dims, tuple(shape), then, out)
+        return _late.tensors.unpack(x, dims, tuple(shape), then, out)
     return _retile(unpacking(x, dims, tuple(shape)), then, out)

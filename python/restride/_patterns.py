@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
+from . import _core, _late
 from ._copying import ascontiguousarray, reshape
 from ._dtypes import Array
-from ._foreign import as_array, is_tensor, tensors
+from ._foreign import as_array, is_tensor
 from ._joining import stack
 from ._results import Conversion, Operation, delivered, in_one_pass
 from ._scaling import Scaling, Shape
@@ -61,7 +61,7 @@ def _groups(fine: Shape, coarse: Shape) -> list[Shape] | None:
     return groups if tuple(map(math.prod, groups)) == coarse and 0 not in coarse else None
 
 
-def _permuted(x: Array, pattern: str, sizes: dict[str, int]) -> tuple[Array, Shape]:
+def permuted(x: Array, pattern: str, sizes: dict[str, int]) -> tuple[Array, Shape]:
     """Return a view with the elements in their new order, and the shape that they merge into."""
     for name, size in sizes.items():
         if not hasattr(size, "__index__") or type(size).__hash__ is None:
@@ -75,7 +75,7 @@ def _permuted(x: Array, pattern: str, sizes: dict[str, int]) -> tuple[Array, Sha
 
 
 def rearranging(x: Array, pattern: str, sizes: dict[str, int]) -> Operation | None:
-    view, shape = _permuted(x, pattern, sizes)
+    view, shape = permuted(x, pattern, sizes)
     if (groups := _groups(view.shape, shape)) is None:
         view = reshape(view, shape)
         groups = [(size,) for size in shape]
@@ -110,11 +110,11 @@ def rearrange(
             raise TypeError("rearrange() cannot take an empty list")
         x = stack(x)
     if is_tensor(x):
-        return tensors().rearrange(x, pattern, sizes, then, out)
+        return _late.tensors.rearrange(x, pattern, sizes, then, out)
     array = as_array(x)
     if then is not None or out is not None:
         result = in_one_pass(rearranging(array, pattern, sizes), then, out)
         if result is not None:
             return result
-    array = reshape(*_permuted(array, pattern, sizes))
+    array = reshape(*permuted(array, pattern, sizes))
     return delivered(ascontiguousarray(array) if array.ndim else array, then, out)

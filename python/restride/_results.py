@@ -64,7 +64,8 @@ def _check_target(target: Array, shape: Shape, dtype: DType) -> None:
 
 def _writes_directly(target: Array, source: DType, scaling: Scaling | None) -> bool:
     if scaling is None:  # a hole in a record may belong to another field
-        return target.dtype == source and (not source.names or _core.is_convertible(source))
+        is_bits = not source.names or _core.is_convertible(source)
+        return is_bits and target.dtype.isnative == source.isnative
     if name_of(target.dtype) in HALF_BYTE_TYPES:
         return False
     if not isinstance(scaling, Scales):
@@ -78,7 +79,7 @@ def _write_to(target: Array, operation: Operation, scaling: Scaling | None) -> A
     if _writes_directly(target, source.dtype, scaling):
         return write(target, scaling)
     dtype = target.dtype if target.dtype.isnative else target.dtype.newbyteorder()
-    fresh = write(_core.empty(shape, dtype if scaling else source.dtype, False), scaling)
+    fresh = write(_core.empty(source, shape, dtype if scaling else source.dtype, False), scaling)
     if fresh is None:
         return None
     copyto(target, fresh)
@@ -104,7 +105,7 @@ def in_one_pass(
         if isinstance(scaling, Scales) and not source.dtype.isnative:
             return None
     if out is None:
-        fresh = _core.empty(shape, dtype, False)
+        fresh = _core.empty(source, shape, dtype, False)
         is_direct = dtype.isnative or not isinstance(scaling, Scales)
         return write(fresh, scaling) if is_direct else _write_to(fresh, operation, scaling)
     with written(out, "out") as target:

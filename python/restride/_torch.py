@@ -3,8 +3,9 @@
 An array on a tensor's memory lasts for one call. It would not follow the tensor to a new storage.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,9 +33,42 @@ DTYPES: dict[Any, DType] = {
     for name, dtype in BY_NAME.items()
 }
 BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
-PLAIN_CLASSES = (torch.Tensor, torch.nn.Parameter)
-EXCHANGE_API = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
-PRE_DISPATCH = torch._C.DispatchKey.PreDispatch
+
+
+def _to_dlpack(tensor: Tensor) -> Any:
+    """For a PyTorch without the exchange API, whose DLPack may lack the type too."""
+    if not tensor.is_cpu or tensor.layout is not torch.strided or tensor.is_nested:
+        return None
+    dtype, data = DTYPES[tensor.dtype], tensor.detach()
+    return torch.utils.dlpack.to_dlpack(data.view(BITS[dtype.itemsize]) if dtype.names else data)
+
+
+HOOKS = {
+    "tensor_class": torch.Tensor,
+    "parameter_class": torch.nn.Parameter,
+    "exchange_api": getattr(torch.Tensor, "__dlpack_c_exchange_api__", None),
+    "to_dlpack": _to_dlpack,
+    "numpy_dtypes": DTYPES,
+    "torch_dtypes": {numpys: pytorchs for pytorchs, numpys in DTYPES.items()},
+    # What PyTorch's compiled code calls. torch.empty_strided takes twice as long.
+    "empty_strided": torch._C._dynamo.guards._empty_strided_cpu,
+    "get_num_threads": torch.get_num_threads,
+    "is_tracing": torch._C._is_tracing,
+    "count_dispatch_modes": torch._C._len_torch_dispatch_stack,
+    "has_transforms": torch._C._are_functorch_transforms_active,
+    "has_function_mode": torch._C._is_torch_function_mode_enabled,
+    "is_before_dispatch": partial(
+        torch._C._dispatch_tls_is_dispatch_key_included, torch._C.DispatchKey.PreDispatch
+    ),
+    "forward_ad": forward_ad,
+    "is_grad_enabled": torch.is_grad_enabled,
+    "is_conj": torch.Tensor.is_conj,
+    "is_neg": torch.Tensor.is_neg,
+    "dtype_name": "dtype",
+    "requires_grad_name": "requires_grad",
+    "level_name": "_current_level",
+}
+_core.use_pytorch(HOOKS)
 
 
 def torch_dtype(dtype: Any) -> Any:
@@ -47,10 +81,14 @@ def torch_dtype(dtype: Any) -> Any:
     return BY_NAME[name]
 
 
-def numpy_dtype(dtype: Any) -> DType:
+def usable_dtype(dtype: Any) -> Any:
     if (dtype := torch_dtype(dtype)) not in DTYPES:
         raise TypeError(f"PyTorch has no operations for {dtype}, so restride makes no such tensor")
-    return DTYPES[dtype]
+    return dtype
+
+
+def numpy_dtype(dtype: Any) -> DType:
+    return DTYPES[usable_dtype(dtype)]
 
 
 def uncompiled(function: Callable[..., Any]) -> Any:
@@ -58,35 +96,29 @@ def uncompiled(function: Callable[..., Any]) -> Any:
     return torch.compiler.disable(function) if is_dynamo_compiling() else function
 
 
-def _is_recording() -> bool:
+def is_recording() -> bool:
     """Whether something takes note of PyTorch's operations, and would miss the library's."""
-    return bool(
-        torch._C._is_tracing()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._are_functorch_transforms_active()
-        or torch._C._dispatch_tls_is_dispatch_key_included(PRE_DISPATCH)
-    )
+    return is_dynamo_compiling() or _core.is_recording()
 
 
-def _refusal(tensor: Tensor) -> Exception | None:
-    """Why the library must not work on this tensor's memory."""
+def refuse_derivatives(tensor: Tensor) -> None:
     if tensor.requires_grad and torch.is_grad_enabled():
-        return RuntimeError(
+        raise RuntimeError(
             "the tensor requires grad, and this call has no gradient; use tensor.detach()"
         )
     if forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None:
-        return RuntimeError(
+        raise RuntimeError(
             "the tensor has a tangent, and this call has no derivative; use tensor.detach()"
         )
-    if not tensor.is_cpu:
-        return TypeError(f"this call needs a tensor on the CPU, not {tensor.device}")
+
+
+def refuse_other_kinds(tensor: Tensor, allows_meta: bool) -> None:
+    if not tensor.is_cpu and not (allows_meta and tensor.is_meta):
+        raise TypeError(f"this call needs a tensor on the CPU, not {tensor.device}")
     if tensor.layout is not torch.strided or tensor.is_quantized or tensor.is_nested:
-        return TypeError("this call cannot take a sparse, quantized or nested tensor")
-    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
-        return TypeError(f"this call cannot reach the memory of a {type(tensor).__name__}")
+        raise TypeError("this call cannot take a sparse, quantized or nested tensor")
     if tensor.dtype not in DTYPES:
-        return TypeError(f"this call cannot take a tensor of {tensor.dtype}")
-    return None
+        raise TypeError(f"this call cannot take a tensor of {tensor.dtype}")
 
 
 def _is_lazy(tensor: Tensor) -> bool:
@@ -94,42 +126,30 @@ def _is_lazy(tensor: Tensor) -> bool:
     return bool(tensor.is_conj() or tensor.is_neg())
 
 
-def _view(tensor: Tensor) -> Array:
-    """Unlike tensor.numpy(), this leaves the tensor free to grow."""
-    dtype = DTYPES[tensor.dtype]
-    array = _core.view_tensor(tensor, dtype, EXCHANGE_API)
-    if array is None:
-        bits = tensor.detach().view(BITS[dtype.itemsize]) if dtype.names else tensor.detach()
-        array = _core.view_tensor(tensor, dtype, torch.utils.dlpack.to_dlpack(bits))
-        assert array is not None
-    return array
+def plain_array(tensor: Any) -> Array | None:
+    """Return a view, or None where only PyTorch's own functions would follow all its rules."""
+    return None if is_dynamo_compiling() else _core.plain_array(tensor)
 
 
-def plain_arrays(tensors: Iterable[Tensor]) -> list[Array] | None:
-    """Return views, or None where only PyTorch's own functions would follow all its rules."""
-    if is_dynamo_compiling() or _is_recording():
-        return None
-    arrays = []
-    for tensor in tensors:
-        if type(tensor) not in PLAIN_CLASSES or _refusal(tensor) or _is_lazy(tensor):
-            return None
-        arrays.append(_view(tensor))
-    return arrays
-
-
-def plain_array(tensor: Tensor) -> Array | None:
-    arrays = plain_arrays((tensor,))
-    return None if arrays is None else arrays[0]
+def plain_arrays(tensors: Sequence[Any]) -> tuple[Array, ...] | None:
+    return None if is_dynamo_compiling() else _core.plain_arrays(tuple(tensors))
 
 
 def _to_array(tensor: Tensor) -> Array:
-    if _is_recording():
+    if (array := _core.plain_array(tensor)) is not None:
+        return array
+    if _core.is_recording():
         raise RuntimeError(
             "PyTorch is tracing or transforming this call, and has no such function to record"
         )
-    if refusal := _refusal(tensor):
-        raise refusal
-    return _view(tensor.resolve_conj().resolve_neg() if _is_lazy(tensor) else tensor)
+    refuse_derivatives(tensor)
+    refuse_other_kinds(tensor, False)
+    if type(tensor).__torch_dispatch__ is torch.Tensor.__torch_dispatch__:
+        stored = tensor.resolve_conj().resolve_neg() if _is_lazy(tensor) else tensor
+        array = _core.view_tensor(stored, DTYPES[tensor.dtype])
+    if array is None:
+        raise TypeError(f"this call cannot reach the memory of this {type(tensor).__name__}")
+    return array
 
 
 def to_array(tensor: Tensor) -> Array:
@@ -145,32 +165,22 @@ def to_numpys(tensor: Tensor) -> Array:
     return to_array(tensor)
 
 
-def to_tensor(result: Any) -> Tensor:
-    """Take over a fresh array."""
-    array = np.asarray(result)
+def as_tensor(x: Any) -> Tensor:
+    """Return `x` itself, or a copy of an array, to serve as an operand. A trace follows this."""
+    if isinstance(x, torch.Tensor):
+        return x
+    if is_dynamo_compiling():
+        return torch.as_tensor(x)
+    array = np.array(x, x.dtype.newbyteorder("="), order="C")
     if array.dtype.isbuiltin == 2 or is_stand_in(array.dtype):  # 2 stands for ml_dtypes'
         return torch.from_numpy(array.view(f"i{array.itemsize}")).view(torch_dtype(array.dtype))
     return torch.from_numpy(array)
 
 
-def as_tensor(x: Any) -> Tensor:
-    """Return `x` itself, or a copy of an array."""
-    if isinstance(x, torch.Tensor):
-        return x
-    return to_tensor(np.array(x, x.dtype.newbyteorder("="), order="C"))
-
-
-def to_view_or_tensor(result: Array) -> Tensor:
-    """For a result that may be a view of a tensor, from its first element on.
-
-    PyTorch makes that view, so that the two share their storage and their version counter.
-    """
-    owner: Any = result
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    if not isinstance(owner, torch.Tensor):
-        return to_tensor(result)
-    return owner.as_strided(result.shape, [step // result.itemsize for step in result.strides])
+def to_tensor(result: Any) -> Tensor:
+    """Return the fresh tensor under a result. NumPy's is copied, so that it can grow."""
+    tensor = _core.tensor_of(result)
+    return as_tensor(np.asarray(result)).clone() if tensor is None else tensor
 
 
 def element(value: Any, dtype: DType) -> Array:
@@ -178,9 +188,11 @@ def element(value: Any, dtype: DType) -> Array:
 
 
 def check_writable(tensor: Tensor) -> None:
-    if is_dynamo_compiling():
-        return
-    if tensor.is_inference() and not torch.is_inference_mode_enabled():
+    if (
+        not is_dynamo_compiling()
+        and tensor.is_inference()
+        and not torch.is_inference_mode_enabled()
+    ):
         raise RuntimeError(
             "Inplace update to inference tensor outside InferenceMode is not allowed"
         )
@@ -198,6 +210,6 @@ def written(tensor: Tensor) -> Iterator[Array]:
     array = to_array(tensor)
     yield array
     if _is_lazy(tensor):
-        tensor.copy_(array.base)
+        tensor.copy_(_core.tensor_of(array))
     else:
         mark_written(tensor)

@@ -7,9 +7,11 @@ EXTRA_DIST += \
     tests/python/test_casts.py \
     tests/python/test_composing.py \
     tests/python/test_converting.py \
+    tests/python/test_custom_ops.py \
     tests/python/test_foreign.py \
     tests/python/test_hosts.py \
     tests/python/test_like_numpy.py \
+    tests/python/test_like_pytorch.py \
     tests/python/test_manual.py \
     tests/python/test_rearranging.py \
     tests/python/test_recording.py \

@@ -193,6 +193,15 @@ def test_the_types_of_ml_dtypes_on_either_side(name, small):
         assert result.tobytes() == expected.tobytes()
 
 
+@pytest.mark.parametrize("name", ["pad", "roll"])
+def test_a_tensor_goes_to_an_array_of_ml_dtypes(name):
+    torch, dtype = pytest.importorskip("torch"), pytest.importorskip("ml_dtypes").bfloat16
+    expected = ONE_PASS[name](np, IMAGE).astype(dtype)
+    out = np.zeros_like(expected)
+    ONE_PASS[name](restride, torch.from_numpy(IMAGE).bfloat16(), out=out)
+    assert out.tobytes() == expected.tobytes()
+
+
 def test_out_may_be_a_source_or_a_scale():
     x = counting((40, 30))
     restride.roll(x, (3, -7), (0, 1), then=Convert("f4", scale=2), out=x)

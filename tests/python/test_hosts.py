@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -47,6 +48,7 @@ def test_many_threads():
     restride.set_num_threads(0)
 
 
+@pytest.mark.skipif(sysconfig.get_config_var("Py_GIL_DISABLED") == 1, reason="Python has no GIL")
 def test_a_large_call_releases_the_gil():
     """With so long an interval, this thread runs again only if the other lets go, or ends."""
     x, stop, calls = counting((1000, 1000)).T, [], []
@@ -71,6 +73,31 @@ def test_the_thread_cap():
         restride.set_num_threads(-1)
 
 
+def test_the_cap_can_be_read():
+    run("""
+import restride
+default = restride.get_num_threads()
+assert default in (1, 2)
+restride.set_num_threads(1)
+assert restride.get_num_threads() == 1
+restride.set_num_threads(0)
+assert restride.get_num_threads() == default
+""")
+
+
+def test_the_cache_can_be_trimmed():
+    restride.ascontiguousarray(counting((1000, 1000)).T)
+    assert restride.trim_cache(1 << 40) >= 4_000_000
+    assert restride.trim_cache() == restride.trim_cache(1 << 40) == 0
+    with pytest.raises(ValueError, match="keep is -1"):
+        restride.trim_cache(-1)
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="Python has a GIL")
+def test_the_gil_stays_off():
+    run("import restride, sys; assert copy() and not sys._is_gil_enabled()")
+
+
 def test_after_fork():
     run("""
 assert copy()
@@ -83,7 +110,7 @@ assert os.wait()[1] == 0 and copy()
 @pytest.mark.parametrize("imports", ["torch, restride", "restride, torch", "torch"])
 def test_beside_pytorch_and_in_its_workers(imports):
     pytest.importorskip("torch")
-    run(f"""
+    script = f"""
 import {imports}
 assert torch.ones(10_000_000).sum() == 10_000_000
 assert "restride" not in globals() or copy()
@@ -92,4 +119,11 @@ loader = torch.utils.data.DataLoader(
 )
 assert list(loader) == [True] * 4
 assert copy() and torch.ones(10_000_000).sum() == 10_000_000
-""")
+
+import restride
+for pytorchs, ours in (1, 0), (2, 0), (2, 1):
+    torch.set_num_threads(pytorchs), restride.set_num_threads(ours)
+    restride.ascontiguousarray(torch.from_numpy(x)[pytorchs + ours :])
+"""
+    counts = re.findall(r"threads=(\d+)", run(script, RESTRIDE_VERBOSE="1"))
+    assert counts[-3:] == ["1", counts[-4], "1"]

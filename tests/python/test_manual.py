@@ -21,8 +21,12 @@ def test_a_block_runs(name):
     for module in "torch", "einops", "ml_dtypes":
         if module in BLOCKS[name]:
             pytest.importorskip(module)
-    assert "assert" in BLOCKS[name]
-    exec(BLOCKS[name], {})
+    exec(BLOCKS[name], names := {})
+    if name.startswith("README"):
+        assert names["batch"].shape == (32, 3, 224, 224)
+        assert (names["batch"] == 1).all()
+    else:
+        assert "assert" in BLOCKS[name]
 
 
 def test_every_function_is_described():

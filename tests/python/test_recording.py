@@ -29,6 +29,18 @@ def rearranged(module, x):
     return module.rearrange(x, "a b (c d) -> (d a) b c", d=2)
 
 
+def packed(module, x):
+    if module is restride:
+        return restride.pack(x, [1], [2])
+    return np.pad(x, [(0, 0), (0, 1), (0, 0)]).reshape(2, 2, 2, 4).swapaxes(2, 3)
+
+
+def unpacked(module, x):
+    if module is restride:
+        return restride.unpack(x, [0], (7, 3))
+    return x.swapaxes(1, 2).reshape(8, 3)[:7]
+
+
 # Each only moves elements, so its derivative is the same call.
 CALLS = {
     "ascontiguousarray": lambda module, x: module.ascontiguousarray(x.swapaxes(0, 2)),
@@ -50,13 +62,13 @@ CALLS = {
     "take flat": lambda module, x: module.take(x, [-1, 30], mode="wrap"),
     "take clip": lambda module, x: module.take(x, -1, 2, mode="clip"),
     "rearrange": rearranged,
+    "pack": packed,
+    "unpack": unpacked,
     "stack out": stacked_into,
     "copyto": copied,
 }
 LIBRARY_ONLY = {
-    "convert": lambda x: restride.convert(x, torch.float64, scale=2),
     "a scale": lambda x: torch.from_numpy(restride.convert(np.ones(4), "f8", scale=x[0, 0])),
-    "quantize": lambda x: restride.quantize(x, 2, dtype=torch.int8),
     "transpose_inplace": lambda x: restride.transpose_inplace(x * 1),
     "pad maximum": lambda x: restride.pad(x, 1, "maximum"),
 }

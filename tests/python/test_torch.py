@@ -189,13 +189,18 @@ def test_lazy_tensors_give_their_values():
 
 def test_refusals():
     with pytest.raises(TypeError, match="not meta"):
-        restride.convert(tensor().to("meta"), "f4")
+        restride.transpose_inplace(tensor().to("meta"))
     with pytest.raises(TypeError, match="sparse"):
         restride.convert(tensor().to_sparse(), "f4")
     emptied = tensor()
     emptied.untyped_storage().resize_(0)
     with pytest.raises(RuntimeError):
         restride.roll(emptied, 1)
+    _core.set_eager(False)
+    emptied = torch.ones(4, 6)
+    emptied.untyped_storage().resize_(0)
+    with pytest.raises(RuntimeError):
+        restride.copyto(torch.ones(4, 6), emptied)
 
 
 @pytest.mark.parametrize("name", ["int4", "uint4", "uint2", "bits8", "qint8"])
@@ -300,8 +305,11 @@ def test_joining_over_the_pieces_reads_them_first(size):
 
 
 @pytest.mark.parametrize("name", DTYPES)
-def test_without_the_exchange_api(name, monkeypatch):
-    monkeypatch.setattr("restride._torch.EXCHANGE_API", None)
+def test_without_the_exchange_api(name, request):
+    from restride._torch import HOOKS
+
+    request.addfinalizer(lambda: _core.use_pytorch(HOOKS))
+    _core.use_pytorch(HOOKS | {"exchange_api": None})
     x = tensor(getattr(torch, name))[1:]
     with in_the_library(), warnings.catch_warnings():
         warnings.simplefilter("error")

@@ -1,7 +1,7 @@
 BENCH_LISTS = workloads models sizes sweep cliffs slow
 BENCH_DATA_FILES = $(BENCH_LISTS:%=bench/data/%.tsv)
 # restride-bench carries these, and compiles a peer when it is first asked for.
-PEER_SOURCES = \
+PEER_FILES = \
 	bench/assembly.h \
 	bench/peers/eigen.cc \
 	bench/peers/hptt.cc \
@@ -23,7 +23,7 @@ PEER_SOURCES = \
 	include/restride/mlir.h \
 	include/restride/operation.h \
 	include/restride/restride.h
-EXTRA_DIST += $(BENCH_DATA_FILES) $(PEER_SOURCES) bench/embed.sh bench/python_package.py
+EXTRA_DIST += $(BENCH_DATA_FILES) $(PEER_FILES) bench/embed.sh bench/python_package.py
 
 if HAVE_BENCHMARK
 bin_PROGRAMS += bench/restride-bench
@@ -86,7 +86,7 @@ EMBED = $(AM_V_GEN)$(MKDIR_P) bench && $(SHELL) $(srcdir)/bench/embed.sh
 CLEANFILES += bench/builtin.c bench/peer_sources.c
 bench/builtin.c: bench/embed.sh $(BENCH_DATA_FILES)
 	$(EMBED) builtin_lists $(srcdir)/bench/data .tsv $(BENCH_LISTS) >$@.tmp && mv $@.tmp $@
-bench/peer_sources.c: bench/embed.sh $(PEER_SOURCES)
-	$(EMBED) peer_sources $(srcdir) '' $(PEER_SOURCES) >$@.tmp && mv $@.tmp $@
+bench/peer_sources.c: bench/embed.sh $(PEER_FILES)
+	$(EMBED) peer_sources $(srcdir) '' $(PEER_FILES) >$@.tmp && mv $@.tmp $@
 
 include tests/bench/local.mk

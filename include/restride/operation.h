@@ -47,7 +47,8 @@ typedef enum {
 
 /*
  * The arguments of the function that `kind` names, under the same names. A field that its kind has
- * no use for is not read, so start from zeros and set what you need.
+ * no use for is not read, so start from zeros and set what you need. No destination may hold the
+ * operation, its tensors' descriptors or its `addresses`.
  *
  * With a conversion, the result has the bits of the operation followed by the conversion. So
  * `value` has the source's type, and scales follow the destination's dimensions. For a split or a

@@ -50,34 +50,34 @@ static restride_status run_problem(struct rsd_problem *problem, struct rsd_part 
     return rsd_run(problem, NULL, part);
 }
 
-static restride_status run_converting(struct rsd_problem *problem, const restride_conversion *asked,
+static restride_status run_converting(struct rsd_problem problem, const restride_conversion *asked,
                                       struct rsd_part part)
 {
     struct rsd_chain chain;
 
-    RSD_TRY(rsd_check_problem_types(problem, asked));
+    RSD_TRY(rsd_check_problem_types(&problem, asked));
     RSD_TRY(rsd_build_chain(&chain, asked->dst_type, asked->src_type, asked->transform,
-                            rsd_options_isa(problem->options)));
-    problem->conversion = &chain.conversion;
-    RSD_TRY(run_problem(problem, part));
+                            rsd_options_isa(problem.options)));
+    problem.conversion = &chain.conversion;
+    RSD_TRY(run_problem(&problem, part));
     if (rsd_machine()->trace)
-        trace(problem, asked);
+        trace(&problem, asked);
     return RESTRIDE_OK;
 }
 
 /* Apart, so that other conversions do not pay for its frame. */
-__attribute__((noinline)) static restride_status run_quantising(struct rsd_problem *problem,
+__attribute__((noinline)) static restride_status run_quantising(struct rsd_problem problem,
                                                                 const restride_conversion *asked,
                                                                 const struct rsd_plan *plan,
                                                                 struct rsd_part part)
 {
     struct rsd_quantising quantising;
 
-    RSD_TRY(rsd_build_quantising(&quantising, problem, asked));
-    RSD_TRY(rsd_check_factor_addresses(problem, asked));
-    RSD_TRY(plan ? rsd_run(problem, plan, part) : run_problem(problem, part));
+    RSD_TRY(rsd_build_quantising(&quantising, &problem, asked));
+    RSD_TRY(rsd_check_factor_addresses(&problem, asked));
+    RSD_TRY(plan ? rsd_run(&problem, plan, part) : run_problem(&problem, part));
     if (!plan && rsd_machine()->trace)
-        trace(problem, asked);
+        trace(&problem, asked);
     return RESTRIDE_OK;
 }
 
@@ -92,8 +92,8 @@ static restride_status run(const restride_operation *operation, const restride_o
     rsd_spell_problem(&problem, operation, options);
     if (!asked)
         return run_problem(&problem, part);
-    return asked->kind == RESTRIDE_CONVERT ? run_converting(&problem, asked, part)
-                                           : run_quantising(&problem, asked, NULL, part);
+    return asked->kind == RESTRIDE_CONVERT ? run_converting(problem, asked, part)
+                                           : run_quantising(problem, asked, NULL, part);
 }
 
 restride_status restride_run(const restride_operation *operation, const restride_options *options)
@@ -110,36 +110,36 @@ restride_status restride_run_part(const restride_operation *operation,
 
 /* ---- Planning ---- */
 
-static restride_status plan_converting(restride_plan **out, struct rsd_problem *problem,
+static restride_status plan_converting(restride_plan **out, struct rsd_problem problem,
                                        const restride_conversion *asked)
 {
     struct rsd_chain *chain;
 
-    RSD_TRY(rsd_check_problem_types(problem, asked));
+    RSD_TRY(rsd_check_problem_types(&problem, asked));
     RSD_TRY(rsd_create_chain(&chain, asked->dst_type, asked->src_type, asked->transform,
-                             rsd_options_isa(problem->options)));
-    problem->conversion = &chain->conversion;
+                             rsd_options_isa(problem.options)));
+    problem.conversion = &chain->conversion;
 
-    const restride_status status = rsd_create_plan(out, problem, NULL);
+    const restride_status status = rsd_create_plan(out, &problem, NULL);
     if (status != RESTRIDE_OK) {
         free(chain);
         return status;
     }
     (*out)->owned = chain;
     if (rsd_machine()->trace)
-        trace(problem, asked);
+        trace(&problem, asked);
     return RESTRIDE_OK;
 }
 
-static restride_status plan_quantising(restride_plan **out, struct rsd_problem *problem,
+static restride_status plan_quantising(restride_plan **out, struct rsd_problem problem,
                                        const restride_conversion *asked)
 {
     struct rsd_quantising quantising;
 
-    RSD_TRY(rsd_build_quantising(&quantising, problem, asked));
-    RSD_TRY(rsd_create_plan(out, problem, asked));
+    RSD_TRY(rsd_build_quantising(&quantising, &problem, asked));
+    RSD_TRY(rsd_create_plan(out, &problem, asked));
     if (rsd_machine()->trace)
-        trace(problem, asked);
+        trace(&problem, asked);
     return RESTRIDE_OK;
 }
 
@@ -154,8 +154,8 @@ restride_status restride_plan_operation(restride_plan **out, const restride_oper
     rsd_spell_problem(&problem, operation, options);
     if (!asked)
         return rsd_create_plan(out, &problem, NULL);
-    return asked->kind == RESTRIDE_CONVERT ? plan_converting(out, &problem, asked)
-                                           : plan_quantising(out, &problem, asked);
+    return asked->kind == RESTRIDE_CONVERT ? plan_converting(out, problem, asked)
+                                           : plan_quantising(out, problem, asked);
 }
 
 /* The factors have new addresses in each run, so the conversion is built anew around them. */
@@ -173,7 +173,7 @@ static restride_status run_quantising_plan(struct rsd_problem *problem, const re
         zero_points.data = (void *)operands->zero_points;
         asked.zero_points = &zero_points;
     }
-    return run_quantising(problem, &asked, plan->plan, part);
+    return run_quantising(*problem, &asked, plan->plan, part);
 }
 
 static restride_status run_on(const restride_plan *plan, const restride_operands *operands,

@@ -22,7 +22,7 @@ static bool is_large_and_its_own_source(const struct rsd_problem *problem)
         !rsd_has_sizes(dst, src->rank, src->sizes))
         return false;
     for (int k = 0; k < dst->rank; k++)
-        if (rsd_step(dst, k) != rsd_step(src, k))
+        if (rsd_stride_along(dst, k) != rsd_stride_along(src, k))
             return false;
     return rsd_is_worth_several_passes(bytes_of(problem),
                                        rsd_options_target(problem->options).tuning) &&
@@ -87,7 +87,8 @@ static void describe_indices(struct rsd_transfer *transfer, const restride_tenso
 
     spell_loops(&loops, tensor);
     loops.axes[axis_of(tensor, dim)].extent = count;
-    loops.origin = (struct rsd_offset){from * rsd_step(tensor, dim), to * rsd_step(tensor, dim)};
+    loops.origin = (struct rsd_offset){from * rsd_stride_along(tensor, dim),
+                                       to * rsd_stride_along(tensor, dim)};
     rsd_describe_transfer(transfer, &loops);
 }
 
@@ -176,7 +177,8 @@ bool rsd_could_shuffle_in_place(const struct rsd_problem *problem)
     /* Short columns would each take a pass over all cache lines. */
     describe_slice(&slice, problem);
     return slice.nest.axes[0].extent >= SHORT_CELL ||
-           slice.dst.high - slice.dst.low <= rsd_abs(rsd_step(rsd_whole(problem), problem->dim));
+           slice.dst.high - slice.dst.low <=
+               rsd_abs(rsd_stride_along(rsd_whole(problem), problem->dim));
 }
 
 bool rsd_solve_shuffle_in_place(struct rsd_builder *builder, const struct rsd_problem *problem)
@@ -188,7 +190,7 @@ bool rsd_solve_shuffle_in_place(struct rsd_builder *builder, const struct rsd_pr
         return false;
     describe_slice(&slice, problem);
     rsd_add_shuffle_phase(builder, &slice.nest, tensor->sizes[problem->dim],
-                          rsd_step(tensor, problem->dim));
+                          rsd_stride_along(tensor, problem->dim));
     builder->plan->method = "cycles";
     return true;
 }

@@ -42,7 +42,7 @@ static inline int64_t rsd_element_count(const restride_tensor *tensor)
 
 /* From one index of a dimension to the next, in bytes or their halves, or 0 if there is no next.
  * For a valid tensor that has elements. */
-static inline int64_t rsd_step(const restride_tensor *tensor, int dim)
+static inline int64_t rsd_stride_along(const restride_tensor *tensor, int dim)
 {
     return tensor->sizes[dim] > 1 ? tensor->strides[dim] * rsd_stride_unit(tensor) : 0;
 }

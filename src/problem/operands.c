@@ -93,7 +93,10 @@ static bool is_at_home(const struct rsd_problem *problem, int i, int64_t start)
     for (int k = 0; k < src->rank; k++) {
         if (src->sizes[k] > 1 && src->strides[k] != dst->strides[k])
             return false;
-        offset += (pads ? problem->before[k] : k == problem->dim ? start : 0) * rsd_step(dst, k);
+        offset += (pads                ? problem->before[k]
+                   : k == problem->dim ? start
+                                       : 0) *
+                  rsd_stride_along(dst, k);
     }
     return rsd_base(problem, RSD_DST, 0) + offset == rsd_base(problem, RSD_SRC, i);
 }

@@ -3,10 +3,10 @@
 #include "src/base/arithmetic.h"
 #include "src/problem/overlap.h"
 
-/* A step of 0 wraps round to the largest. */
+/* A stride of 0 wraps round to the largest. */
 static uint64_t slowness(const restride_tensor *model, int dim)
 {
-    return (uint64_t)rsd_abs(rsd_step(model, dim)) - 1;
+    return (uint64_t)rsd_abs(rsd_stride_along(model, dim)) - 1;
 }
 
 void rsd_order_dims(struct rsd_order *order, const restride_tensor *shape,
@@ -21,7 +21,7 @@ void rsd_order_dims(struct rsd_order *order, const restride_tensor *shape,
         for (; model && at > 0 && slowness(model, order->dims[at - 1]) > slowness(model, k); at--)
             order->dims[at] = order->dims[at - 1];
         order->dims[at] = k;
-        order->reversed |= model && rsd_step(model, k) < 0 ? rsd_bit(k) : 0;
+        order->reversed |= model && rsd_stride_along(model, k) < 0 ? rsd_bit(k) : 0;
     }
 }
 

@@ -9,9 +9,9 @@ enum { MOST_TRIES = 256 };
  * then counts as part of the run. */
 static int64_t pitch_of(const restride_tensor *layout, int k)
 {
-    const int64_t step = rsd_abs(rsd_step(layout, k));
+    const int64_t stride = rsd_abs(rsd_stride_along(layout, k));
 
-    return !rsd_is_packed(layout) ? step : step % 2 == 0 ? step / 2 : 0;
+    return !rsd_is_packed(layout) ? stride : stride % 2 == 0 ? stride / 2 : 0;
 }
 
 static int rank_of(struct rsd_memory memory)

@@ -32,9 +32,9 @@ static void take_all(struct rsd_piece *piece, const struct rsd_piece_visitor *vi
 
     piece->offset = has_elements ? rsd_first_half(other) : 0;
     for (int k = 0; k < shape->rank; k++)
-        piece->ranges[k] =
-            (struct rsd_range){0, visitor->looped_dims & rsd_bit(k) ? 1 : shape->sizes[k],
-                               has_elements && k < other->rank ? rsd_step(other, k) : 0, 1, 0};
+        piece->ranges[k] = (struct rsd_range){
+            0, visitor->looped_dims & rsd_bit(k) ? 1 : shape->sizes[k],
+            has_elements && k < other->rank ? rsd_stride_along(other, k) : 0, 1, 0};
 }
 
 /* ---- Concat and split ---- */
@@ -139,8 +139,8 @@ static int slowest_tiled(const struct rsd_problem *problem, uint64_t among)
 
     for (int i = 0; i < problem->tiled_count; i++)
         if (among & rsd_bit(i) &&
-            (slowest < 0 || rsd_abs(rsd_step(whole, problem->tiled[i])) >
-                                rsd_abs(rsd_step(whole, problem->tiled[slowest]))))
+            (slowest < 0 || rsd_abs(rsd_stride_along(whole, problem->tiled[i])) >
+                                rsd_abs(rsd_stride_along(whole, problem->tiled[slowest]))))
             slowest = i;
     return slowest;
 }

@@ -170,7 +170,7 @@ static struct rsd_node *solve_joining_band(struct rsd_solver *solver, const stru
     const int64_t streamed_at = stage_bytes(bands, solver);
     struct rsd_view stage, streamed;
     const struct rsd_view *const result = bands->streams ? &streamed : &solver->whole;
-    struct rsd_children steps = {0};
+    struct rsd_children pipeline = {0};
     struct rsd_move move;
 
     if (bands->skips_buffer)
@@ -179,20 +179,20 @@ static struct rsd_node *solve_joining_band(struct rsd_solver *solver, const stru
         lay_out_buffer(&streamed, solver, bands, RSD_DST, streamed_at, 0);
     if (bands->has_stage)
         lay_out_buffer(&stage, solver, bands, RSD_SRC, 0, bands->planar_dims);
-    rsd_add_child(&steps, solve_pieces(solver, bands, bands->has_stage ? &stage : result));
+    rsd_add_child(&pipeline, solve_pieces(solver, bands, bands->has_stage ? &stage : result));
     if (bands->has_stage && describe_whole_band(&move, solver, bands, &stage, 0, result))
-        rsd_add_child(&steps, rsd_solve_move(solver->builder, &move));
+        rsd_add_child(&pipeline, rsd_solve_move(solver->builder, &move));
     if (bands->streams &&
         describe_whole_band(&move, solver, bands, &streamed, streamed_at, &solver->whole))
-        rsd_add_child(&steps, stream_or_move(solver->builder, &move));
-    return rsd_build_pipeline(solver->builder, steps);
+        rsd_add_child(&pipeline, stream_or_move(solver->builder, &move));
+    return rsd_build_pipeline(solver->builder, pipeline);
 }
 
 /* the source --> stage --> pieces */
 static struct rsd_node *solve_splitting_band(struct rsd_solver *solver,
                                              const struct rsd_bands *bands)
 {
-    struct rsd_children steps = {0};
+    struct rsd_children pipeline = {0};
     struct rsd_view stage;
     struct rsd_move move;
 
@@ -200,9 +200,9 @@ static struct rsd_node *solve_splitting_band(struct rsd_solver *solver,
         return solve_pieces(solver, bands, &solver->whole);
     lay_out_buffer(&stage, solver, bands, RSD_DST, 0, bands->planar_dims);
     if (describe_whole_band(&move, solver, bands, &stage, 0, &solver->whole))
-        rsd_add_child(&steps, rsd_solve_move(solver->builder, &move));
-    rsd_add_child(&steps, solve_pieces(solver, bands, &stage));
-    return rsd_build_pipeline(solver->builder, steps);
+        rsd_add_child(&pipeline, rsd_solve_move(solver->builder, &move));
+    rsd_add_child(&pipeline, solve_pieces(solver, bands, &stage));
+    return rsd_build_pipeline(solver->builder, pipeline);
 }
 
 /* ---- All bands ---- */

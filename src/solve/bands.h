@@ -25,8 +25,7 @@ struct rsd_bands {
 /* A conversion costs more for each band, and reads or writes less than its wider side says. */
 static inline int64_t rsd_streamed_band_bytes(const struct rsd_solver *solver)
 {
-    return rsd_min(solver->tuning->far_panel *
-                       (solver->problem->conversion ? 2 : 1),
+    return rsd_min(solver->tuning->far_panel * (solver->problem->conversion ? 2 : 1),
                    RSD_BUFFER_BYTES / 2);
 }
 

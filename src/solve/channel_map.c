@@ -85,7 +85,8 @@ static int64_t place_of(const struct pixels *pixels, enum rsd_side side, int64_t
 {
     const restride_tensor *const tensor = pixels->tensors[side];
 
-    return rsd_step(tensor, pixels->dim) < 0 ? tensor->sizes[pixels->dim] - 1 - index : index;
+    return rsd_stride_along(tensor, pixels->dim) < 0 ? tensor->sizes[pixels->dim] - 1 - index
+                                                     : index;
 }
 
 static struct rsd_byte_map map_pixel(const struct pixels *pixels, int size, bool has_value)
@@ -119,8 +120,8 @@ static void loop_over_pixels(struct rsd_nest *loops, const struct pixels *pixels
     loops->count = 1;
     for (int k = dst->rank - 1; k >= 0; k--)
         if (k != pixels->dim && !(pixels->channel_dims & rsd_bit(k)) && dst->sizes[k] > 1)
-            loops->axes[loops->count++] =
-                (struct rsd_axis){dst->sizes[k], rsd_step(src, k), rsd_step(dst, k)};
+            loops->axes[loops->count++] = (struct rsd_axis){dst->sizes[k], rsd_stride_along(src, k),
+                                                            rsd_stride_along(dst, k)};
 }
 
 bool rsd_describe_channel_map(struct rsd_move *move, const struct rsd_solver *solver)

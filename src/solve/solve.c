@@ -23,7 +23,7 @@ static bool describe_only_move(struct rsd_move *move, const struct rsd_solver *s
     const restride_tensor *const src = rsd_other(problem, 0);
     const struct rsd_piece piece = {0, rsd_first_half(src), RSD_NO_TURNS, ranges};
     for (int k = 0; k < src->rank; k++)
-        ranges[k] = (struct rsd_range){0, src->sizes[k], rsd_step(src, k), 1, 0};
+        ranges[k] = (struct rsd_range){0, src->sizes[k], rsd_stride_along(src, k), 1, 0};
     return rsd_describe_move(
         move, solver, (struct rsd_placed_piece){&piece, &solver->whole, problem->conversion});
 }

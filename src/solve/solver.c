@@ -76,7 +76,7 @@ void rsd_start_solver(struct rsd_solver *solver, struct rsd_builder *builder,
     solver->whole.offset = rsd_first_half(whole);
     solver->whole.still_loops = 0;
     for (int k = 0; k < whole->rank; k++)
-        solver->whole.strides[k] = rsd_step(whole, k);
+        solver->whole.strides[k] = rsd_stride_along(whole, k);
     if (problem->conversion)
         lay_out_positions(&solver->positions, original);
 

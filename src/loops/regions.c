@@ -49,7 +49,7 @@ __attribute__((noinline)) static void run_regions(const struct rsd_job *job, str
     char lines[FEW_CARRIES][RSD_LINE], *ends[FEW_CARRIES];
     struct rsd_worker worker = {
         .job = job,
-        .stage = stage + RSD_LINE,
+        .stage = workspace ? workspace->stage : stage + RSD_LINE,
         .stream = {.lines = workspace ? workspace->lines : lines,
                    .ends = workspace ? workspace->ends : ends,
                    .capacity = workspace ? RSD_CARRIES : FEW_CARRIES},

@@ -11,6 +11,8 @@ struct rsd_workspace {
     _Alignas(RSD_LINE) char depot[2][RSD_TILE_BYTES]; /* one fills while the other drains */
     char lines[RSD_CARRIES][RSD_LINE];
     char *ends[RSD_CARRIES];
+    /* It starts a page, so that the planner can keep stores from crossing one. */
+    _Alignas(RSD_SMALLEST_PAGE) char stage[RSD_STAGE_BYTES + RSD_LINE];
     int slot;
 };
 

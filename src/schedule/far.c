@@ -168,6 +168,20 @@ static bool split_for_streams(struct rsd_nest *nest, struct rsd_nest *remainder,
     return true;
 }
 
+/* Shortens a staged run to a page, since a store that crosses one is slow: see route.c. */
+static void fit_run_in_page(int64_t *panel, const struct rsd_nest *nest,
+                            const struct rsd_tuning *tuning)
+{
+    const int64_t longest = rsd_max(tuning->far_panel, RSD_SMALLEST_PAGE);
+    int axes, k = 0;
+
+    rsd_dst_run(&axes, panel, nest);
+    while (k < axes && panel[k] == nest->axes[k].extent)
+        k++;
+    if (k < axes && nest->axes[k].dst <= longest / 4)
+        panel[k] = rsd_min(panel[k], longest / nest->axes[k].dst);
+}
+
 /* Brings the panel's destination runs to whole lines, if a small change does that. */
 static void round_runs(int64_t *panel, const struct rsd_nest *nest, int64_t max_volume)
 {
@@ -226,6 +240,9 @@ static void choose_panel(int64_t *panel, struct rsd_nest *nest, struct rsd_nest 
     if (rsd_gathers(nest, planner))
         rsd_span_broadcasts(panel, nest, limits.repeats);
     even_out(panel, nest);
+    if (planner->streamer && !planner->transfer->conversion &&
+        rsd_cell_bytes(nest, RSD_SRC) < RSD_STREAMED_CELL)
+        fit_run_in_page(panel, nest, tuning);
     if (planner->streamer && max_volume >= RSD_LINE)
         round_runs(panel, nest, max_volume);
 }

@@ -11,8 +11,7 @@ enum {
     /* No conversion through the stage is cheaper: for a panel, and for each of its lines. */
     LEAST_STAGED_COST = 200,
     LEAST_STAGED_LINE_COST = 12,
-    SHORT_AXIS = 16,
-    STREAMED_CELL = 3 * RSD_LINE
+    SHORT_AXIS = 16
 };
 
 /* One attempt at a route. */
@@ -49,6 +48,30 @@ static int64_t lay_out(struct rsd_strides *strides, const struct draft *d, const
             size = rsd_round_up(size, RSD_LINE);
     }
     return size;
+}
+
+/*
+ * A store that crosses a page waits for the streamed stores before it, which can cost a third of
+ * the speed. So a few runs are laid out a power of two apart, and each lies within a page. Many
+ * would then conflict in L1. The stage has the destination's order.
+ */
+static void keep_runs_within_pages(struct rsd_strides *stage, const struct draft *d)
+{
+    int k = 1;
+
+    while (k < d->count && d->panel->least[k - 1] == d->panel->most[k - 1] &&
+           d->dst.of[k] == d->dst.of[k - 1] * d->panel->most[k - 1])
+        k++;
+    if (k == d->count || d->repeated || stage->of[k] <= 2L * RSD_LINE)
+        return;
+
+    const int64_t pitch = stage->of[k], padded = INT64_C(2)
+                                                 << (63 - __builtin_clzll((uint64_t)pitch - 1));
+    const int64_t runs = rsd_volume(d->panel->most + k, d->count - k);
+    if (runs > RSD_L1_WAYS || runs * padded > RSD_STAGE_BYTES)
+        return;
+    for (int64_t size = padded; k < d->count; size *= d->panel->most[k++])
+        stage->of[k] = size;
 }
 
 static const struct rsd_pass *copy_pass(struct draft *d, const struct rsd_strides *dst,
@@ -106,6 +129,8 @@ static bool draft_staged_copy(struct draft *d, int kept)
     order_stage(order, d, kept);
     if (lay_out(&stage, d, order, d->repeated, d->src.of[0]) > RSD_STAGE_BYTES)
         return false;
+    if (d->task->kind.streams)
+        keep_runs_within_pages(&stage, d);
     d->cost = 0;
     d->route = (struct rsd_route){.load = copy_pass(d, &stage, &d->src, d->repeated)};
     add_store(d, &stage);
@@ -154,7 +179,7 @@ static void draft_copy(struct draft *d)
 /* The streamer takes long cells from where they are. */
 static bool draft_streamed_copy(struct draft *d)
 {
-    if (d->panel->least[0] * d->src.of[0] < STREAMED_CELL)
+    if (d->panel->least[0] * d->src.of[0] < RSD_STREAMED_CELL)
         return draft_staged_copy(d, d->count);
     d->cost = 0;
     d->route = (struct rsd_route){0};

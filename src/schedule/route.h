@@ -7,6 +7,9 @@
 /* A pass that costs more for each line may lose to two passes through the stage. */
 enum { RSD_SLOW_LINE_COST = 48 };
 
+/* The streamer takes a cell of this size straight from the source. */
+enum { RSD_STREAMED_CELL = 3 * RSD_LINE };
+
 struct rsd_sweep_kind {
     bool converts, streams;
     bool prefetches;        /* the sweep does, for later panels */

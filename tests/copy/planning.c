@@ -174,6 +174,18 @@ static void only_rows_on_many_pages_are_prefetched_in_batches(void **state)
     assert_int_equal(schedule.regions->sweep->batch.panels, 1);
 }
 
+static void a_staged_run_fits_a_page(void **state)
+{
+    (void)state;
+    if (rsd_options_isa(NULL) == RSD_ISA_PORTABLE)
+        skip();
+    plan(LAYOUT(4, DIMS(2000000, 11), DIMS(1, 2000000)));
+
+    const struct rsd_route *const route = &schedule.regions->sweep->route;
+    assert_true(route->ends_in_streamer);
+    assert_in_range(route->store->grid.cell, RSD_SMALLEST_PAGE / 2, RSD_SMALLEST_PAGE);
+}
+
 static void what_a_broadcast_repeats_is_gathered_once(void **state)
 {
     (void)state;
@@ -315,6 +327,7 @@ int main(void)
         cmocka_unit_test(conflicts_on_both_sides_take_squares),
         cmocka_unit_test(a_channel_swap_rides_in_the_transposer),
         cmocka_unit_test(only_rows_on_many_pages_are_prefetched_in_batches),
+        cmocka_unit_test(a_staged_run_fits_a_page),
         cmocka_unit_test(what_a_broadcast_repeats_is_gathered_once),
         cmocka_unit_test(only_whole_lines_are_streamed_one_at_a_time),
         cmocka_unit_test(read_streams_lengthen_the_runs_of_a_head_merge),

@@ -14,10 +14,11 @@ enum {
 struct gather {
     struct rsd_node node;
     struct rsd_gathering gathering;
-    enum rsd_side side; /* on which the turns are not in order */
-    int64_t size;       /* of the indexed dimension there */
-    /* The slice, if it is one call of a kernel that can take the turns as a table of planes. */
-    const struct rsd_leaf *tabled;
+    enum rsd_side side;          /* on which the turns are not in order */
+    int64_t size;                /* of the indexed dimension there */
+    const struct rsd_leaf *leaf; /* the slice, if it is one */
+    bool
+        is_tabled; /* that is one call of this kernel, which takes the turns as a table of planes */
     struct rsd_kernel kernel;
     struct rsd_grid grid;
     struct rsd_offset origin;    /* of the grid */
@@ -83,7 +84,7 @@ static struct rsd_location locate_slice(const struct gather *gather, struct rsd_
 {
     context->counters[gather->gathering.counter] = (struct rsd_point){0, 0, 0};
     context->operand_in_turn = gather->gathering.first_operand + (int)first_turn;
-    return rsd_locate(&((const struct rsd_leaf *)gather->gathering.slice)->ports, context);
+    return rsd_locate(&gather->leaf->ports, context);
 }
 
 static inline struct rsd_offset offsets_of(enum rsd_side side, int64_t in_order, int64_t indexed)
@@ -116,8 +117,7 @@ static int list_turns(struct rsd_offset *table, const struct gather *gather,
                       const struct rsd_problem *problem, struct share share)
 {
     const struct rsd_gathering *const gathering = &gather->gathering;
-    const struct rsd_point strides =
-        ((const struct rsd_leaf *)gathering->slice)->ports.strides[gathering->counter];
+    const struct rsd_point strides = gather->leaf->ports.strides[gathering->counter];
     const struct rsd_indices indices = problem->indices;
     const enum rsd_side side = gather->side;
 
@@ -150,7 +150,7 @@ __attribute__((noinline)) static void run_tabled(const struct gather *gather,
     grid.plane_table = table;
     if (gather->gathering.streams) {
         grid.stream = context->stream;
-        grid.stream->readable = (uintptr_t)rsd_port_base(&gather->tabled->ports, RSD_SRC, context) +
+        grid.stream->readable = (uintptr_t)rsd_port_base(&gather->leaf->ports, RSD_SRC, context) +
                                 (uintptr_t)gather->readable.low;
         grid.stream->readable_size = (uintptr_t)gather->readable.size;
     }
@@ -163,9 +163,9 @@ __attribute__((noinline)) static void run_tabled(const struct gather *gather,
 }
 
 /* For a slice that is a leaf, which is located and bound only once. */
-static void run_leaves(const struct gather *gather, const struct rsd_leaf *leaf,
-                       struct rsd_context *context, struct share share)
+static void run_leaves(const struct gather *gather, struct rsd_context *context, struct share share)
 {
+    const struct rsd_leaf *const leaf = gather->leaf;
     const struct rsd_indices indices = context->problem->indices;
     const struct rsd_location at = locate_slice(gather, context, share.first_turn);
     const struct rsd_point strides = leaf->ports.strides[gather->gathering.counter];
@@ -197,7 +197,7 @@ static void run_leaves(const struct gather *gather, const struct rsd_leaf *leaf,
 static void run_cells(const struct gather *gather, struct rsd_context *context, struct share share)
 {
     const struct rsd_location at = locate_slice(gather, context, share.first_turn);
-    const struct rsd_point strides = gather->tabled->ports.strides[gather->gathering.counter];
+    const struct rsd_point strides = gather->leaf->ports.strides[gather->gathering.counter];
     const struct rsd_indices indices = context->problem->indices;
     const int64_t first = share.first_turn + share.first;
     const struct rsd_offset start = offsets_of(
@@ -235,16 +235,15 @@ static void run_gather(const struct rsd_node *node, struct rsd_context *context,
         share.end = rsd_share(gathering->count, part.index + 1, part.count);
     }
 
-    const struct rsd_leaf *const leaf = gathering->slice ? rsd_as_leaf(gathering->slice) : NULL;
     const struct rsd_node *left = NULL;
-    if (gather->cell_kernel && !has_fills && share.high == INT64_MAX)
-        run_cells(gather, context, share);
-    else if (gather->tabled)
-        run_tabled(gather, context, share);
-    else if (leaf && gathering->turns == RSD_BY_INDEX)
-        run_leaves(gather, leaf, context, share);
-    else
+    if (!gather->leaf || (!gather->is_tabled && gathering->turns != RSD_BY_INDEX))
         left = gathering->slice;
+    else if (gather->cell_kernel && !has_fills && share.high == INT64_MAX)
+        run_cells(gather, context, share);
+    else if (gather->is_tabled)
+        run_tabled(gather, context, share);
+    else
+        run_leaves(gather, context, share);
     if (left || has_fills)
         run_turns(gather, left, context, share, RSD_WHOLE);
 }
@@ -255,7 +254,7 @@ static void name_gather(const struct rsd_node *node, struct rsd_kernel_names *na
     const struct rsd_node *const child =
         gather->gathering.slice ? gather->gathering.slice : gather->gathering.fill;
 
-    if (gather->cell_kernel || gather->tabled)
+    if (gather->cell_kernel || gather->is_tabled)
         rsd_add_kernel_name(names, gather->cell_kernel ? "gather_cells" : gather->kernel.name);
     else
         child->type->name(child, names);
@@ -266,7 +265,7 @@ static void list_gather_lines(const struct rsd_node *node, struct rsd_context *c
 {
     const struct gather *const gather = (const struct gather *)node;
     const struct rsd_gathering *const gathering = &gather->gathering;
-    const struct rsd_leaf *const leaf = gathering->slice ? rsd_as_leaf(gathering->slice) : NULL;
+    const struct rsd_leaf *const leaf = gather->leaf;
     const struct share share = {first_turn_of(gathering, context), 0,
                                 rsd_min(gathering->count, TABLE), 0, INT64_MAX};
     struct rsd_offset table[TABLE];
@@ -283,12 +282,13 @@ static void list_gather_lines(const struct rsd_node *node, struct rsd_context *c
 static void find_streamer(struct gather *gather, struct rsd_builder *builder,
                           const struct rsd_problem *problem)
 {
-    const struct rsd_leaf *const leaf = rsd_as_leaf(gather->gathering.slice);
+    const struct rsd_leaf *const leaf = gather->leaf;
     const restride_tensor *const src = rsd_other(problem, 0);
     struct rsd_span span;
 
+    RSD_CHECK(leaf);
     builder->plan->streamer = rsd_streamer_of(builder->target.isa);
-    gather->tabled = leaf;
+    gather->is_tabled = true;
     gather->cell_kernel = NULL;
     gather->kernel = builder->plan->streamer->kernel;
     gather->grid =
@@ -304,15 +304,14 @@ static void find_streamer(struct gather *gather, struct rsd_builder *builder,
 static void find_prefetches(struct gather *gather, const struct rsd_problem *problem,
                             const struct rsd_tuning *tuning)
 {
-    const struct rsd_node *const slice = gather->gathering.slice;
-    const struct rsd_leaf *const leaf = slice ? rsd_as_leaf(slice) : NULL;
+    const struct rsd_leaf *const leaf = gather->leaf;
     const int64_t bytes =
         rsd_bytes_of(problem, gather->side, rsd_element_count(rsd_other(problem, 0)));
 
     gather->prefetched = (struct rsd_reach){0, 0};
     if (leaf && leaf->lines.count == 0 && bytes >= tuning->stream_from / 4) {
         gather->prefetched = gather->side == RSD_SRC ? leaf->schedule->src : leaf->schedule->dst;
-        if (gather->prefetched.size > slice->bytes) /* it is no run */
+        if (gather->prefetched.size > leaf->node.bytes) /* it is no run */
             gather->prefetched.size = 0;
         gather->prefetched.size = rsd_min(gather->prefetched.size, PREFETCHED);
     }
@@ -320,20 +319,19 @@ static void find_prefetches(struct gather *gather, const struct rsd_problem *pro
 
 static void find_kernels(struct gather *gather)
 {
-    const struct rsd_node *const slice = gather->gathering.slice;
-    const struct rsd_leaf *const leaf = slice ? rsd_as_leaf(slice) : NULL;
+    const struct rsd_leaf *const leaf = gather->leaf;
     const struct rsd_pass *const pass = leaf && !leaf->element ? leaf->schedule->only_pass : NULL;
 
-    gather->tabled = pass && pass->loop_count == 0 && pass->grid.planes.extent == 1 ? leaf : NULL;
-    if (gather->tabled) {
+    gather->is_tabled = pass && pass->loop_count == 0 && pass->grid.planes.extent == 1;
+    if (gather->is_tabled) {
         gather->kernel = pass->kernel;
         gather->grid = pass->grid;
         gather->origin = leaf->schedule->origin;
     }
-    gather->cell_kernel = gather->tabled && gather->gathering.turns == RSD_BY_INDEX &&
+    gather->cell_kernel = gather->is_tabled && gather->gathering.turns == RSD_BY_INDEX &&
                                   leaf->schedule->dst.low == 0 && leaf->schedule->src.low == 0 &&
-                                  pass->grid.cell == slice->bytes
-                              ? rsd_gatherer_of(slice->bytes)
+                                  pass->grid.cell == leaf->node.bytes
+                              ? rsd_gatherer_of(leaf->node.bytes)
                               : NULL;
 }
 
@@ -353,6 +351,7 @@ struct rsd_node *rsd_build_gather(struct rsd_builder *builder, const struct rsd_
     gather->gathering = gathering;
     gather->side = rsd_opposite(rsd_whole_side(problem));
     gather->size = rsd_other(problem, 0)->sizes[problem->dim];
+    gather->leaf = gathering.slice ? rsd_as_leaf(gathering.slice) : NULL;
     find_prefetches(gather, problem, builder->target.tuning);
     if (gathering.streams)
         find_streamer(gather, builder, problem);

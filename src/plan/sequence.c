@@ -43,7 +43,7 @@ static void name_largest(const struct rsd_node *node, struct rsd_kernel_names *n
 {
     const struct rsd_node *largest = first_of(node);
 
-    for (const struct rsd_node *child = largest; child; child = child->next)
+    for (const struct rsd_node *child = largest->next; child; child = child->next)
         largest = child->bytes > largest->bytes ? child : largest;
     largest->type->name(largest, names);
 }

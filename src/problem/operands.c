@@ -117,7 +117,8 @@ static restride_status place_sources(struct rsd_problem *problem, struct rsd_mem
             else
                 problem->overlap.reads_what_it_writes = true;
         }
-        start += problem->kind == RESTRIDE_OPERATION_CONCAT ? src.layout->sizes[problem->dim] : 0;
+        if (problem->kind == RESTRIDE_OPERATION_CONCAT)
+            start += rsd_other(problem, i)->sizes[problem->dim];
     }
     return RESTRIDE_OK;
 }

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 
 #include "src/base/arithmetic.h"
+#include "src/base/check.h"
 
 static int list_bordered(struct rsd_segment *segments, int64_t size, int64_t src_size,
                          int64_t before, bool is_constant)
@@ -81,11 +82,10 @@ int rsd_list_segments(struct rsd_segment *segments, int64_t size, int64_t src_si
 int64_t rsd_padded_index(int64_t i, int64_t src_size, int64_t before, restride_pad_mode mode)
 {
     struct rsd_segment segments[RSD_MOST_SEGMENTS];
-    const struct rsd_segment *s = segments;
+    const int count = rsd_list_segments(segments, i + 1, src_size, before, mode);
 
-    for (rsd_list_segments(segments, i + 1, src_size, before, mode);; s++) {
-        const int64_t within = i - s->start - (s->repeats - 1) * s->period;
-        if (within < s->count)
-            return s->from + within * s->step;
-    }
+    RSD_CHECK(count > 0);
+
+    const struct rsd_segment last = segments[count - 1];
+    return last.from + (last.count - 1) * last.step;
 }

@@ -130,7 +130,7 @@ bool rsd_describe_channel_map(struct rsd_move *move, const struct rsd_solver *so
     const int64_t size = solver->sizes[RSD_SRC];
     struct rsd_range ranges[RESTRIDE_MAX_RANK];
     struct rsd_nest loops;
-    struct pixels pixels;
+    struct pixels pixels = {0};
 
     if (solver->is_serial || solver->is_packed[RSD_SRC] || solver->is_packed[RSD_DST] ||
         rsd_widest_size(solver) > RSD_LANE ||

@@ -86,7 +86,6 @@ static struct sharing sharing_of(const struct group *group)
 static int64_t cut_rows(struct rsd_bands *bands, const struct group *group, int64_t bytes)
 {
     const struct rsd_solver *const solver = group->solver;
-    const int64_t rows = bytes / rsd_widest_size(solver) / group->row_elements;
     uint64_t kept = 0;
 
     for (int i = 0; i < solver->order.count; i++) {
@@ -97,7 +96,8 @@ static int64_t cut_rows(struct rsd_bands *bands, const struct group *group, int6
                                            : (struct rsd_extents){range.start, range.count, 1};
         kept |= i == group->row_dims ? 0 : rsd_bit(k);
     }
-    rsd_cut_bands(bands, solver, rows, kept);
+    RSD_CHECK(group->row_elements > 0);
+    rsd_cut_bands(bands, solver, bytes / rsd_widest_size(solver) / group->row_elements, kept);
     return group->row_elements * (group->row_dims < solver->order.count
                                       ? bands->of[solver->order.dims[group->row_dims]].step
                                       : 1);

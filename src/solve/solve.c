@@ -98,7 +98,7 @@ static void add_phase(struct rsd_solver *solver, int64_t scratch_bytes)
     rsd_add_phase(solver->builder, node, scratch_bytes, 0);
 }
 
-/* ---- The solvers of a whole problem. Each adds its phases and returns true, or declines ---- */
+/* ---- The solvers of a whole problem. Each adds its phases, but the first two may decline ---- */
 
 /* Whether its pieces come in the order in which a destination that overlaps itself is written. */
 static bool has_ordered_pieces(const struct rsd_problem *problem)
@@ -156,7 +156,7 @@ static int64_t lay_out_temporary(restride_tensor *temporary, const struct rsd_pr
 
 /* A copy, a split and a put read their source into it first. The others put their result together
  * there, so that the temporary is never larger than the one tensor that all their pieces share. */
-static bool solve_through_temporary(struct rsd_solver *solver)
+static void solve_through_temporary(struct rsd_solver *solver)
 {
     const struct rsd_problem *const original = solver->problem;
     struct rsd_builder *const builder = solver->builder;
@@ -176,11 +176,7 @@ static bool solve_through_temporary(struct rsd_solver *solver)
     add_phase(solver, bytes);
     solver->problem = original;
     builder->plan->method = "temporary";
-    return true;
 }
-
-static bool (*const solvers[])(struct rsd_solver *solver) = {solve_apart, solve_in_place,
-                                                             solve_through_temporary};
 
 /* ---- The plan ---- */
 
@@ -206,8 +202,8 @@ restride_status rsd_solve(struct rsd_builder *builder, const struct rsd_problem 
 
     if (builder->plan && rsd_element_count(rsd_whole(&problem)) > 0) {
         rsd_start_solver(&solver, builder, &problem, &problem);
-        for (size_t i = 0; !solvers[i](&solver); i++)
-            continue;
+        if (!solve_apart(&solver) && !solve_in_place(&solver))
+            solve_through_temporary(&solver);
     }
     if (builder->has_failed || !builder->plan) {
         rsd_free_chunks(builder->chunks);

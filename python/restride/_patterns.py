@@ -65,7 +65,8 @@ def permuted(x: Array, pattern: str, sizes: dict[str, int]) -> tuple[Array, Shap
     """Return a view with the elements in their new order, and the shape that they merge into."""
     for name, size in sizes.items():
         if not hasattr(size, "__index__") or type(size).__hash__ is None:
-            raise TypeError(f"the size of axis {name!r} must be an integer, not {size!r}")
+            found = type(size).__name__
+            raise TypeError(f"the size of axis {name!r} must be an integer, not {found}")
     steps = _steps(pattern, x.shape, tuple(sizes.items()))
     for k, (is_reshape, argument) in enumerate(steps):
         if is_reshape and k == len(steps) - 1:

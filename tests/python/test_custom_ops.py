@@ -143,3 +143,15 @@ x = torch.arange(6).reshape(2, 3).bfloat16()
 assert torch.compile(call, backend="eager", fullgraph=True)(x).tolist() == [0, 6, 2, 8, 4, 10]
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=300)
+
+
+def test_a_conversion_made_while_compiling_any_size():
+    def batch_of(images, deviation, size):
+        normalise = Convert(torch.float32, scale=1 / deviation, bias=0.5, axis=1)
+        crops = [image[:size, 1:].permute(2, 0, 1) for image in images]
+        return restride.reshape(restride.stack(crops, then=normalise).mT, (len(images), -1))
+
+    compiled = torch.compile(batch_of, backend="aot_eager", fullgraph=True, dynamic=True)
+    for size in 4, 6:
+        arguments = list((torch.rand(2, 9, size + 3, 3) * 255).byte()), torch.rand(3) + 1, size
+        assert torch.equal(compiled(*arguments), batch_of(*arguments))

@@ -100,3 +100,10 @@ def test_explain():
     assert "NumPy" in restride.explain(x.astype(object).T)
     words = restride.explain(x.T)
     assert all(part in words for part in ("(200, 300)", "240,000 bytes", "general", "transpose_"))
+
+
+def test_rearrange_names_a_bad_size():
+    pytest.importorskip("einops")
+    x = counting((4, 6))
+    with pytest.raises(TypeError, match="size of axis 'c' must be an integer, not ndarray"):
+        restride.rearrange(x, "a (b c) -> a b c", c=x)

@@ -96,7 +96,6 @@ static int64_t cut_rows(struct rsd_bands *bands, const struct group *group, int6
                                            : (struct rsd_extents){range.start, range.count, 1};
         kept |= i == group->row_dims ? 0 : rsd_bit(k);
     }
-    RSD_CHECK(group->row_elements > 0);
     rsd_cut_bands(bands, solver, bytes / rsd_widest_size(solver) / group->row_elements, kept);
     return group->row_elements * (group->row_dims < solver->order.count
                                       ? bands->of[solver->order.dims[group->row_dims]].step

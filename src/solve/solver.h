@@ -62,7 +62,10 @@ static inline int rsd_enter_loop(struct rsd_solver *solver, int dim, int64_t ste
 /* The bytes of an element on the wider side, by which bands are measured. */
 static inline int64_t rsd_widest_size(const struct rsd_solver *solver)
 {
-    return solver->sizes[solver->sizes[RSD_DST] > solver->sizes[RSD_SRC] ? RSD_DST : RSD_SRC];
+    const int64_t size = rsd_max(solver->sizes[RSD_SRC], solver->sizes[RSD_DST]);
+
+    RSD_CHECK(size > 0);
+    return size;
 }
 
 #endif

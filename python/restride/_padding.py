@@ -87,9 +87,14 @@ def pad(
         padded = pad_array(array, pad_width, mode, kwargs, True)
     else:
         padded = in_one_pass(padding(array, pad_width, mode, kwargs), then, out)
+    if padded is not None:
+        return padded
+    # NumPy 1 repeats the wrong elements in a wide border, so no layout may be left to it.
+    if _how(array, mode, kwargs):
+        padded = pad_array(in_whole_elements(array), pad_width, mode, kwargs, False)
     if padded is None:
-        return delivered(np.pad(array, pad_width, mode, **kwargs), then, out)
-    return padded
+        padded = np.pad(array, pad_width, mode, **kwargs)
+    return delivered(padded, then, out)
 
 
 def _shifts(shape: Shape, shift: Any, axis: Any) -> Shape | None:

@@ -32,6 +32,14 @@ def second_call(x, then):
     return FUNCTIONS[type(then)](x, **vars(then))
 
 
+def padded_by_indices(x, widths, mode):
+    for axis, (before, after) in enumerate(widths):
+        forth, places = list(range(x.shape[axis])), np.arange(-before, x.shape[axis] + after)
+        back = {"reflect": forth[-2:0:-1], "symmetric": forth[::-1]}.get(mode, [])
+        x = x.take(np.take(forth + back, places, mode="clip" if mode == "edge" else "wrap"), axis)
+    return x
+
+
 def draw_call(data, name, dtype):
     """Return the arguments, the keywords, and the result without `then`."""
     shape = data.draw(shapes(1, 3).filter(lambda shape: np.prod(shape) < 600))
@@ -46,7 +54,8 @@ def draw_call(data, name, dtype):
         if (mode := data.draw(st.sampled_from(modes))) == "constant":
             keywords = {"constant_values": 3}
         arguments = x, widths, mode
-        oracle = np if mode == "constant" else restride  # NumPy 1 differs on a wide border
+        if mode != "constant" and not x.dtype.hasobject:  # NumPy 1 is wrong in a wide border
+            return arguments, keywords, padded_by_indices(x, widths, mode)
     elif name == "roll":
         arguments = x, data.draw(st.integers(-9, 9)), data.draw(st.sampled_from([axis, None]))
     elif name == "take":
@@ -115,6 +124,16 @@ def test_out_alone(name, data):
         out = data.draw(arrays(expected.shape, expected.dtype, writable=True))
         assert getattr(restride, name)(*arguments, **keywords, out=out) is out
         assert_equal(out, expected)
+
+
+@pytest.mark.parametrize("mode", ["reflect", "symmetric", "wrap"])
+def test_a_wide_border_is_the_same_at_an_odd_pitch(mode):
+    for size in 2, 3:
+        x, out = (np.zeros(n, "u1, i2")["f1"] for n in (size, size + 9))
+        x[:] = counting([size])
+        expected = padded_by_indices(x, [(8, 1)], mode)
+        assert_equal(restride.pad(x, (8, 1), mode), expected)
+        assert_equal(restride.pad(x.copy(), (8, 1), mode, out=out), expected)
 
 
 @pytest.mark.parametrize("name", NAMES)

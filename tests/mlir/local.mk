@@ -13,6 +13,7 @@ EXTRA_DIST += \
     tests/data/mlir-types.tsv \
     tests/mlir/copy_only.c \
     tests/mlir/decisions.mlir \
+    tests/mlir/loops.mlir \
     tests/mlir/lower_packs.mlir \
     tests/mlir/programs/attention_heads.mlir \
     tests/mlir/programs/data.mlir \

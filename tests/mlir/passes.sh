@@ -101,6 +101,41 @@ ahead_of_time() {
         link_program "$work/model" "$work/model.o" "$runtime" -Wl,-rpath,"$libs" && "$work/model"
 }
 
+# prints_its_comments NAME: tests/mlir/NAME.mlir has the numbers that it prints at the ends of lines.
+prints_its_comments() {
+    cp "$srcdir/tests/mlir/$1.mlir" "$work/model.mlir" && as_in_the_manual &&
+        sed -n 's|.* // \([-0-9.]*\)$|\1|p' "$work/model.mlir" >"$work/expected" &&
+        run_jit "$work/lowered.mlir" "$runtime" | diff "$work/expected" -
+}
+
+check "affine and ordered loops" prints_its_comments loops
+
+# returning TYPE OP: a function of %x and %n that returns the op's result.
+returning() {
+    echo "func.func @\"$2\"(%x: $1, %n: i64) -> $1 { %y = $2 return %y : $1 }"
+}
+
+translates_all_arithmetic() {
+    for type in f16 f32 'vector<4xf64>'; do
+        for op in absf acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 \
+            floor log log10 log1p log2 round roundeven rsqrt sin sinh sqrt tan tanh trunc; do
+            returning "$type" "math.$op %x : $type"
+        done
+        for op in atan2 copysign powf; do
+            returning "$type" "math.$op %x, %x : $type"
+        done
+    done >"$work/model.mlir"
+    {
+        returning f32 'math.fpowi %x, %n : f32, i64'
+        returning i64 'math.ipowi %x, %n : i64'
+        returning i64 'arith.ceildivsi %x, %n : i64'
+        returning 'complex<f32>' 'complex.exp %x : complex<f32>'
+    } >>"$work/model.mlir"
+    as_in_the_manual && compile "$work/lowered.mlir" "$work/model.o"
+}
+
+check "the manual's pipeline lowers all arithmetic" translates_all_arithmetic
+
 for name in model_static model_dynamic; do
     checksum=$(sed -n "s/^$name //p" "$srcdir/tests/mlir/programs/expected.txt")
     program $name >"$work/model.mlir"

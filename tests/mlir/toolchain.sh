@@ -42,7 +42,7 @@ run_jit() {
 
 # compile LOWERED OBJECT
 compile() {
-    "$MLIR_BINDIR/mlir-translate" --mlir-to-llvmir "$1" | "$MLIR_BINDIR/opt" -O3 |
+    "$MLIR_BINDIR/mlir-translate" --mlir-to-llvmir "$1" -o "$2.ll" && "$MLIR_BINDIR/opt" -O3 "$2.ll" |
         "$MLIR_BINDIR/llc" -O3 -relocation-model=pic -filetype=obj -o "$2"
 }
 
@@ -52,6 +52,6 @@ link_program() {
     linked=$1
     shift
     # shellcheck disable=SC2086 # These are lists of words.
-    $CC ${CFLAGS:-} ${LDFLAGS:-} -o "$linked" "$linked.c" "$@" "$stock_runtime" \
+    $CC ${CFLAGS:-} ${LDFLAGS:-} -o "$linked" "$linked.c" "$@" "$stock_runtime" -lm \
         -Wl,-rpath,"$MLIR_LIBDIR"
 }

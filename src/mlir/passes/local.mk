@@ -3,6 +3,9 @@ if HAVE_MLIR_PLUGIN
 pkglib_LTLIBRARIES = src/mlir/passes/restride-passes.la
 endif
 src_mlir_passes_restride_passes_la_SOURCES = \
+    src/mlir/passes/aliasing.h \
+    src/mlir/passes/border.h \
+    src/mlir/passes/indexing.h \
     src/mlir/passes/moves.h \
     src/mlir/passes/pack.cc \
     src/mlir/passes/passes.h \

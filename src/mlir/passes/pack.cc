@@ -38,7 +38,8 @@ void copy_tiles(ViewBuilder &builder, const Tiling &tiling, const Sides &sides, 
 
     const size_t outer = static_cast<size_t>(tiling.dims[next]), inner = sides.plain.sizes.size();
     const Number size = sides.plain.sizes[outer], stride = sides.plain.strides[outer];
-    const Number tile = sides.packed.sizes[inner], whole = builder.quotient(size, tile);
+    const Number tile = sides.packed.sizes[inner],
+                 whole = builder.apply<arith::DivUIOp>(size, tile);
     const auto copy = [&](Number first, Number count, Number extent) {
         Sides part = sides;
         part.plain.strides[outer] = builder.product(stride, tile);
@@ -55,7 +56,7 @@ void copy_tiles(ViewBuilder &builder, const Tiling &tiling, const Sides &sides, 
         return;
 
     // Whatever follows the whole tiles is padding, but for the start of the first of them.
-    const Number rest = builder.remainder(size, tile);
+    const Number rest = builder.apply<arith::RemUIOp>(size, tile);
     if (tiling.padding) {
         View ragged = sides.packed;
         builder.narrow(ragged, outer, whole, builder.difference(ragged.sizes[outer], whole));
@@ -116,7 +117,7 @@ template <typename Op> struct Model : DstBufferizableOpInterfaceExternalModel<Mo
 
 void add_pack_bufferization(DialectRegistry &registry)
 {
-    registry.insert<affine::AffineDialect, linalg::LinalgDialect, memref::MemRefDialect>();
+    registry.insert<arith::ArithDialect, linalg::LinalgDialect, memref::MemRefDialect>();
     registry.addExtension(+[](MLIRContext *context, linalg::LinalgDialect *) {
         linalg::PackOp::attachInterface<Model<linalg::PackOp>>(*context);
         linalg::UnPackOp::attachInterface<Model<linalg::UnPackOp>>(*context);

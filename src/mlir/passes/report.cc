@@ -4,6 +4,7 @@
 #include <mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h>
 #include <mlir/Dialect/MemRef/Utils/MemRefUtils.h>
 #include <mlir/Interfaces/CallInterfaces.h>
+#include <mlir/Interfaces/LoopLikeInterface.h>
 #include <mlir/Pass/Pass.h>
 
 #include "src/mlir/passes/moves.h"
@@ -64,16 +65,97 @@ StringRef callee_of(Operation *op)
     return symbol ? symbol.getLeafReference().getValue() : "";
 }
 
+// By name, which spares the headers of dialects that nothing else here needs.
+bool has_name(Operation *op, ArrayRef<StringRef> names)
+{
+    return op && llvm::is_contained(names, op->getName().getStringRef());
+}
+
+bool is_load(Operation *op)
+{
+    return has_name(op, {"affine.load", "affine.vector_load", "memref.load", "vector.gather",
+                         "vector.load", "vector.maskedload", "vector.transfer_read"});
+}
+
+// Whether a value in the body of a linalg op is what a load there read, or one of several such.
+bool is_loaded(Value value)
+{
+    Operation *const op = value.getDefiningOp();
+
+    if (!op)
+        return false;
+    if (auto select = dyn_cast<arith::SelectOp>(op))
+        return is_loaded(select.getTrueValue()) || is_loaded(select.getFalseValue());
+    if (has_name(op, {"affine.if", "scf.if"}))
+        return llvm::any_of(op->getRegions(), [&](Region &branch) {
+            const unsigned result = cast<OpResult>(value).getResultNumber();
+            return is_loaded(branch.front().getTerminator()->getOperand(result));
+        });
+    return is_load(op) && op->getParentOfType<linalg::LinalgOp>();
+}
+
+std::optional<Finding> examine_loops(linalg::LinalgOp op)
+{
+    std::optional<Finding> finding;
+
+    for (const auto [element, output] :
+         llvm::zip(op.getBlock()->getTerminator()->getOperands(), op.getDpsInits())) {
+        OpOperand *const input = input_of(op, element);
+        if (input ? op.isScalar(input) : !is_loaded(element))
+            continue;
+
+        auto bytes = static_bytes(op, output.getType(), op.getStaticLoopRanges());
+        if (finding)
+            bytes =
+                bytes && finding->bytes ? std::optional(*bytes + *finding->bytes) : std::nullopt;
+        finding = {"copy", bytes, "loops"};
+    }
+    return finding;
+}
+
+// What is left of a copy once it is lowered to loops, or to vectors.
+bool stores_what_was_loaded(Operation *op)
+{
+    const bool takes_it_last = has_name(op, {"vector.maskedstore", "vector.scatter"});
+
+    if (!takes_it_last && !has_name(op, {"affine.store", "affine.vector_store", "memref.store",
+                                         "vector.store", "vector.transfer_write"}))
+        return false;
+
+    Operation *source =
+        (takes_it_last ? op->getOperands().back() : op->getOperand(0)).getDefiningOp();
+    while (has_name(source, {"vector.broadcast", "vector.extract", "vector.extract_strided_slice",
+                             "vector.shape_cast", "vector.shuffle", "vector.transpose"}))
+        source = source->getOperand(0).getDefiningOp();
+    return is_load(source) &&
+           (isa<VectorType>(source->getResult(0).getType()) || !op->getBlock()->isEntryBlock() ||
+            op->getParentOfType<LoopLikeOpInterface>() || op->getParentOfType<linalg::LinalgOp>());
+}
+
+bool has_tensors(Operation *op)
+{
+    return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) ||
+           llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
 std::optional<Finding> examine(Operation *op)
 {
+    if (isa<bufferization::ToTensorOp, bufferization::ToBufferOp>(op))
+        return std::nullopt;
+    if (has_tensors(op))
+        return Finding{"view or copy", std::nullopt, "not bufferized"};
+    if (isa<memref::ReallocOp>(op))
+        return Finding{"view or copy", bytes_of(op, op->getOperand(0)), "memcpy"};
+    if (isa<memref::DmaStartOp, affine::AffineDmaStartOp>(op) || has_name(op, {"gpu.memcpy"}))
+        return Finding{"copy", std::nullopt, "device"};
     if (auto copy = dyn_cast<memref::CopyOp>(op))
         return copy_between(op, copy.getSource(), copy.getTarget());
     if (auto clone = dyn_cast<bufferization::CloneOp>(op))
         return copy_between(op, clone.getInput(), clone.getOutput());
-    if (auto loops = dyn_cast<linalg::LinalgOp>(op); loops && moved_input(loops)) {
-        const Type type = loops.getDpsInits()[0].getType();
-        return Finding{"copy", static_bytes(op, type, loops.getStaticLoopRanges()), "loops"};
-    }
+    if (auto loops = dyn_cast<linalg::LinalgOp>(op))
+        return examine_loops(loops);
+    if (stores_what_was_loaded(op))
+        return Finding{"copy", std::nullopt, "loops"};
     if (is_reshape(op)) {
         const auto bytes = bytes_of(op, op->getOperand(0));
         if (llvm::none_of(op->getOperand(0).getUsers(),
@@ -99,24 +181,21 @@ void print(Operation *op, const Finding &finding)
         << " bytes" << (finding.how.empty() ? "" : ", ") << finding.how << '\n';
 }
 
-bool has_tensors(ModuleOp module)
-{
-    return module
-        .walk([](Operation *op) {
-            return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>)
-                       ? WalkResult::interrupt()
-                       : WalkResult::advance();
-        })
-        .wasInterrupted();
-}
-
-LogicalResult bufferize(ModuleOp module)
+// MLIR bufferizes the functions of one module, and none of a module within it.
+LogicalResult bufferize(ModuleOp top)
 {
     bufferization::OneShotBufferizationOptions options;
-    bufferization::BufferizationState state;
+    llvm::SetVector<Operation *> modules;
 
     options.bufferizeFunctionBoundaries = options.allowUnknownOps = true;
-    return bufferization::runOneShotModuleBufferize(module, options, state);
+    top->walk([&](Operation *op) {
+        if (has_tensors(op))
+            modules.insert(op->getParentWithTrait<OpTrait::SymbolTable>());
+    });
+    return success(llvm::all_of(modules, [&](Operation *module) {
+        bufferization::BufferizationState state;
+        return succeeded(bufferization::runOneShotModuleBufferize(module, options, state));
+    }));
 }
 
 struct Report : PassWrapper<Report, OperationPass<ModuleOp>> {
@@ -152,7 +231,7 @@ struct Report : PassWrapper<Report, OperationPass<ModuleOp>> {
         OwningOpRef<ModuleOp> module = getOperation().clone();
         int copies = 0;
 
-        if (has_tensors(*module) && failed(bufferize(*module)))
+        if (failed(bufferize(*module)))
             return signalPassFailure();
         module->walk<WalkOrder::PreOrder>([&](Operation *op) {
             if (const std::optional<Finding> finding = examine(op)) {

@@ -1,139 +1,31 @@
-// restride-route: ops that only move data become views and a memref.copy.
+// restride-route: ops that only move data become views, or calls of the runtime.
 #include <mlir/Pass/Pass.h>
 
-#include "src/mlir/passes/moves.h"
+#include "src/mlir/passes/aliasing.h"
+#include "src/mlir/passes/border.h"
 #include "src/mlir/passes/passes.h"
-#include "src/mlir/passes/views.h"
 
 namespace restride
 {
 namespace
 {
 
-bool is_linear(AffineMap map)
+void route_move(linalg::LinalgOp op, const Move &move)
 {
-    bool linear = map.getNumSymbols() == 0;
+    if (!may_read_first(move.from.buffer(), move.to.buffer(), op.isAllParallelLoops()))
+        return;
 
-    map.walkExprs([&](AffineExpr part) {
-        const AffineExprKind kind = part.getKind();
-        linear &= part.isPureAffine() && kind != AffineExprKind::Mod &&
-                  kind != AffineExprKind::FloorDiv && kind != AffineExprKind::CeilDiv;
-    });
-    return linear;
-}
+    Draft builder(op);
+    const Numbers sizes = loop_sizes(builder, op);
+    check_bounds(builder, move.from, sizes);
+    const Value src = builder.buffer_of(view_in_loops(builder, move.from, sizes));
+    const Value dst = builder.buffer_of(view_in_loops(builder, move.to, sizes));
 
-bool has_strides_in_loops(linalg::LinalgOp op, OpOperand *operand)
-{
-    const Value buffer = operand->get();
-
-    return is_strided(buffer) && !cast<MemRefType>(buffer.getType()).getMemorySpace() &&
-           is_linear(op.getMatchingIndexingMap(operand));
-}
-
-// The operand with one dimension for each loop of the op.
-View view_in_loops(ViewBuilder &builder, linalg::LinalgOp op, OpOperand *operand,
-                   const Numbers &sizes)
-{
-    const AffineMap map = op.getMatchingIndexingMap(operand);
-    const View whole = builder.view_of(operand->get());
-    const SmallVector<int64_t> origin(sizes.size(), 0);
-    const auto first = map.compose(origin);
-    View view = {whole.base, whole.offset, sizes, Numbers(sizes.size(), builder.number(0))};
-
-    for (const auto [index, stride] : llvm::zip(first, whole.strides))
-        view.offset = builder.plus_product(view.offset, builder.number(index), stride);
-    for (const auto [loop, step] : llvm::enumerate(view.strides)) {
-        SmallVector<int64_t> next = origin;
-        next[loop] = 1;
-        for (const auto [from, to, stride] : llvm::zip(first, map.compose(next), whole.strides))
-            step = builder.plus_product(step, builder.number(to - from), stride);
-    }
-    return view;
-}
-
-// A copy between types that are both known to be dense would become memcpy, on one thread.
-Value forget_strides(ViewBuilder &builder, Value buffer)
-{
-    const auto type = cast<MemRefType>(buffer.getType());
-    const SmallVector<int64_t> unknown(type.getShape().size(), ShapedType::kDynamic);
-    const MemRefType any = MemRefType::Builder(type).setLayout(
-        StridedLayoutAttr::get(builder.getContext(), ShapedType::kDynamic, unknown));
-
-    return builder.createOrFold<memref::CastOp>(builder.location, any, buffer);
-}
-
-void route_move(linalg::LinalgOp op, OpOperand *input)
-{
-    ViewBuilder builder(op, nullptr);
-    Numbers sizes;
-
-    for (const Range &loop : op.createLoopRanges(builder, builder.location))
-        sizes.push_back(loop.size);
-
-    const View src = view_in_loops(builder, op, input, sizes);
-    const View dst = view_in_loops(builder, op, op.getDpsInitOperand(0), sizes);
-    const Value from = forget_strides(builder, builder.buffer_of(src));
-    memref::CopyOp::create(builder, builder.location, from, builder.buffer_of(dst));
+    // A copy between types that are both known to be dense would become memcpy, on one thread.
+    const Value from = builder.createOrFold<memref::CastOp>(
+        builder.location, with_any_strides(cast<MemRefType>(src.getType())), src);
+    memref::CopyOp::create(builder, builder.location, from, dst);
     op->erase();
-}
-
-// The one value that the op gives to every element, or null.
-Value filler_of(linalg::LinalgOp op)
-{
-    const Value value = only_yield(op);
-    const auto argument = dyn_cast_or_null<BlockArgument>(value);
-
-    if (!value || !op.getMatchingIndexingMap(op.getDpsInitOperand(0)).isPermutation())
-        return nullptr;
-    if (!argument || argument.getOwner() != op.getBlock())
-        return value;
-    OpOperand *const operand = op.getMatchingOpOperand(argument);
-    return op.isScalar(operand) ? operand->get() : nullptr;
-}
-
-// A pad fills a new buffer, and then copies into a window of it. This finds that copy, if it is the
-// first thing to see the fill.
-memref::CopyOp copy_that_overwrites(linalg::LinalgOp fill)
-{
-    Value buffer = fill.getDpsInits()[0];
-    Operation *next = fill->getNextNode();
-
-    while (next && isMemoryEffectFree(next))
-        next = next->getNextNode();
-
-    auto copy = dyn_cast_or_null<memref::CopyOp>(next);
-    auto window = copy ? copy.getTarget().getDefiningOp<memref::SubViewOp>() : nullptr;
-    if (!window || window.getSource() != buffer || !window.hasUnitStride() ||
-        !buffer.getDefiningOp<memref::AllocOp>() || buffer.getParentBlock() != fill->getBlock())
-        return nullptr;
-
-    // With no other view of the buffer yet, the copy's source lies elsewhere.
-    const bool is_private = llvm::all_of(buffer.getUsers(), [&](Operation *user) {
-        Operation *const statement = copy->getBlock()->findAncestorOpInBlock(*user);
-        return user == fill || user == window || isa<memref::DimOp>(user) ||
-               (statement && copy->isBeforeInBlock(statement));
-    });
-    return is_private && copy.getSource() != buffer && window->hasOneUse() ? copy : nullptr;
-}
-
-void fill_only_the_border(linalg::LinalgOp fill, Value value, memref::CopyOp copy)
-{
-    auto window = copy.getTarget().getDefiningOp<memref::SubViewOp>();
-    ViewBuilder builder(copy, nullptr);
-    View rest = builder.view_of(window.getSource());
-
-    for (const auto [dim, start, size] :
-         llvm::enumerate(window.getMixedOffsets(), window.getMixedSizes())) {
-        const Number end = builder.plus_product(start, size, builder.number(1));
-        View before = rest, after = rest;
-
-        before.sizes[dim] = start;
-        builder.fill(before, value);
-        builder.narrow(after, dim, end, builder.difference(rest.sizes[dim], end));
-        builder.fill(after, value);
-        builder.narrow(rest, dim, start, size);
-    }
-    fill->erase();
 }
 
 struct Route : PassWrapper<Route, OperationPass<>> {
@@ -159,18 +51,23 @@ struct Route : PassWrapper<Route, OperationPass<>> {
 
     void getDependentDialects(DialectRegistry &registry) const override
     {
+        registry.insert<cf::ControlFlowDialect>();
         add_pack_bufferization(registry);
     }
 
     void runOnOperation() override
     {
         getOperation()->walk([&](linalg::LinalgOp op) {
-            if (!only_yield(op) || !is_worth_routing(op))
+            if (only_load(op) && runs_on_the_host(op))
+                hoist_invariants(op);
+        });
+        getOperation()->walk([&](linalg::LinalgOp op) {
+            if (!only_yield(op) || !runs_on_the_host(op))
                 return;
-            if (OpOperand *const input = moved_input(op)) {
-                if (has_strides_in_loops(op, input))
-                    route_move(op, input);
-            } else if (const Value value = filler_of(op)) {
+            if (const std::optional<Move> move = move_of(op)) {
+                if (is_worth_routing(op))
+                    route_move(op, *move);
+            } else if (const Value value = filler_of(op); value && is_worth_routing(op)) {
                 if (const memref::CopyOp copy = copy_that_overwrites(op))
                     fill_only_the_border(op, value, copy);
             }
@@ -179,11 +76,11 @@ struct Route : PassWrapper<Route, OperationPass<>> {
 
     bool is_worth_routing(linalg::LinalgOp op) const
     {
-        OpOperand *const output = op.getDpsInitOperand(0);
-        const Type type = output->get().getType();
+        const Value output = op.getDpsInits()[0];
 
-        return has_strides_in_loops(op, output) && has_plain_elements(type) &&
-               static_bytes(op, type, op.getStaticLoopRanges()).value_or(UINT64_MAX) >= min_bytes;
+        return suits_the_runtime(output) &&
+               static_bytes(op, output.getType(), loop_bounds(op)).value_or(UINT64_MAX) >=
+                   min_bytes;
     }
 };
 

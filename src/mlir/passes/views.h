@@ -2,7 +2,7 @@
 #ifndef RSD_MLIR_PASSES_VIEWS_H
 #define RSD_MLIR_PASSES_VIEWS_H
 
-#include <mlir/Dialect/Affine/IR/AffineOps.h>
+#include <mlir/Dialect/Arith/Utils/Utils.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 
@@ -27,7 +27,16 @@ inline bool is_strided(Value value)
     return type && type.isStrided();
 }
 
-// Writes ops before one that they replace. Its arithmetic folds what is known.
+inline MemRefType with_any_strides(MemRefType type)
+{
+    const SmallVector<int64_t> unknown(type.getShape().size(), ShapedType::kDynamic);
+
+    return MemRefType::Builder(type).setLayout(
+        StridedLayoutAttr::get(type.getContext(), ShapedType::kDynamic, unknown));
+}
+
+// Writes ops before one that they replace. Its arithmetic folds what is known. It is not that of
+// affine.apply, which may not take an offset that comes from an affine loop as a symbol.
 class ViewBuilder : public OpBuilder
 {
   public:
@@ -42,29 +51,30 @@ class ViewBuilder : public OpBuilder
         return getIndexAttr(value);
     }
 
-    Number plus_product(Number a, Number b, Number c)
+    Value value_of(Number a)
     {
-        return apply(symbol(0) + symbol(1) * symbol(2), {a, b, c});
+        return getValueOrCreateCastToIndexLike(*this, location, getIndexType(),
+                                               getValueOrCreateConstantIndexOp(*this, location, a));
     }
 
-    Number product(Number a, Number b)
+    template <typename Op> Number apply(Number a, Number b)
     {
-        return apply(symbol(0) * symbol(1), {a, b});
+        return getAsOpFoldResult(createOrFold<Op>(location, value_of(a), value_of(b)));
+    }
+
+    Number sum(Number a, Number b)
+    {
+        return apply<arith::AddIOp>(a, b);
     }
 
     Number difference(Number a, Number b)
     {
-        return apply(symbol(0) - symbol(1), {a, b});
+        return apply<arith::SubIOp>(a, b);
     }
 
-    Number quotient(Number a, Number b)
+    Number product(Number a, Number b)
     {
-        return apply(symbol(0).floorDiv(symbol(1)), {a, b});
-    }
-
-    Number remainder(Number a, Number b)
-    {
-        return apply(symbol(0) % symbol(1), {a, b});
+        return apply<arith::MulIOp>(a, b);
     }
 
     View view_of(Value buffer)
@@ -76,13 +86,17 @@ class ViewBuilder : public OpBuilder
 
     void narrow(View &view, size_t dim, Number start, Number size)
     {
-        view.offset = plus_product(view.offset, start, view.strides[dim]);
+        view.offset = sum(view.offset, product(start, view.strides[dim]));
         view.sizes[dim] = size;
     }
 
     Value buffer_of(const View &view)
     {
-        return memref::ReinterpretCastOp::create(*this, location, view.base, view.offset,
+        // The verifier refuses a static offset that is negative.
+        const bool is_negative = getConstantIntValue(view.offset).value_or(0) < 0;
+
+        return memref::ReinterpretCastOp::create(*this, location, view.base,
+                                                 is_negative ? value_of(view.offset) : view.offset,
                                                  view.sizes, view.strides);
     }
 
@@ -91,16 +105,29 @@ class ViewBuilder : public OpBuilder
         if (llvm::none_of(view.sizes, isZeroInteger))
             linalg::FillOp::create(*this, location, value, buffer_of(view));
     }
+};
 
-  private:
-    AffineExpr symbol(unsigned position)
+// A builder that ends by erasing what it wrote in vain, so that a view can be tried out.
+class Draft : OpBuilder::Listener, public ViewBuilder
+{
+  public:
+    explicit Draft(Operation *op) : ViewBuilder(op, this)
     {
-        return getAffineSymbolExpr(position);
     }
 
-    Number apply(AffineExpr expression, ArrayRef<Number> symbols)
+    ~Draft() override
     {
-        return affine::makeComposedFoldedAffineApply(*this, location, expression, symbols);
+        for (Operation *op : llvm::reverse(written))
+            if (isOpTriviallyDead(op))
+                op->erase();
+    }
+
+  private:
+    SmallVector<Operation *> written;
+
+    void notifyOperationInserted(Operation *op, InsertPoint) override
+    {
+        written.push_back(op);
     }
 };
 

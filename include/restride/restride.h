@@ -364,8 +364,8 @@ RESTRIDE_API restride_status restride_dequantize(
 
 /* ---- Plans: decide once, run many times ---- */
 
-/* A plan is immutable, and many threads may run it at once. It keeps the layouts and offsets, and
- * its own copy of the options and the transform. It keeps no `data`, which may be NULL here. */
+/* Many threads may run a plan at once. It keeps the layouts and offsets, and its own copy of the
+ * options and the transform. It keeps no `data`, which may be NULL here. */
 RESTRIDE_API restride_status restride_plan_copy(restride_plan **out, const restride_tensor *dst,
                                                 const restride_tensor *src,
                                                 const restride_options *options);
@@ -410,6 +410,15 @@ RESTRIDE_API restride_status restride_plan_run(const restride_plan *plan, void *
  */
 RESTRIDE_API restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data,
                                                     const void *src_data, int part, int parts);
+
+/*
+ * As restride_plan_run(), and also makes the plan as fast as it can be on this CPU, for buffers
+ * like these. Where there are several ways to do the work, it times them in up to a few hundred
+ * runs, and keeps the fastest. No result depends on that. If the two sides share memory, it only
+ * runs once. No other thread may use the plan meanwhile.
+ */
+RESTRIDE_API restride_status restride_plan_measure(restride_plan *plan, void *dst_data,
+                                                   const void *src_data);
 
 /* What the planner chose; `plan` must not be NULL. Kernel names are for people, and may change. */
 RESTRIDE_API restride_class restride_plan_class(const restride_plan *plan);

@@ -6,6 +6,8 @@
 #include "src/loops/workspace.h"
 #include "src/problem/check.h"
 #include "src/problem/indices.h"
+#include "src/problem/operands.h"
+#include "src/run/race.h"
 #include "src/run/run.h"
 #include "src/solve/solve.h"
 #include "src/trace/trace.h"
@@ -64,6 +66,21 @@ static const restride_conversion *keep_quantising(struct rsd_builder *builder,
 
 /* ---- Making and destroying ---- */
 
+static void adopt(restride_plan *plan, const struct rsd_plan *solved)
+{
+    plan->plan = solved;
+    plan->shortcut = plan->quantising ? (struct rsd_shortcut){0} : solved->shortcut;
+    plan->kernels = rsd_name_plan(solved);
+    if (plan->shortcut.schedule) {
+        const restride_tensor *const dst = rsd_whole(&plan->problem);
+        const restride_tensor *const src = rsd_other(&plan->problem, 0);
+        plan->offsets = (struct rsd_offset){src->offset * (int64_t)src->elem_size,
+                                            dst->offset * (int64_t)dst->elem_size};
+    }
+    if (solved->wants_workspace) /* a part of a plan may map none */
+        rsd_reserve_workspaces(solved->parts);
+}
+
 static restride_status create_checked(restride_plan **out, const struct rsd_problem *problem,
                                       const restride_conversion *quantising)
 {
@@ -79,24 +96,15 @@ static restride_status create_checked(restride_plan **out, const struct rsd_prob
     restride_plan *const plan = rsd_build(&builder, sizeof *plan);
     RSD_TRY(rsd_solve(&builder, problem));
     RSD_CHECK(plan);
-    *plan = (restride_plan){.shortcut = asked ? (struct rsd_shortcut){0} : builder.plan->shortcut,
-                            .plan = builder.plan,
-                            .problem = kept,
+    *plan = (restride_plan){.problem = kept,
                             .quantising = asked,
                             .options = *problem->options,
                             .copy_class = rsd_classify(problem),
-                            .kernels = rsd_name_plan(builder.plan),
                             .chunks = builder.chunks};
     plan->problem.options = &plan->options;
     if (asked)
         plan->problem.conversion = NULL;
-    if (plan->shortcut.schedule) {
-        const restride_tensor *const dst = rsd_whole(problem), *const src = rsd_other(problem, 0);
-        plan->offsets = (struct rsd_offset){src->offset * (int64_t)src->elem_size,
-                                            dst->offset * (int64_t)dst->elem_size};
-    }
-    if (builder.plan->wants_workspace) /* a part of a plan may map none */
-        rsd_reserve_workspaces(builder.plan->parts);
+    adopt(plan, builder.plan);
     if (rsd_machine()->trace && !problem->conversion)
         rsd_trace(problem, NULL);
     *out = plan;
@@ -125,25 +133,33 @@ void restride_plan_destroy(restride_plan *plan)
     if (!plan)
         return;
     free(plan->owned);
+    rsd_free_chunks(plan->measured);
     rsd_free_chunks(plan->chunks);
 }
 
 /* ---- Running with two pointers ---- */
 
-static restride_status run(const restride_plan *plan, void *dst_data, const void *src_data,
-                           struct rsd_part part)
+/* `problem` is a copy of the plan's. */
+static restride_status give_pointers(struct rsd_problem *problem, const restride_plan *plan,
+                                     const void *const *dst, const void *const *src)
 {
-    struct rsd_problem problem = plan->problem;
-    const void *const dst = dst_data;
-
-    if (problem.sides[RSD_DST].count > 1 || problem.sides[RSD_SRC].count > 1 || plan->quantising ||
-        (rsd_is_indexed(&problem) && !problem.has_checked_indices))
+    if (problem->sides[RSD_DST].count > 1 || problem->sides[RSD_SRC].count > 1 ||
+        plan->quantising || (rsd_is_indexed(problem) && !problem->has_checked_indices))
         return RSD_FAIL(
             RESTRIDE_ERR_ARGUMENT,
             "this plan of a %s needs more than two pointers: use restride_plan_run_on()",
-            rsd_operation_name(&problem));
-    problem.sides[RSD_DST].data = &dst;
-    problem.sides[RSD_SRC].data = &src_data;
+            rsd_operation_name(problem));
+    problem->sides[RSD_DST].data = dst;
+    problem->sides[RSD_SRC].data = src;
+    return RESTRIDE_OK;
+}
+
+static restride_status run(const restride_plan *plan, const void *dst_data, const void *src_data,
+                           struct rsd_part part)
+{
+    struct rsd_problem problem = plan->problem;
+
+    RSD_TRY(give_pointers(&problem, plan, &dst_data, &src_data));
     return rsd_run(&problem, plan->plan, part);
 }
 
@@ -164,6 +180,38 @@ restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data
     RSD_REQUIRE(plan);
     RSD_TRY(rsd_check_part((struct rsd_part){part, parts}));
     return run(plan, dst_data, src_data, (struct rsd_part){part, parts});
+}
+
+/* Plans the problem again, in the fastest way for these addresses. */
+static restride_status measure(restride_plan *plan, const struct rsd_problem *problem)
+{
+    struct rsd_builder builder;
+    enum rsd_candidate fastest;
+
+    RSD_TRY(rsd_find_fastest(&fastest, problem));
+    rsd_start_plan(&builder, (struct rsd_arena){0}, problem->options, RSD_THOROUGH);
+    builder.is_frugal = true;
+    builder.target.candidate = fastest;
+    RSD_TRY(rsd_solve(&builder, problem));
+    adopt(plan, builder.plan);
+    rsd_free_chunks(plan->measured);
+    plan->measured = builder.chunks;
+    return RESTRIDE_OK;
+}
+
+restride_status restride_plan_measure(restride_plan *plan, void *dst_data, const void *src_data)
+{
+    RSD_REQUIRE(plan);
+
+    struct rsd_problem problem = plan->problem;
+    const void *const dst = dst_data;
+    bool writes_arguments;
+
+    RSD_TRY(give_pointers(&problem, plan, &dst, &src_data));
+    RSD_TRY(rsd_place_operands(&problem, &writes_arguments));
+    if (plan->plan->candidates && !writes_arguments && !rsd_has_overlap(&problem))
+        RSD_TRY(measure(plan, &problem));
+    return restride_plan_run(plan, dst_data, src_data);
 }
 
 restride_class restride_plan_class(const restride_plan *plan)

@@ -57,6 +57,7 @@ enum rsd_candidate {
     RSD_WHOLE_LINES,
     RSD_DIAGONALS,
     RSD_PANELS,
+    RSD_STAGED,
     /* For one that is streamed: through the depot, or else with runs of three lengths. */
     RSD_DEPOT,
     RSD_SHORT_RUNS,

@@ -77,6 +77,7 @@ static void run_joined(struct rsd_worker *worker, char *dst, const char *src,
     const struct rsd_counter *const counter = walk->counters;
     struct rsd_fitted_route fitted;
 
+    RSD_CHECK(walk->loop_count > 0);
     for (int64_t count; left > 0; left -= count, rsd_walk_on(walk, count)) {
         count = rsd_min(left, counter->left + 1);
         walk->box[loop->axis] =

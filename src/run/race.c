@@ -1,6 +1,6 @@
 #include "src/run/race.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 #include "src/base/clock.h"
 #include "src/base/error.h"
@@ -9,41 +9,20 @@
 
 /* ---- Judging ---- */
 
-enum { LONG_RUN = 1000 * 1000 }; /* nanoseconds: such a run needs no warming up */
+enum {
+    /* In nanoseconds. Such a run needs no warming up, and such a loss is not worth a rematch. */
+    LONG_RUN = 1000 * 1000,
+    COSTLY_LOSS = LONG_RUN / 4,
+    WINNING_SCORE = 3,
+    LOSING_SCORE = -2
+};
 
-static void insert_time(struct rsd_entrant *entrant, int count, int64_t time)
+/* A lead within the noise is no reason to change. */
+static int score_of(int64_t time, int64_t time_to_beat)
 {
-    for (; count > 0 && entrant->times[count - 1] > time; count--)
-        entrant->times[count] = entrant->times[count - 1];
-    entrant->times[count] = time;
-}
-
-/* Of an even number, the lower one: noise only ever adds time. */
-static int64_t median(const struct rsd_race *race, int entrant)
-{
-    return race->entrants[entrant].times[(race->round - 1) / 2];
-}
-
-static int leader(const struct rsd_race *race)
-{
-    int best = 0;
-
-    for (int i = 1; i < race->count; i++)
-        best = median(race, i) < median(race, best) ? i : best;
-    return best;
-}
-
-/* The more rounds there have been, the less an entrant may lag behind the leader: by a half after
- * the first, and a sixth after the third. */
-static void drop_laggards(struct rsd_race *race)
-{
-    const int64_t least = median(race, leader(race));
-    int kept = 1;
-
-    for (int i = 1; i < race->count; i++)
-        if (median(race, i) <= least + least / 2 / race->round)
-            race->entrants[kept++] = race->entrants[i];
-    race->count = kept;
+    if (time < time_to_beat - time_to_beat / 32)
+        return 1;
+    return time < time_to_beat + COSTLY_LOSS ? -1 : LOSING_SCORE;
 }
 
 const struct rsd_plan *rsd_note_run(struct rsd_race *race, int64_t time)
@@ -52,20 +31,19 @@ const struct rsd_plan *rsd_note_run(struct rsd_race *race, int64_t time)
     race->is_warm = !race->is_warm && time < LONG_RUN;
     if (race->is_warm)
         return NULL;
-
-    insert_time(&race->entrants[race->turn], race->round, time);
-    if (++race->turn < race->count)
+    if (race->time_to_beat == 0) {
+        race->time_to_beat = rsd_max(time, 1);
         return NULL;
-    race->turn = 0;
-    race->round++;
-    drop_laggards(race);
-    if (race->count > 1 && race->round < RSD_RACE_ROUNDS)
-        return NULL;
+    }
 
-    /* A lead within the noise is no reason to change. */
-    const int best = leader(race);
-    return &race->entrants[median(race, best) < median(race, 0) - median(race, 0) / 32 ? best : 0]
-                .plan;
+    race->score += score_of(time, race->time_to_beat);
+    race->time_to_beat = 0;
+    if (race->score == WINNING_SCORE)
+        race->plans[0] = race->plans[race->challenger];
+    else if (race->score > LOSING_SCORE && ++race->bouts < RSD_MOST_BOUTS)
+        return NULL;
+    race->score = race->bouts = 0;
+    return ++race->challenger == race->count ? race->plans : NULL;
 }
 
 /* ---- Starting and running ---- */
@@ -86,14 +64,6 @@ struct rsd_lease rsd_lease_before_race(const struct rsd_builder *builder,
     return (struct rsd_lease){(int)rsd_min(rsd_max(runs, LEAST_RUNS), INT16_MAX), RSD_RACE};
 }
 
-/* Some candidates can change a schedule and keep its kernels. */
-static bool differs(const struct rsd_plan *plan, const struct rsd_plan *cheapest)
-{
-    return plan->candidate == RSD_PANELS || plan->candidate == RSD_SHORT_RUNS ||
-           plan->candidate == RSD_LONG_RUNS ||
-           strcmp(rsd_name_plan(plan).text, rsd_name_plan(cheapest).text) != 0;
-}
-
 void rsd_start_race(struct rsd_builder *builder, const struct rsd_problem *problem)
 {
     struct rsd_plan *const cheapest = builder->plan;
@@ -101,7 +71,7 @@ void rsd_start_race(struct rsd_builder *builder, const struct rsd_problem *probl
 
     if (!race)
         return;
-    *race = (struct rsd_race){.entrants = {{.plan = *cheapest}}, .count = 1};
+    *race = (struct rsd_race){.plans = {*cheapest}, .count = 1, .challenger = 1};
     for (int candidate = RSD_CHEAPEST + 1; candidate < RSD_CANDIDATES; candidate++) {
         struct rsd_builder other;
 
@@ -110,9 +80,8 @@ void rsd_start_race(struct rsd_builder *builder, const struct rsd_problem *probl
             continue;
         rsd_start_plan(&other, builder->arena, problem->options, RSD_RACE);
         other.target.candidate = (enum rsd_candidate)candidate;
-        if (rsd_solve(&other, problem) == RESTRIDE_OK && !other.chunks &&
-            differs(other.plan, cheapest)) {
-            race->entrants[race->count++].plan = *other.plan;
+        if (rsd_solve(&other, problem) == RESTRIDE_OK && !other.chunks) {
+            race->plans[race->count++] = *other.plan;
             builder->arena = other.arena;
         }
         rsd_free_chunks(other.chunks);
@@ -132,4 +101,26 @@ restride_status rsd_run_in_race(const struct rsd_problem *problem, struct rsd_pl
     if (winner)
         *plan = *winner;
     return RESTRIDE_OK;
+}
+
+restride_status rsd_find_fastest(enum rsd_candidate *fastest, const struct rsd_problem *problem)
+{
+    enum { ROOM = (RSD_CANDIDATES + 2) * RSD_SCHEDULE_BYTES };
+    void *const memory = malloc(ROOM);
+    struct rsd_builder builder;
+
+    if (!memory)
+        return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory to measure a plan");
+    rsd_start_plan(&builder, rsd_arena_in(memory, ROOM), problem->options, RSD_RACE);
+
+    restride_status status = rsd_solve(&builder, problem);
+    if (status == RESTRIDE_OK) {
+        rsd_start_race(&builder, problem);
+        while (builder.plan->race && status == RESTRIDE_OK)
+            status = rsd_run_in_race(problem, builder.plan);
+        *fastest = builder.plan->candidate;
+        rsd_free_chunks(builder.chunks);
+    }
+    free(memory);
+    return status;
 }

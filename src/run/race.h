@@ -1,6 +1,7 @@
 /*
  * A race between the plans of one layout, each made with another of the planner's candidates. The
- * layout's own calls take turns with them, so no work is wasted, and the fastest plan stays.
+ * layout's own calls run them, so no work is wasted. Each challenger in turn has a few *bouts* with
+ * the fastest plan so far: a run of one, and then a run of the other.
  */
 #ifndef RSD_RUN_RACE_H
 #define RSD_RUN_RACE_H
@@ -8,23 +9,20 @@
 #include "src/plan/builder.h"
 #include "src/plan/recent.h"
 
-enum { RSD_RACE_ROUNDS = 7 };
+enum { RSD_MOST_BOUTS = 9 }; /* of one challenger */
 
 struct rsd_race {
-    /* Those that are still in it. The first is the cost model's choice, and never drops out. */
-    struct rsd_entrant {
-        struct rsd_plan plan;
-        int64_t times[RSD_RACE_ROUNDS]; /* so far, from the least */
-    } entrants[RSD_CANDIDATES];
-    int count;
-    int round, turn;
-    bool is_warm; /* this turn has had its first run, which is not timed */
+    struct rsd_plan plans[RSD_CANDIDATES]; /* the first is the leader */
+    int count, challenger;
+    int bouts, score;     /* the challenger's wins, less its losses */
+    int64_t time_to_beat; /* 0 until the leader has run in this bout */
+    bool is_warm;         /* the plan in turn has had a run that was not timed */
 };
 
 /* The plan for the next run. */
 static inline const struct rsd_plan *rsd_plan_in_turn(const struct rsd_race *race)
 {
-    return &race->entrants[race->turn].plan;
+    return &race->plans[race->time_to_beat > 0 ? race->challenger : 0];
 }
 
 /* Notes how long that run took. Returns the winner if it was the last, and otherwise NULL. */
@@ -35,11 +33,14 @@ const struct rsd_plan *rsd_note_run(struct rsd_race *race, int64_t time);
 struct rsd_lease rsd_lease_before_race(const struct rsd_builder *builder,
                                        const struct rsd_problem *problem);
 
-/* Plans the problem again with each candidate that the builder's arena has room for, and gives the
- * builder's plan a race if any differs. */
+/* Plans the problem again with each candidate that applies and that the builder's arena has room
+ * for. If there is any, the builder's plan gets a race. */
 void rsd_start_race(struct rsd_builder *builder, const struct rsd_problem *problem);
 
-/* Runs all of the problem. After the last turn, the winner takes the plan's place. */
+/* Runs all of the problem. After the last bout, the winner takes the plan's place. */
 restride_status rsd_run_in_race(const struct rsd_problem *problem, struct rsd_plan *plan);
+
+/* Runs a whole race at once. The problem's operands must be valid, and apart. */
+restride_status rsd_find_fastest(enum rsd_candidate *fastest, const struct rsd_problem *problem);
 
 #endif

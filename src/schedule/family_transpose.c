@@ -129,7 +129,7 @@ static int64_t cost_of_side(const struct shape *s, struct group across, struct g
         return 0;
 
     /* Each visit to a line is a miss. A block straddles lines unless the kernel can align it. */
-    const bool straddles = !s->is_aligned && within.cells < RSD_BLOCKS_TO_ALIGN * s->line;
+    const bool straddles = !s->is_aligned && within.most < RSD_BLOCKS_TO_ALIGN * s->line;
     return s->waiting_cost +
            (rsd_min(within.cells, s->line) / block - 1 + straddles) * RSD_MISS_COST;
 }

@@ -171,7 +171,9 @@ const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const i
 
     const struct rsd_sweep *sweep = plan_whole(&whole_cost, nest, planner);
     const bool prefetches = sweep->route.load->grid.prefetches;
-    const bool wants_panels = planner->candidates && rsd_offer(planner, RSD_PANELS);
+    const bool is_transpose = planner->candidates != 0;
+    const bool wants_panels =
+        is_transpose && (rsd_offer(planner, RSD_PANELS) || rsd_offer(planner, RSD_STAGED));
     if (!wants_panels && !is_worth_replanning(whole_cost, nest, planner))
         return sweep;
 

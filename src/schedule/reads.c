@@ -27,7 +27,8 @@ int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t si
     const struct rsd_tuning *const tuning = planner->tuning;
     const bool converts = nest->axes[0].src != nest->axes[0].dst || planner->transfer->conversion;
     /* A conversion pays for each run. So it takes half as many streams, and twice the bytes. */
-    const int64_t wanted_streams = converts ? rsd_max(tuning->read_streams / 2, 1) : tuning->read_streams;
+    const int64_t wanted_streams =
+        converts ? rsd_max(tuning->read_streams / 2, 1) : tuning->read_streams;
     const int64_t longest = converts && wanted_streams > 1 ? 2 * size : size;
     /* No reads are under way while a panel's result is written, so that is kept to twice `size`. */
     const int64_t bytes = rsd_min(longest, 2 * size * nest->axes[0].src / nest->axes[0].dst);
@@ -52,8 +53,8 @@ int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t si
 }
 
 /* Cuts axis `k` of `section` into sections of at most `steps` boxes. */
-static void cut_sections(struct rsd_tiling *sections, struct rsd_nest *section, int64_t *edge, int k,
-                       int64_t step, int64_t steps, int64_t least, struct rsd_arena *arena)
+static void cut_sections(struct rsd_tiling *sections, struct rsd_nest *section, int64_t *edge,
+                         int k, int64_t step, int64_t steps, int64_t least, struct rsd_arena *arena)
 {
     struct rsd_axis *const axis = &section->axes[k];
     const int64_t boxes = axis->extent / step;
@@ -111,7 +112,8 @@ void rsd_order_for_carries(uint8_t *order, struct rsd_tiling *sections, struct r
         if (boxes > rsd_max(allowed, 1)) {
             /* The last box of a section may be twice as large. */
             if (allowed > 2)
-                cut_sections(sections, section, edge, k, box[k], allowed - 1, least[k], planner->arena);
+                cut_sections(sections, section, edge, k, box[k], allowed - 1, least[k],
+                             planner->arena);
             at += allowed > 2;
             break;
         }

@@ -1,14 +1,15 @@
 /*
- * Panels for a source in memory. One core reads fastest on several *read streams* at once: places far
- * apart, from each of which it goes on in address order, so that the CPU's prefetcher follows all.
+ * Panels for a source in memory. One core reads fastest on several *read streams* at once: places
+ * far apart, from each of which it goes on in address order, so that the CPU's prefetcher follows
+ * all.
  */
 #ifndef RSD_SCHEDULE_READS_H
 #define RSD_SCHEDULE_READS_H
 
 #include "src/schedule/sweep.h"
 
-/* Adds read streams that are `gap` bytes or more apart, and then lengthens them to fill `size` bytes.
- * Returns how many more times as many it would have liked. */
+/* Adds read streams that are `gap` bytes or more apart, and then lengthens them to fill `size`
+ * bytes. Returns how many more times as many it would have liked. */
 int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t size, int64_t gap,
                          const struct rsd_planner *planner);
 

@@ -156,7 +156,8 @@ static void draft_copy(struct draft *d)
     int best = 0;
 
     draft_direct_copy(d);
-    int64_t least = d->cost;
+    int64_t least =
+        d->planner->candidate == RSD_STAGED && !d->task->kind.joins ? INT64_MAX : d->cost;
     if (d->count < 3 || d->planner->transfer->ordered ||
         !rsd_pays(d->planner, STAGED_PLANNING_COST,
                   least - units * d->src.of[0] * RSD_SLOW_LINE_COST / RSD_LINE, units))

@@ -50,11 +50,20 @@ static void find_sizes(struct rsd_solver *solver)
     }
 }
 
+/* Each side's bytes fit an int64_t, but their sum may not. */
+static bool is_far(const struct rsd_solver *solver, int64_t count)
+{
+    const bool reads = solver->problem->kind != RESTRIDE_OPERATION_FILL;
+    const uint64_t footprint_of_one =
+        (uint64_t)solver->sizes[RSD_DST] + (reads ? (uint64_t)solver->sizes[RSD_SRC] : 0);
+
+    return (uint64_t)count >= (uint64_t)solver->tuning->stream_from / footprint_of_one;
+}
+
 void rsd_start_solver(struct rsd_solver *solver, struct rsd_builder *builder,
                       const struct rsd_problem *problem, const struct rsd_problem *original)
 {
     const restride_tensor *const whole = rsd_whole(problem);
-    const int64_t count = rsd_element_count(whole);
 
     solver->builder = builder;
     solver->tuning = builder->target.tuning;
@@ -65,10 +74,7 @@ void rsd_start_solver(struct rsd_solver *solver, struct rsd_builder *builder,
     for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++)
         solver->is_scratch[side] = problem->sides[side].tensors != original->sides[side].tensors;
     solver->is_serial = stores_collide(problem);
-    solver->is_far =
-        count >= solver->tuning->stream_from /
-                     (solver->sizes[RSD_DST] +
-                      (problem->kind == RESTRIDE_OPERATION_FILL ? 0 : solver->sizes[RSD_SRC]));
+    solver->is_far = is_far(solver, rsd_element_count(whole));
     rsd_order_dims(&solver->order, whole, solver->is_serial ? NULL : whole);
 
     solver->whole.operand = 0;

@@ -10,16 +10,18 @@
 #include "tests/support/layouts.h"
 #include "tests/support/tunings.h"
 
-/* Each entrant's runs take its time, but for run `spoiled`, which takes ten times that. */
+enum { RUNS_IN_A_BOUT = 4 };
+
+/* Each plan's runs take its time, but for run `spoiled`, which takes ten times that. */
 static int winner_of(int *runs, const int64_t *times, int count, int spoiled)
 {
-    struct rsd_race race = {.count = count};
+    struct rsd_race race = {.count = count, .challenger = 1};
     const struct rsd_plan *winner = NULL;
 
     for (int i = 0; i < count; i++)
-        race.entrants[i].plan.candidate = (enum rsd_candidate)i;
+        race.plans[i].candidate = (enum rsd_candidate)i;
     for (*runs = 0; !winner; ++*runs) {
-        assert_true(*runs < 2 * RSD_RACE_ROUNDS * count);
+        assert_true(*runs < RUNS_IN_A_BOUT * RSD_MOST_BOUTS * count);
         winner = rsd_note_run(&race, times[rsd_plan_in_turn(&race)->candidate] *
                                          (*runs == spoiled ? 10 : 1));
     }
@@ -35,91 +37,150 @@ static void the_fastest_wins_unless_its_lead_is_noise(void **state)
     assert_int_equal(winner_of(&runs, DIMS(1000, 990, 1010), 3, -1), 0);
 }
 
-static void one_slow_run_does_not_unseat_the_first(void **state)
+static void one_slow_run_decides_nothing(void **state)
 {
     int runs;
 
     (void)state;
-    for (int spoiled = 0; spoiled < 4 * RSD_RACE_ROUNDS; spoiled++)
+    for (int spoiled = 0; spoiled < RUNS_IN_A_BOUT * RSD_MOST_BOUTS; spoiled++) {
         assert_int_equal(winner_of(&runs, DIMS(1000, 1050), 2, spoiled), 0);
+        assert_int_equal(winner_of(&runs, DIMS(1000, 900), 2, spoiled), 1);
+    }
 }
 
-static void a_far_slower_plan_has_one_turn(void **state)
+static void a_slower_plan_has_few_runs(void **state)
 {
     int runs;
 
     (void)state;
     assert_int_equal(winner_of(&runs, DIMS(1000, 2000, 3000), 3, -1), 0);
-    assert_int_equal(runs, 6);
+    assert_int_equal(runs, 4 * RUNS_IN_A_BOUT);
     assert_int_equal(winner_of(&runs, DIMS(5000000, 20000000), 2, -1), 0);
     assert_int_equal(runs, 2);
 }
 
-/* Returns the candidate that the call's report names. */
-static int checked_transpose(uint64_t *seed, const restride_options *options, FILE *reports)
-{
-    enum { ROWS = 80, COLUMNS = 96 };
-    static int32_t from[ROWS][COLUMNS], to[COLUMNS][ROWS];
-    const restride_tensor src = {from, NULL, 0, 4, 2, {COLUMNS, ROWS}, {1, COLUMNS}};
-    const restride_tensor dst = {to, NULL, 0, 4, 2, {COLUMNS, ROWS}, {ROWS, 1}};
-    const int saved = dup(STDERR_FILENO);
-    char line[400] = "";
+/* ---- Real races ---- */
 
-    random_fill(seed, from, sizeof from);
-    lseek(fileno(reports), 0, SEEK_SET);
+enum { ROWS = 80, COLUMNS = 96 };
+
+static int32_t from[ROWS][COLUMNS], to[COLUMNS][ROWS];
+static const restride_tensor src = {from, NULL, 0, 4, 2, {COLUMNS, ROWS}, {1, COLUMNS}};
+static const restride_tensor dst = {to, NULL, 0, 4, 2, {COLUMNS, ROWS}, {ROWS, 1}};
+static restride_options options;
+static restride_plan *plan;
+
+static restride_status copy(void)
+{
+    return restride_copy(&dst, &src, &options);
+}
+
+static restride_status run_plan(void)
+{
+    return restride_plan_run(plan, to, from);
+}
+
+static restride_status measure_plan(void)
+{
+    return restride_plan_measure(plan, to, from);
+}
+
+/* Returns the candidates that the call's reports name, as a bit set. */
+static unsigned checked(restride_status (*transpose)(void))
+{
+    static uint64_t calls;
+    uint64_t seed = test_seed(++calls);
+    FILE *const reports = tmpfile();
+    const int saved = dup(STDERR_FILENO);
+    unsigned named = 0;
+
+    assert_non_null(reports);
+    random_fill(&seed, from, sizeof from);
     dup2(fileno(reports), STDERR_FILENO);
-    const restride_status status = restride_copy(&dst, &src, options);
+    const restride_status status = transpose();
     dup2(saved, STDERR_FILENO);
     close(saved);
     assert_ok(status);
     for (int i = 0; i < ROWS * COLUMNS; i++)
         assert_int_equal(to[i % COLUMNS][i / COLUMNS], from[i / COLUMNS][i % COLUMNS]);
 
-    assert_true(pread(fileno(reports), line, sizeof line - 1, 0) > 0);
-    line[strcspn(line, "\n")] = '\0';
-    for (int c = 0; c < RSD_CANDIDATES; c++)
-        if (strcmp(strrchr(line, '=') + 1, rsd_candidate_name((enum rsd_candidate)c)) == 0)
-            return c;
-    fail_msg("no candidate in %s", line);
-    return -1;
+    rewind(reports);
+    for (char line[400]; fgets(line, sizeof line, reports);) {
+        line[strcspn(line, "\n")] = '\0';
+        for (int c = 0; c < RSD_CANDIDATES; c++)
+            if (strcmp(strrchr(line, '=') + 1, rsd_candidate_name((enum rsd_candidate)c)) == 0)
+                named |= 1U << c;
+    }
+    fclose(reports);
+    return named;
 }
 
 static void a_layout_that_keeps_coming_tries_other_plans_and_settles(void **state)
 {
-    enum { FIRST_RUNS = 4, MOST_RUNS = 20 + 2 * RSD_RACE_ROUNDS * RSD_CANDIDATES };
-    static struct rsd_tuning tuning;
-    restride_options options = rsd_default_options;
-    FILE *const reports = tmpfile();
-    uint64_t seed = test_seed(1);
-    bool tried_another = false;
+    enum { FIRST_RUNS = 4, MOST_RUNS = 20 + RUNS_IN_A_BOUT * RSD_MOST_BOUTS * RSD_CANDIDATES };
+    unsigned tried = 0;
 
     (void)state;
-    assert_non_null(reports);
-    tuning = tiny_tuning;
-    tuning.stream_from = tuning.scatter_from = INT32_MAX;
-    options.tuning = &tuning;
-    options.max_threads = 1;
-    for (int run = 0; run < MOST_RUNS; run++) {
-        tried_another |= checked_transpose(&seed, &options, reports) != RSD_CHEAPEST;
-        assert_false(tried_another && run < FIRST_RUNS);
-    }
-    assert_true(tried_another);
+    for (int run = 0; run < FIRST_RUNS; run++)
+        assert_int_equal(checked(copy), 1U << RSD_CHEAPEST);
+    for (int run = 0; run < MOST_RUNS; run++)
+        tried |= checked(copy);
+    assert_true(__builtin_popcount(tried) > 1);
 
-    const int winner = checked_transpose(&seed, &options, reports);
-    for (int run = 0; run < 2 * RSD_CANDIDATES; run++)
-        assert_int_equal(checked_transpose(&seed, &options, reports), winner);
-    fclose(reports);
+    const unsigned winner = checked(copy);
+    for (int run = 0; run < 2 * RUNS_IN_A_BOUT; run++)
+        assert_int_equal(checked(copy), winner);
+}
+
+static void a_plan_races_only_when_it_is_measured(void **state)
+{
+    (void)state;
+    assert_ok(restride_plan_copy(&plan, &dst, &src, &options));
+    for (int run = 0; run < 50; run++)
+        assert_int_equal(checked(run_plan), 1U << RSD_CHEAPEST);
+    for (int again = 0; again < 2; again++) {
+        assert_true(__builtin_popcount(checked(measure_plan)) > 1);
+
+        const unsigned winner = checked(run_plan);
+        for (int run = 0; run < 2 * RUNS_IN_A_BOUT; run++)
+            assert_int_equal(checked(run_plan), winner);
+    }
+    assert_int_equal(restride_plan_measure(plan, NULL, from), RESTRIDE_ERR_ARGUMENT);
+    assert_int_equal(restride_plan_measure(NULL, to, from), RESTRIDE_ERR_ARGUMENT);
+    checked(run_plan);
+    restride_plan_destroy(plan);
+}
+
+static restride_status measure_plan_in_place(void)
+{
+    memcpy(to, from, sizeof to);
+    return restride_plan_measure(plan, to, to);
+}
+
+static void measuring_in_place_runs_once(void **state)
+{
+    (void)state;
+    assert_ok(restride_plan_copy(&plan, &dst, &src, &options));
+    checked(measure_plan_in_place);
+    restride_plan_destroy(plan);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fastest_wins_unless_its_lead_is_noise),
-        cmocka_unit_test(one_slow_run_does_not_unseat_the_first),
-        cmocka_unit_test(a_far_slower_plan_has_one_turn),
+        cmocka_unit_test(one_slow_run_decides_nothing),
+        cmocka_unit_test(a_slower_plan_has_few_runs),
         cmocka_unit_test(a_layout_that_keeps_coming_tries_other_plans_and_settles),
+        cmocka_unit_test(a_plan_races_only_when_it_is_measured),
+        cmocka_unit_test(measuring_in_place_runs_once),
     };
+    static struct rsd_tuning tuning;
 
+    tuning = tiny_tuning;
+    tuning.stream_from = tuning.scatter_from = INT32_MAX;
+    options = rsd_default_options;
+    options.tuning = &tuning;
+    options.max_threads = 1;
     setenv("RESTRIDE_VERBOSE", "1", 1);
     unsetenv("RESTRIDE_RACE");
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,29 +5,37 @@
 #include "src/loops/job.h"
 #include "src/plan/recent.h"
 
-RSD_KEY_FUNCTION void spell_key(struct rsd_key *key, const struct rsd_nest *nest,
-                                const restride_options *options)
+struct request {
+    const struct rsd_nest *nest;
+    const restride_options *options;
+};
+
+static bool spell_request(struct rsd_key *key, const void *subject)
 {
-    rsd_add_pair(key, options->max_isa | options->candidate << 8,
-                 (int64_t)(uintptr_t)options->tuning);
+    const struct request *const request = subject;
+    const struct rsd_nest *const nest = request->nest;
+
+    rsd_add_pair(key, request->options->max_isa | request->options->candidate << 8,
+                 (int64_t)(uintptr_t)request->options->tuning);
     for (const struct rsd_axis *axis = nest->axes; axis < nest->axes + nest->count; axis++) {
         rsd_add_pair(key, axis->extent, axis->src);
         rsd_add_pair(key, 0, axis->dst);
     }
+    return true;
 }
 
 /* Apart, so that a nest that comes again does not pay for its frame. */
 __attribute__((noinline)) static const struct rsd_schedule *
-plan_nest(struct rsd_key key, const struct rsd_nest *nest, const restride_options *options)
+plan_nest(const struct rsd_nest *nest, const restride_options *options)
 {
     struct rsd_transfer transfer;
     struct rsd_nest loops;
     struct rsd_arena arena;
     enum rsd_effort effort;
 
-    if (!rsd_lend_arena(&arena, &effort, RSD_SCHEDULES, &key))
+    if (!rsd_lend_arena(&arena, &effort, RSD_SCHEDULES, spell_request,
+                        &(struct request){nest, options}))
         return NULL;
-    spell_key(&key, nest, options);
 
     struct rsd_schedule *const schedule = rsd_take(&arena, sizeof *schedule);
     rsd_nest_assign(&loops, nest);
@@ -49,22 +57,15 @@ static void copy_cells(char *dst, const char *src, const struct rsd_nest *nest)
     }
 }
 
-void rsd_copy_nest(char *dst, const char *src, const struct rsd_nest *nest,
-                   const restride_options *options)
+__attribute__((flatten)) void rsd_copy_nest(char *dst, const char *src, const struct rsd_nest *nest,
+                                            const restride_options *options)
 {
-    struct rsd_key key = {.pass = RSD_HASHING};
+    const struct rsd_schedule *schedule =
+        rsd_recall(RSD_SCHEDULES, spell_request, &(struct request){nest, options});
 
-    spell_key(&key, nest, options);
-
-    struct rsd_entry *const entry = rsd_find_entry(rsd_buckets(RSD_SCHEDULES), &key);
-    struct rsd_key kept = rsd_key_of(entry);
-    if (entry)
-        spell_key(&kept, nest, options);
-
-    const struct rsd_schedule *schedule = entry ? rsd_use_entry(entry, &kept) : NULL;
     dst += nest->origin.dst;
     src += nest->origin.src;
-    if (schedule || (schedule = plan_nest(key, nest, options)))
+    if (schedule || (schedule = plan_nest(nest, options)))
         rsd_run_part(&(struct rsd_job){schedule, NULL, dst, src, true}, 0, 1);
     else
         copy_cells(dst, src, nest);

@@ -13,13 +13,8 @@ enum {
 /* Once a shelf has used so much, all on it is dropped. The rest is room for one more entry. */
 static const size_t kept_bytes[] = {[RSD_PLANS] = 128 << 10, [RSD_SCHEDULES] = 32 << 10};
 
-struct shelf {
-    struct rsd_entry *buckets[1 << RSD_BUCKET_BITS];
-    size_t used;
-};
-
 struct store {
-    struct shelf shelves[2];
+    struct rsd_shelf shelves[2];
     int64_t plans[PLAN_BYTES / sizeof(int64_t)], schedules[SCHEDULE_BYTES / sizeof(int64_t)];
 };
 
@@ -58,54 +53,58 @@ static struct store *map_store(void)
     return this_threads = store;
 }
 
-struct rsd_entry **rsd_buckets(enum rsd_shelf shelf)
+struct rsd_shelf *rsd_shelf(enum rsd_shelf_name name)
 {
-    return this_threads ? this_threads->shelves[shelf].buckets : NULL;
+    return this_threads ? &this_threads->shelves[name] : NULL;
 }
 
-static char *memory_of(enum rsd_shelf shelf)
+static char *memory_of(enum rsd_shelf_name name)
 {
-    return (char *)(shelf == RSD_PLANS ? this_threads->plans : this_threads->schedules);
+    return (char *)(name == RSD_PLANS ? this_threads->plans : this_threads->schedules);
 }
 
-bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_shelf which,
-                    struct rsd_key *key)
+bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_shelf_name name,
+                    rsd_spell_function *spell, const void *subject)
 {
-    const struct rsd_entry *const expired = rsd_find_entry(rsd_buckets(which), key);
+    struct rsd_key key = {.pass = RSD_HASHING};
 
-    *effort = expired ? expired->lease.then : RSD_ESTIMATE;
-    if ((which == RSD_PLANS && holds > 0) || (!this_threads && !map_store()))
+    *arena = (struct rsd_arena){0};
+    *effort = RSD_ESTIMATE;
+    if ((name == RSD_PLANS && holds > 0) || (!this_threads && !map_store()))
         return false;
 
-    struct shelf *const shelf = &this_threads->shelves[which];
-    if (shelf->used > kept_bytes[which]) {
-        memset(shelf->buckets, 0, sizeof shelf->buckets);
-        shelf->used = 0;
-    }
-    *arena = rsd_arena_in(memory_of(which) + shelf->used,
-                          (which == RSD_PLANS ? PLAN_BYTES : SCHEDULE_BYTES) - shelf->used);
-    if (key->length <= MOST_WORDS) {
-        struct rsd_entry *const entry =
-            rsd_take(arena, sizeof *entry + (size_t)key->length * sizeof *entry->words);
-        entry->hash = key->hash;
-        entry->length = (int)key->length;
-        *key = (struct rsd_key){.pass = RSD_STORING, .words = entry->words};
-    }
-    return true;
+    struct rsd_shelf *const shelf = &this_threads->shelves[name];
+    const bool has_key = spell(&key, subject) && key.length <= MOST_WORDS;
+    const struct rsd_entry *const expired = rsd_find_entry(shelf, &key);
+    if (expired)
+        *effort = expired->lease.then;
+    if (shelf->used > kept_bytes[name])
+        memset(shelf, 0, sizeof *shelf);
+    *arena = rsd_arena_in(memory_of(name) + shelf->used,
+                          (name == RSD_PLANS ? PLAN_BYTES : SCHEDULE_BYTES) - shelf->used);
+    if (!has_key)
+        return false;
+
+    struct rsd_entry *const entry =
+        rsd_take(arena, sizeof *entry + (size_t)key.length * sizeof *entry->words);
+    entry->hash = key.hash;
+    entry->length = (int)key.length;
+    return spell(&(struct rsd_key){.pass = RSD_STORING, .words = entry->words}, subject);
 }
 
-void rsd_remember(enum rsd_shelf which, const void *value, struct rsd_lease lease,
+void rsd_remember(enum rsd_shelf_name name, const void *value, struct rsd_lease lease,
                   const struct rsd_arena *arena)
 {
-    struct shelf *const shelf = &this_threads->shelves[which];
-    struct rsd_entry *const entry = (void *)(memory_of(which) + shelf->used);
-    struct rsd_entry **const bucket = &shelf->buckets[rsd_bucket_of(entry->hash)];
+    struct rsd_shelf *const shelf = &this_threads->shelves[name];
+    struct rsd_entry *const entry = (void *)(memory_of(name) + shelf->used);
+    struct rsd_entry **const bucket = rsd_bucket(shelf, entry->hash);
 
     entry->next = *bucket;
+    entry->successor = NULL;
     entry->value = value;
     entry->lease = lease;
-    *bucket = entry;
-    shelf->used = (size_t)(arena->next - memory_of(which));
+    *bucket = shelf->latest = entry;
+    shelf->used = (size_t)(arena->next - memory_of(name));
 }
 
 void rsd_hold_plans(int change)

@@ -6,7 +6,7 @@
 #include "src/schedule/schedule.h"
 
 /* A running plan may ask for schedules, so making room for those must not drop a plan. */
-enum rsd_shelf { RSD_PLANS, RSD_SCHEDULES };
+enum rsd_shelf_name { RSD_PLANS, RSD_SCHEDULES };
 
 /* For how many more runs an entry is good, or -1 for all, and how hard to try after those. */
 struct rsd_lease {
@@ -21,7 +21,8 @@ static inline struct rsd_lease rsd_lease_of(bool is_estimate)
 }
 
 struct rsd_entry {
-    struct rsd_entry *next;
+    struct rsd_entry *next;      /* in its bucket */
+    struct rsd_entry *successor; /* the one that was used after it, the last time; or NULL */
     const void *value;
     uint64_t hash;
     int length;
@@ -31,51 +32,79 @@ struct rsd_entry {
 
 enum { RSD_BUCKET_BITS = 8 };
 
-/* This thread's, or NULL if it has none yet. */
-struct rsd_entry **rsd_buckets(enum rsd_shelf shelf);
+struct rsd_shelf {
+    struct rsd_entry *buckets[1 << RSD_BUCKET_BITS];
+    struct rsd_entry *latest; /* or NULL, if it is empty */
+    size_t used;
+};
 
-static inline uint64_t rsd_bucket_of(uint64_t hash)
+/* This thread's, or NULL if it has none yet. */
+struct rsd_shelf *rsd_shelf(enum rsd_shelf_name name);
+
+static inline struct rsd_entry **rsd_bucket(struct rsd_shelf *shelf, uint64_t hash)
 {
     const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
 
-    return hash * golden_ratio >> (64 - RSD_BUCKET_BITS);
+    return &shelf->buckets[hash * golden_ratio >> (64 - RSD_BUCKET_BITS)];
 }
 
-/* The latest entry with the hash and the length of a key, or NULL. It hides any earlier ones. */
-static inline struct rsd_entry *rsd_find_entry(struct rsd_entry **buckets,
-                                               const struct rsd_key *key)
+/* The newest entry with the hash and the length of a key, or NULL. It hides any older ones. */
+static inline struct rsd_entry *rsd_find_entry(struct rsd_shelf *shelf, const struct rsd_key *key)
 {
-    struct rsd_entry *entry = buckets ? buckets[rsd_bucket_of(key->hash)] : NULL;
+    struct rsd_entry *entry = *rsd_bucket(shelf, key->hash);
 
     while (entry && (entry->hash != key->hash || entry->length != key->length))
         entry = entry->next;
     return entry;
 }
 
-/* To be spelled again, and so compared with the entry's. */
-static inline struct rsd_key rsd_key_of(struct rsd_entry *entry)
+/* Spells the key of `subject`. Returns false if that has none. */
+typedef bool rsd_spell_function(struct rsd_key *key, const void *subject);
+
+/* Whether the entry has the subject's key, and its lease has not run out. It may be NULL. */
+RSD_KEY_FUNCTION bool rsd_serves(struct rsd_entry *entry, rsd_spell_function *spell,
+                                 const void *subject)
 {
-    return (struct rsd_key){.pass = RSD_COMPARING, .words = entry ? entry->words : NULL};
+    if (!entry || entry->lease.runs == 0)
+        return false;
+
+    struct rsd_key key = {.pass = RSD_COMPARING, .words = entry->words};
+    return spell(&key, subject) && !key.difference && key.length == entry->length;
 }
 
-/* Its value, or NULL if the keys differ, or if its lease has run out. */
-static inline const void *rsd_use_entry(struct rsd_entry *entry, const struct rsd_key *compared)
+/* What was kept under the subject's key, or NULL. Programs repeat their calls in the same order, so
+ * the key is seldom hashed. A caller that is flattened pays for no call of `spell`. */
+RSD_KEY_FUNCTION const void *rsd_recall(enum rsd_shelf_name name, rsd_spell_function *spell,
+                                        const void *subject)
 {
-    if (compared->differs || entry->lease.runs == 0)
+    struct rsd_shelf *const shelf = rsd_shelf(name);
+
+    if (!shelf || !shelf->latest)
         return NULL;
+
+    struct rsd_entry *entry = shelf->latest->successor;
+    if (__builtin_expect(!rsd_serves(entry, spell, subject), 0)) {
+        struct rsd_key key = {.pass = RSD_HASHING};
+
+        entry = spell(&key, subject) ? rsd_find_entry(shelf, &key) : NULL;
+        if (!rsd_serves(entry, spell, subject))
+            return NULL;
+        shelf->latest->successor = entry;
+    }
+    shelf->latest = entry;
     if (entry->lease.runs > 0)
         entry->lease.runs--;
     return entry->value;
 }
 
 /* Lends an arena of at least RSD_SCHEDULE_BYTES and a few KiB, which may drop all that is on the
- * shelf. Returns false if there is no memory for it. Otherwise it says how hard to try, and readies
- * the key, which has been hashed, to be stored; but a very long key is left as it is. */
-bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_shelf shelf,
-                    struct rsd_key *key);
+ * shelf, and says how hard to try. It has no room if there is no memory for it. Returns whether
+ * the subject's key was stored, which a very long one is not. */
+bool rsd_lend_arena(struct rsd_arena *arena, enum rsd_effort *effort, enum rsd_shelf_name name,
+                    rsd_spell_function *spell, const void *subject);
 
 /* Keeps `value`, and what was taken from the last arena, under the key that was stored. */
-void rsd_remember(enum rsd_shelf shelf, const void *value, struct rsd_lease lease,
+void rsd_remember(enum rsd_shelf_name name, const void *value, struct rsd_lease lease,
                   const struct rsd_arena *arena);
 
 /* While a plan waits for the user's allocator, that may call the library too. Between a call with

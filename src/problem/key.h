@@ -2,7 +2,7 @@
  * All that a plan depends on, as a list of words. Equal keys have the same plan, and are both valid
  * or both not, but for their offsets, addresses and indices. So a key is spelled before any check.
  *
- * It is spelled once to be hashed, and again to be compared or stored, so a call needs no room for
+ * It is spelled anew to be compared, hashed or stored, so a call needs no room for
  * it. All of this is inline, and a small copy pays only for the words that it has.
  */
 #ifndef RSD_PROBLEM_KEY_H
@@ -17,7 +17,9 @@ struct rsd_key {
     int64_t *words; /* to compare with, or to store in */
     int64_t length;
     uint64_t hash;
-    bool differs;
+    /* Not 0 if the compared words differ. Then no further layout is spelled, so the words must be
+     * followed by a few KiB that can be read. */
+    int64_t difference;
 };
 
 RSD_KEY_FUNCTION void rsd_add_pair(struct rsd_key *key, int64_t first, int64_t second)
@@ -25,9 +27,8 @@ RSD_KEY_FUNCTION void rsd_add_pair(struct rsd_key *key, int64_t first, int64_t s
     if (key->pass == RSD_HASHING) {
         key->hash = (key->hash + (uint64_t)second) * 0x9e3779b1 + (uint64_t)first;
     } else if (key->pass == RSD_COMPARING) {
-        if (__builtin_expect(
-                key->words[key->length] != first || key->words[key->length + 1] != second, 0))
-            key->differs = true;
+        key->difference |= key->words[key->length] ^ first;
+        key->difference |= key->words[key->length + 1] ^ second;
     } else {
         key->words[key->length] = first;
         key->words[key->length + 1] = second;
@@ -55,7 +56,7 @@ static inline bool rsd_indexes_channels(const struct rsd_problem *problem)
 RSD_KEY_FUNCTION bool rsd_spell_layout(struct rsd_key *key, const restride_tensor *tensor,
                                        int count)
 {
-    if ((unsigned)tensor->rank > RESTRIDE_MAX_RANK)
+    if ((unsigned)tensor->rank > RESTRIDE_MAX_RANK || key->difference)
         return false;
     rsd_add_pair(key, (int64_t)tensor->elem_size,
                  (int64_t)count << 8 | rsd_first_half(tensor) << 7 | tensor->rank);
@@ -76,7 +77,8 @@ RSD_KEY_FUNCTION bool rsd_spell_side(struct rsd_key *key, const struct rsd_probl
         if (!operands.tensors || (unsigned)operands.tensors[i].rank > RESTRIDE_MAX_RANK)
             return false;
         alike = rsd_count_alike(problem, side, i);
-        rsd_spell_layout(key, &operands.tensors[i], alike);
+        if (!rsd_spell_layout(key, &operands.tensors[i], alike))
+            return false;
     }
     return true;
 }
@@ -127,7 +129,8 @@ RSD_KEY_FUNCTION void rsd_spell_setting(struct rsd_key *key, int flags,
                      conversion->extent);
 }
 
-/* Returns false if the problem is malformed. `tag` keeps two plans of one problem apart. */
+/* Returns false if the problem is malformed, and may if its key differs. `tag` keeps two plans of
+ * one problem apart. */
 RSD_KEY_FUNCTION bool rsd_spell_key(struct rsd_key *key, const struct rsd_problem *problem,
                                     bool tag)
 {
@@ -149,7 +152,7 @@ RSD_KEY_FUNCTION bool rsd_spell_key(struct rsd_key *key, const struct rsd_proble
     return problem->kind == RESTRIDE_OPERATION_COPY || rsd_spell_arguments(key, problem);
 }
 
-/* The same words for a copy with no overlap and no tag, which need not be made a problem first. */
+/* The same words for a copy with no overlap and no tag, from its arguments. */
 RSD_KEY_FUNCTION bool rsd_spell_copy_key(struct rsd_key *key, const restride_tensor *dst,
                                          const restride_tensor *src,
                                          const struct rsd_conversion *conversion,

@@ -21,50 +21,36 @@ static bool is_one_part(struct rsd_part part)
     return part.count > 0;
 }
 
-static const struct rsd_plan *recall(const struct rsd_problem *problem, struct rsd_part part)
+struct request {
+    const struct rsd_problem *problem;
+    bool is_one_part;
+};
+
+static bool spell_request(struct rsd_key *key, const void *subject)
 {
-    struct rsd_entry **const buckets = rsd_buckets(RSD_PLANS);
-    struct rsd_key key = {.pass = RSD_HASHING};
+    const struct request *const request = subject;
 
-    if (!rsd_spell_key(&key, problem, is_one_part(part)))
-        return NULL;
-
-    struct rsd_entry *const entry = rsd_find_entry(buckets, &key);
-    struct rsd_key kept = rsd_key_of(entry);
-    return entry && rsd_spell_key(&kept, problem, is_one_part(part)) ? rsd_use_entry(entry, &kept)
-                                                                     : NULL;
+    return rsd_spell_key(key, request->problem, request->is_one_part);
 }
 
-RSD_KEY_FUNCTION const struct rsd_plan *recall_copy(const restride_tensor *dst,
-                                                    const restride_tensor *src,
-                                                    const struct rsd_conversion *conversion,
-                                                    const restride_options *options)
+__attribute__((flatten)) static const struct rsd_plan *recall(const struct rsd_problem *problem,
+                                                              struct rsd_part part)
 {
-    struct rsd_entry **const buckets = rsd_buckets(RSD_PLANS);
-    struct rsd_key key = {.pass = RSD_HASHING};
-
-    if (!rsd_spell_copy_key(&key, dst, src, conversion, options))
-        return NULL;
-
-    struct rsd_entry *const entry = rsd_find_entry(buckets, &key);
-    struct rsd_key kept = rsd_key_of(entry);
-    return entry && rsd_spell_copy_key(&kept, dst, src, conversion, options)
-               ? rsd_use_entry(entry, &kept)
-               : NULL;
+    return rsd_recall(RSD_PLANS, spell_request, &(struct request){problem, is_one_part(part)});
 }
 
-/* Returns whether the plan may be remembered. The arena has no room if this thread can lend none.
- */
-static bool borrow_arena(struct rsd_arena *arena, enum rsd_effort *effort,
-                         const struct rsd_problem *problem, struct rsd_part part)
-{
-    struct rsd_key key = {.pass = RSD_HASHING};
-    const bool has_key = rsd_spell_key(&key, problem, is_one_part(part));
+/* All of a copy with no overlap, which need not be made a problem first. */
+struct copy_request {
+    const restride_tensor *dst, *src;
+    const struct rsd_conversion *conversion;
+    const restride_options *options;
+};
 
-    *arena = (struct rsd_arena){0};
-    if (!rsd_lend_arena(arena, effort, RSD_PLANS, &key) || key.pass != RSD_STORING || !has_key)
-        return false;
-    return rsd_spell_key(&key, problem, is_one_part(part));
+static bool spell_copy_request(struct rsd_key *key, const void *subject)
+{
+    const struct copy_request *const copy = subject;
+
+    return rsd_spell_copy_key(key, copy->dst, copy->src, copy->conversion, copy->options);
 }
 
 static restride_status solve_and_run(const struct rsd_problem *problem, struct rsd_part part,
@@ -110,7 +96,8 @@ static restride_status plan_and_run(const struct rsd_problem *problem, struct rs
 {
     struct rsd_arena arena;
     enum rsd_effort effort;
-    const bool may_keep = borrow_arena(&arena, &effort, problem, part);
+    const bool may_keep = rsd_lend_arena(&arena, &effort, RSD_PLANS, spell_request,
+                                         &(struct request){problem, is_one_part(part)});
 
     if (!arena.next && is_plain_copy(problem))
         return solve_on_stack(problem, part);
@@ -255,11 +242,14 @@ run_copy_with_checks(const restride_tensor *dst, const restride_tensor *src,
     return check_and_run(&problem, plan, false, RSD_ALL_PARTS);
 }
 
-restride_status rsd_run_copy(const restride_tensor *dst, const restride_tensor *src,
-                             const struct rsd_conversion *conversion,
-                             const restride_options *options)
+__attribute__((flatten)) restride_status rsd_run_copy(const restride_tensor *dst,
+                                                      const restride_tensor *src,
+                                                      const struct rsd_conversion *conversion,
+                                                      const restride_options *options)
 {
-    const struct rsd_plan *const plan = recall_copy(dst, src, conversion, rsd_options(options));
+    const struct rsd_plan *const plan =
+        rsd_recall(RSD_PLANS, spell_copy_request,
+                   &(struct copy_request){dst, src, conversion, rsd_options(options)});
     struct rsd_offset offsets;
 
     if (!has_shortcut(&offsets, plan, dst, src, false) || plan->shortcut.element)

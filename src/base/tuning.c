@@ -27,9 +27,8 @@ static const struct {
     {"AuthenticAMD", 25, 0x00, 0x0f,
      "memcpy_from=1024G,scatter_from=12M,read_streams=4,most_read_streams=16,read_ahead=4K,"
      "read_run=1K"},
-    /* Zen 4 and Zen 5 servers */
+    /* Zen 4 servers */
     {"AuthenticAMD", 25, 0x10, 0x1f, "scatter_from=12M,read_run=64"},
-    {"AuthenticAMD", 26, 0x00, 0x1f, "scatter_from=12M,read_run=64"},
     /* Skylake-SP, whose model is also Cascade Lake's */
     {"GenuineIntel", 6, 0x55, 0x55, "scatter_from=5M,far_panel=8K,read_streams=4,head_start=512"},
     /* Emerald Rapids */

@@ -147,11 +147,11 @@ static int64_t cost_of_walk(const struct rsd_transposer *t, const struct shape *
     /* Stores wait for each other before their sets are full. */
     if (columns <= s->columns.l1.capacity && 2 * columns > s->columns.l1.capacity)
         cost += s->waiting_cost / 2;
-    /* Only squares prefetch both sides, and blocks of whole lines neither.
-     */
+    /* Only squares prefetch both sides. Blocks of whole lines prefetch neither, and strips of one
+     * line give the hardware no run to follow. */
     if (t->walk == RSD_ALONG_DIAGONALS)
         return cost - (s->frame->prefetches ? UNFETCHED_COST : 0);
-    if (takes_whole_lines)
+    if (takes_whole_lines || (strip == s->line && t->walk == RSD_ALONG_COLUMNS))
         return cost + (s->frame->prefetches ? 2 * UNFETCHED_COST : 0);
     return cost + (strip > 0 ? STRIP_COST : 0);
 }

@@ -46,11 +46,9 @@ INLINE void regroup(char *dst, const char *src, const struct rsd_grid *grid,
         planes[c] = table ? table[c] : c * pitch;
     for (int64_t plane = 0; plane < grid->planes.extent; plane++) {
         const struct rsd_offset start = plane_at(grid, plane);
-        for (int64_t at = 0;; at = at + block < last ? at + block : last) {
+        for (int64_t at = 0; at < last; at += block)
             regroup_block(dst + start.dst, src + start.src, planes, at, kind);
-            if (at == last)
-                break;
-        }
+        regroup_block(dst + start.dst, src + start.src, planes, last, kind);
     }
 }
 

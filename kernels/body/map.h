@@ -52,19 +52,36 @@ INLINE int64_t map_lanes(char *to, const char *from, int64_t count, const struct
     return vectors * lanes * pixels;
 }
 
+/* For pixels that grow to fill a lane: it is shifted back to end with the run, on both sides. */
+INLINE void map_last_lane(char *dst_end, const char *src_end, const struct rsd_byte_map *map)
+{
+    const uint8_t unused = (uint8_t)(RSD_LANE - map->pixels * map->src_size);
+    const vec indices = vec_repeat_lane(lane_load((const char *)map->indices, RSD_LANE) + unused);
+    const vec picked =
+        vec_lookup(vec_repeat_lane(lane_load(src_end - RSD_LANE, RSD_LANE)), indices);
+
+    lane_store_piece(dst_end - RSD_LANE,
+                     vec_lane(picked, 0) | lane_load((const char *)map->constants, RSD_LANE), 0,
+                     RSD_LANE);
+}
+
 INLINE int64_t map_vectors(char *to, const char *from, int64_t count,
                            const struct rsd_byte_map *map)
 {
     const bool loads_whole = map->pixels * map->src_size == RSD_LANE;
     const bool stores_whole = map->pixels * map->dst_size == RSD_LANE;
-    const int64_t done =
-        loads_whole && stores_whole ? map_lanes(to, from, count, map, LANES_PER_VECTOR, true, true)
-        : loads_whole               ? map_lanes(to, from, count, map, LANES_PER_VECTOR, true, false)
-        : stores_whole              ? map_lanes(to, from, count, map, LANES_PER_VECTOR, false, true)
-                       : map_lanes(to, from, count, map, LANES_PER_VECTOR, false, false);
+    int64_t done = loads_whole && stores_whole
+                       ? map_lanes(to, from, count, map, LANES_PER_VECTOR, true, true)
+                   : loads_whole  ? map_lanes(to, from, count, map, LANES_PER_VECTOR, true, false)
+                   : stores_whole ? map_lanes(to, from, count, map, LANES_PER_VECTOR, false, true)
+                                  : map_lanes(to, from, count, map, LANES_PER_VECTOR, false, false);
 
-    return done + map_lanes(to + done * map->dst_size, from + done * map->src_size, count - done,
-                            map, 1, false, false);
+    done += map_lanes(to + done * map->dst_size, from + done * map->src_size, count - done, map, 1,
+                      false, false);
+    if (loads_whole || !stores_whole || done == 0 || count - done > map->pixels)
+        return done;
+    map_last_lane(to + count * map->dst_size, from + count * map->src_size, map);
+    return count;
 }
 #endif
 

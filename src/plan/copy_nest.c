@@ -10,7 +10,7 @@ struct request {
     const restride_options *options;
 };
 
-static bool spell_request(struct rsd_key *key, const void *subject)
+static inline bool spell_request(struct rsd_key *key, const void *subject)
 {
     const struct request *const request = subject;
     const struct rsd_nest *const nest = request->nest;

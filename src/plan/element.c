@@ -155,13 +155,17 @@ static void convert_groups(const struct rsd_conversion *conversion, void *out, c
 static void bind_map(struct rsd_bound_element *bound)
 {
     const uint8_t *const value = bound->problem->value;
-    uint8_t *const constants = bound->map.constants;
+    const struct rsd_byte_map *const map = bound->element->map;
 
     while (!bound->set->map_bytes)
         bound->set = bound->set->base;
-    bound->map = *bound->element->map;
-    for (int i = 0; bound->element->has_constants && i < RSD_LANE; i++)
-        constants[i] = constants[i] ? value[constants[i] - 1] : 0;
+    bound->map = *map;
+    if (!bound->element->has_constants)
+        return;
+#pragma GCC unroll 16
+    for (int i = 0; i < RSD_LANE; i++)
+        if (map->constants[i])
+            bound->map.constants[i] = value[map->constants[i] - 1];
 }
 
 const struct rsd_conversion *rsd_bind_element(struct rsd_bound_element *bound,

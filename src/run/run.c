@@ -26,15 +26,21 @@ struct request {
     bool is_one_part;
 };
 
+/* It is too long to be inlined, so the pass that every call takes gets code of its own. */
 static bool spell_request(struct rsd_key *key, const void *subject)
 {
     const struct request *const request = subject;
+    struct rsd_key compared = {.pass = RSD_COMPARING, .words = key->words};
 
-    return rsd_spell_key(key, request->problem, request->is_one_part);
+    if (key->pass != RSD_COMPARING)
+        return rsd_spell_key(key, request->problem, request->is_one_part);
+
+    const bool has_key = rsd_spell_key(&compared, request->problem, request->is_one_part);
+    *key = compared;
+    return has_key;
 }
 
-__attribute__((flatten)) static const struct rsd_plan *recall(const struct rsd_problem *problem,
-                                                              struct rsd_part part)
+static const struct rsd_plan *recall(const struct rsd_problem *problem, struct rsd_part part)
 {
     return rsd_recall(RSD_PLANS, spell_request, &(struct request){problem, is_one_part(part)});
 }
@@ -46,7 +52,7 @@ struct copy_request {
     const restride_options *options;
 };
 
-static bool spell_copy_request(struct rsd_key *key, const void *subject)
+static inline bool spell_copy_request(struct rsd_key *key, const void *subject)
 {
     const struct copy_request *const copy = subject;
 

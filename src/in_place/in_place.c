@@ -52,6 +52,7 @@ static bool solve_unmoved(struct rsd_builder *builder, struct rsd_move *move)
         map_pixels(move, builder);
     if (!has_same_strides(&move->transfer.nest, 0))
         return false;
+    move->residence = RSD_IN_CACHE; /* each line that it writes has just been read */
     if (move->transfer.conversion)
         rsd_add_phase(builder, rsd_build_leaf(builder, move), 0, 0);
     else

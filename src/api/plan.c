@@ -182,21 +182,20 @@ restride_status restride_plan_run_part(const restride_plan *plan, void *dst_data
     return run(plan, dst_data, src_data, (struct rsd_part){part, parts});
 }
 
-/* Plans the problem again, in the fastest way for these addresses. */
-static restride_status measure(restride_plan *plan, const struct rsd_problem *problem)
+/* Plans the problem again, in the fastest way for these addresses, if there is memory for that. */
+static void measure(restride_plan *plan, const struct rsd_problem *problem)
 {
     struct rsd_builder builder;
-    enum rsd_candidate fastest;
+    const enum rsd_candidate fastest = rsd_find_fastest(problem);
 
-    RSD_TRY(rsd_find_fastest(&fastest, problem));
     rsd_start_plan(&builder, (struct rsd_arena){0}, problem->options, RSD_THOROUGH);
     builder.is_frugal = true;
     builder.target.candidate = fastest;
-    RSD_TRY(rsd_solve(&builder, problem));
+    if (rsd_solve(&builder, problem) != RESTRIDE_OK)
+        return;
     adopt(plan, builder.plan);
     rsd_free_chunks(plan->measured);
     plan->measured = builder.chunks;
-    return RESTRIDE_OK;
 }
 
 restride_status restride_plan_measure(restride_plan *plan, void *dst_data, const void *src_data)
@@ -210,7 +209,7 @@ restride_status restride_plan_measure(restride_plan *plan, void *dst_data, const
     RSD_TRY(give_pointers(&problem, plan, &dst, &src_data));
     RSD_TRY(rsd_place_operands(&problem, &writes_arguments));
     if (plan->plan->candidates && !writes_arguments && !rsd_has_overlap(&problem))
-        RSD_TRY(measure(plan, &problem));
+        measure(plan, &problem);
     return restride_plan_run(plan, dst_data, src_data);
 }
 

@@ -55,8 +55,7 @@ struct rsd_lease rsd_lease_before_race(const struct rsd_builder *builder,
     const struct rsd_plan *const plan = builder->plan;
 
     if (plan->is_estimate || !plan->candidates || builder->effort == RSD_RACE ||
-        problem->kind != RESTRIDE_OPERATION_COPY || rsd_has_overlap(problem) ||
-        !rsd_machine()->races)
+        rsd_has_overlap(problem) || !rsd_machine()->races)
         return rsd_lease_of(plan->is_estimate);
 
     const int64_t runs =
@@ -103,24 +102,23 @@ restride_status rsd_run_in_race(const struct rsd_problem *problem, struct rsd_pl
     return RESTRIDE_OK;
 }
 
-restride_status rsd_find_fastest(enum rsd_candidate *fastest, const struct rsd_problem *problem)
+enum rsd_candidate rsd_find_fastest(const struct rsd_problem *problem)
 {
     enum { ROOM = (RSD_CANDIDATES + 2) * RSD_SCHEDULE_BYTES };
     void *const memory = malloc(ROOM);
+    enum rsd_candidate fastest = RSD_CHEAPEST;
     struct rsd_builder builder;
 
     if (!memory)
-        return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory to measure a plan");
+        return fastest;
     rsd_start_plan(&builder, rsd_arena_in(memory, ROOM), problem->options, RSD_RACE);
-
-    restride_status status = rsd_solve(&builder, problem);
-    if (status == RESTRIDE_OK) {
+    if (rsd_solve(&builder, problem) == RESTRIDE_OK) {
         rsd_start_race(&builder, problem);
-        while (builder.plan->race && status == RESTRIDE_OK)
-            status = rsd_run_in_race(problem, builder.plan);
-        *fastest = builder.plan->candidate;
+        while (builder.plan->race && rsd_run_in_race(problem, builder.plan) == RESTRIDE_OK)
+            continue;
+        fastest = builder.plan->candidate;
         rsd_free_chunks(builder.chunks);
     }
     free(memory);
-    return status;
+    return fastest;
 }

@@ -40,7 +40,8 @@ void rsd_start_race(struct rsd_builder *builder, const struct rsd_problem *probl
 /* Runs all of the problem. After the last bout, the winner takes the plan's place. */
 restride_status rsd_run_in_race(const struct rsd_problem *problem, struct rsd_plan *plan);
 
-/* Runs a whole race at once. The problem's operands must be valid, and apart. */
-restride_status rsd_find_fastest(enum rsd_candidate *fastest, const struct rsd_problem *problem);
+/* Runs a whole race at once. The problem's operands must be valid, and apart. Without memory for
+ * it, the winner is RSD_CHEAPEST. */
+enum rsd_candidate rsd_find_fastest(const struct rsd_problem *problem);
 
 #endif

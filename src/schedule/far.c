@@ -375,14 +375,34 @@ static bool plan_cheaper_way(struct rsd_region *region, struct rsd_nest *remaind
     return false;
 }
 
+/* CPUs differ most in how they like to read: from one place, with software prefetches for any more,
+ * or from a few that the hardware follows. */
+static struct rsd_tuning tune_for_candidate(struct rsd_planner *planner)
+{
+    struct rsd_tuning tuning = *planner->tuning;
+
+    if (tuning.read_streams != 1 && rsd_offer(planner, RSD_ONE_STREAM)) {
+        tuning.read_streams = 1;
+        tuning.most_read_streams = 256;
+    } else if (tuning.read_streams != 4 && rsd_offer(planner, RSD_FOUR_STREAMS)) {
+        tuning.read_streams = 4;
+        tuning.most_read_streams = 16;
+    }
+    return tuning;
+}
+
 void rsd_plan_far(struct rsd_region *region, struct rsd_nest *remainder,
                   const struct rsd_nest *nest, struct rsd_planner *planner)
 {
+    const struct rsd_tuning *const given = planner->tuning;
+    const struct rsd_tuning tuning = follows_source(planner) ? tune_for_candidate(planner) : *given;
     /* The depot would be filled again for each repeat of a broadcast. */
     bool may_take_depot = nest->count >= 3 && follows_source(planner) && !rsd_has_broadcast(nest);
 
     for (int runs = RSD_SHORT_RUNS; may_take_depot && runs <= RSD_LONG_RUNS; runs++)
         may_take_depot = !rsd_offer(planner, (enum rsd_candidate)runs);
+    planner->tuning = &tuning;
     if (!may_take_depot || !plan_cheaper_way(region, remainder, nest, planner))
         plan_panels(region, remainder, nest, planner);
+    planner->tuning = given;
 }

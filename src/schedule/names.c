@@ -44,12 +44,20 @@ struct rsd_kernel_names rsd_name_kernels(const struct rsd_schedule *schedule)
 const char *rsd_candidate_name(enum rsd_candidate candidate)
 {
     static const char *const names[RSD_CANDIDATES] = {
-        [RSD_CHEAPEST] = "cheapest",     [RSD_LONG_WRITES] = "long-writes",
-        [RSD_LONG_READS] = "long-reads", [RSD_WHOLE_LINES] = "whole-lines",
-        [RSD_DIAGONALS] = "diagonals",   [RSD_PANELS] = "panels",
-        [RSD_STAGED] = "staged",         [RSD_DEPOT] = "depot",
-        [RSD_SHORT_RUNS] = "short-runs", [RSD_MEDIUM_RUNS] = "medium-runs",
+        [RSD_CHEAPEST] = "cheapest",
+        [RSD_LONG_WRITES] = "long-writes",
+        [RSD_LONG_READS] = "long-reads",
+        [RSD_WHOLE_LINES] = "whole-lines",
+        [RSD_DIAGONALS] = "diagonals",
+        [RSD_PANELS] = "panels",
+        [RSD_STAGED] = "staged",
+        [RSD_DEPOT] = "depot",
+        [RSD_SHORT_RUNS] = "short-runs",
+        [RSD_MEDIUM_RUNS] = "medium-runs",
         [RSD_LONG_RUNS] = "long-runs",
+        [RSD_ONE_STREAM] = "one-stream",
+        [RSD_FOUR_STREAMS] = "four-streams",
+        [RSD_AVX2_KERNELS] = "avx2-kernels",
     };
     return names[candidate];
 }

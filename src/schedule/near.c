@@ -169,9 +169,10 @@ const struct rsd_sweep *rsd_plan_near_sweep(const struct rsd_nest *nest, const i
         (rsd_gathers(nest, planner) && rsd_has_broadcast(nest)))
         return plan_panels(&panels_cost, nest, edge, planner);
 
+    const unsigned offered = planner->candidates;
     const struct rsd_sweep *sweep = plan_whole(&whole_cost, nest, planner);
     const bool prefetches = sweep->route.load->grid.prefetches;
-    const bool is_transpose = planner->candidates != 0;
+    const bool is_transpose = planner->candidates != offered; /* only those have walks */
     const bool wants_panels =
         is_transpose && (rsd_offer(planner, RSD_PANELS) || rsd_offer(planner, RSD_STAGED));
     if (!wants_panels && !is_worth_replanning(whole_cost, nest, planner))

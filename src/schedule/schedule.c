@@ -140,6 +140,9 @@ static void plan_regions(struct rsd_schedule *s, struct rsd_region *regions,
     s->parts = rsd_threads_worth(rsd_max(read, written), tuning);
     rsd_nest_assign(&nest, &transfer->nest);
     unfold_overlapping_cell(&nest);
+    if (s->isa >= RSD_ISA_AVX512 && nest.count > 1 && read > tuning->near_panel &&
+        rsd_offer(planner, RSD_AVX2_KERNELS))
+        planner->set = rsd_sets[RSD_ISA_AVX2];
     if (footprint < far_from(&nest, tuning)) {
         plan_near(regions, &nest, planner);
         return;

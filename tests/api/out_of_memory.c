@@ -197,8 +197,30 @@ static restride_status overlap_by_plan(const restride_options *options)
     return transpose_in_place(options, true);
 }
 
+static restride_status measure_a_plan(const restride_options *options)
+{
+    enum { N = 100 };
+    static int32_t from[N][N], to[N][N];
+    const restride_tensor dst = make_tensor(to, 4, 0, 2, DIMS(N, N), DIMS(N, 1));
+    const restride_tensor src = make_tensor(from, 4, 0, 2, DIMS(N, N), DIMS(1, N));
+    restride_plan *plan = NULL;
+    const restride_status status = restride_plan_copy(&plan, &dst, &src, options);
+
+    for (int run = 0; status == RESTRIDE_OK && run < 2; run++) {
+        for (int i = 0; i < N * N; i++)
+            from[i / N][i % N] = i + run;
+        assert_ok(
+            (run == 0 ? restride_plan_measure(plan, to, from) : restride_plan_run(plan, to, from)));
+        for (int i = 0; i < N * N; i++)
+            assert_int_equal(to[i % N][i / N], i + run);
+    }
+    restride_plan_destroy(plan);
+    return status;
+}
+
 TEST(temporaries_and_plans)
 {
+    fail_each_with_either_allocator(measure_a_plan);
     fail_each_with_either_allocator(overlap_at_once);
     fail_each_with_either_allocator(overlap_by_plan);
 }

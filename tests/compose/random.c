@@ -16,6 +16,8 @@ static void check_one(restride_operation_kind kind, enum change change, enum ove
                       const struct rsd_tuning *tuning)
 {
     trial.options = (restride_options){one_in(4) ? 0 : 1, tested_isa, .tuning = tuning};
+    if (one_in(3))
+        trial.options.candidate = (enum rsd_candidate)between(0, RSD_CANDIDATES - 1);
     do
         draw_shapes(kind, change, overlap);
     while (!draw_strides());

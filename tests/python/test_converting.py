@@ -18,7 +18,12 @@ def rounded(x, dtype):
         return np.asarray(x).astype(dtype)
 
 
-@given(st.data(), shapes(1), numbers.filter(lambda dtype: dtype.str[1:] not in ("i8", "u8")))
+def is_exact_in_f64(dtype):
+    """As a lambda, Hypothesis would take seconds to find its source."""
+    return dtype.str[1:] not in ("i8", "u8")
+
+
+@given(st.data(), shapes(1), numbers.filter(is_exact_in_f64))
 def test_convert(data, shape, dtype):
     x = data.draw(arrays(shape, data.draw(numbers)))
     axis = data.draw(st.integers(-len(shape), len(shape) - 1))

@@ -120,10 +120,18 @@ loader = torch.utils.data.DataLoader(
 assert list(loader) == [True] * 4
 assert copy() and torch.ones(10_000_000).sum() == 10_000_000
 
-import restride
-for pytorchs, ours in (1, 0), (2, 0), (2, 1):
+import restride, threading
+def copy_with(pytorchs, ours, source):
     torch.set_num_threads(pytorchs), restride.set_num_threads(ours)
-    restride.ascontiguousarray(torch.from_numpy(x)[pytorchs + ours :])
+    restride.ascontiguousarray(source[pytorchs + ours :])
+
+# On a busy machine a thread may have given up on teams, and a new one has not.
+tensor = torch.from_numpy(x)
+for case in (2, 0, x), (1, 0, tensor), (2, 0, tensor), (2, 1, tensor):
+    thread = threading.Thread(target=copy_with, args=case)
+    thread.start(), thread.join()
 """
-    counts = re.findall(r"threads=(\d+)", run(script, RESTRIDE_VERBOSE="1"))
+    log = run(script, RESTRIDE_VERBOSE="1")
+    counts = re.findall(r"threads=(\d+)", log)
+    assert "Traceback" not in log
     assert counts[-3:] == ["1", counts[-4], "1"]

@@ -12,15 +12,18 @@ python__core_la_SOURCES = \
     python/core/convert.c \
     python/core/copy.c \
     python/core/core.h \
+    python/core/entries.c \
     python/core/formats.c \
     python/core/join.c \
     python/core/memory.c \
     python/core/module.c \
     python/core/outliers.c \
-    python/core/tensors.c
+    python/core/shortcuts.c \
+    python/core/tensors.c \
+    python/core/tensors.h
 python__core_la_CPPFLAGS = $(AM_CPPFLAGS) $(PYTHON_CPPFLAGS)
 # NumPy's API is a table of object pointers that stand for functions.
-python__core_la_CFLAGS = $(AM_CFLAGS) -Wno-pedantic
+python__core_la_CFLAGS = $(AM_CFLAGS) -Wno-pedantic -fno-plt
 python__core_la_LDFLAGS = \
     -module -avoid-version -rpath $(libdir) -export-symbols-regex '^PyInit_' $(RESIDENT_LDFLAGS)
 python__core_la_LIBADD = libinternal.la

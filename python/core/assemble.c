@@ -1,4 +1,4 @@
-/* take(), pad(), pack() and unpack(). */
+/* take(), pad(), roll(), pack() and unpack(). */
 #include "python/core/core.h"
 
 enum { SMALL = 16 << 10 };
@@ -25,20 +25,38 @@ static bool take_pays(PyArrayObject *src, int axis, npy_intp count)
 }
 
 /* The library would take the least integer as a request for a value. */
-static bool has_fill_index(PyArrayObject *indices)
+static bool has_fill_index(const void *indices, npy_intp count, bool is_narrow)
 {
-    const int32_t *const narrow = PyArray_DATA(indices);
-    const int64_t *const wide = PyArray_DATA(indices);
-    const npy_intp count = PyArray_SIZE(indices);
+    const int32_t *const narrow = indices;
+    const int64_t *const wide = indices;
     bool found = false;
 
-    if (PyArray_ITEMSIZE(indices) == sizeof *narrow)
+    if (is_narrow)
         for (npy_intp i = 0; i < count; i++)
             found |= narrow[i] == RESTRIDE_FILL_INDEX32;
     else
         for (npy_intp i = 0; i < count; i++)
             found |= wide[i] == RESTRIDE_FILL_INDEX;
     return found;
+}
+
+/* For PyMem_Free(). Another thread could change the given ones after the library has checked them.
+ */
+static void *copy_indices(PyArrayObject *given, int type)
+{
+    const bool is_ready = PyArray_TYPE(given) == type && PyArray_ISCARRAY_RO(given);
+    PyArrayObject *const dense =
+        (PyArrayObject *)(is_ready ? Py_NewRef((PyObject *)given)
+                                   : PyArray_FROM_OTF((PyObject *)given, type, NPY_ARRAY_IN_ARRAY));
+    if (!dense)
+        return NULL;
+
+    const size_t bytes = (size_t)PyArray_NBYTES(dense);
+    void *const copy = PyMem_Malloc(bytes);
+    if (copy)
+        memcpy(copy, PyArray_DATA(dense), bytes);
+    Py_DECREF((PyObject *)dense);
+    return copy ? copy : PyErr_NoMemory();
 }
 
 /* To the library, the indices have one dimension. */
@@ -61,26 +79,25 @@ static PyObject *take_into(PyArrayObject *taken, PyArrayObject *array, PyArrayOb
 {
     restride_tensor dst, src;
     const struct rsd_py_sides sides = {taken, array, &dst, &src};
-    const bool is_narrow = PyArray_CanCastSafely(PyArray_TYPE(given), NPY_INT32);
+    const bool is_wide = PyArray_TYPE(given) == NPY_INT64;
+    const bool is_narrow = !is_wide && PyArray_CanCastSafely(PyArray_TYPE(given), NPY_INT32);
 
-    if (!PyArray_CanCastSafely(PyArray_TYPE(given), NPY_INT64) || PyArray_SIZE(array) == 0 ||
-        !describe_taken(sides, axis, PyArray_SIZE(given)))
+    if (!(is_wide || is_narrow || PyArray_CanCastSafely(PyArray_TYPE(given), NPY_INT64)) ||
+        PyArray_SIZE(array) == 0 || !describe_taken(sides, axis, PyArray_SIZE(given)))
         Py_RETURN_NONE;
 
-    /* A copy, since another thread could change them after the library has checked them. */
-    PyArrayObject *const indices =
-        (PyArrayObject *)PyArray_FROM_OTF((PyObject *)given, is_narrow ? NPY_INT32 : NPY_INT64,
-                                          NPY_ARRAY_IN_ARRAY | NPY_ARRAY_ENSURECOPY);
+    void *const indices = copy_indices(given, is_narrow ? NPY_INT32 : NPY_INT64);
     if (!indices)
         return NULL;
 
     const restride_operation take = {.kind = RESTRIDE_OPERATION_TAKE,
                                      .dim = axis,
-                                     .indices = is_narrow ? NULL : PyArray_DATA(indices),
-                                     .indices32 = is_narrow ? PyArray_DATA(indices) : NULL};
-    const restride_status status =
-        has_fill_index(indices) ? RESTRIDE_ERR_ARGUMENT : rsd_py_run_scaled(take, sides, scaling);
-    Py_DECREF((PyObject *)indices);
+                                     .indices = is_narrow ? NULL : indices,
+                                     .indices32 = is_narrow ? indices : NULL};
+    const restride_status status = has_fill_index(indices, PyArray_SIZE(given), is_narrow)
+                                       ? RESTRIDE_ERR_ARGUMENT
+                                       : rsd_py_run_scaled(take, sides, scaling);
+    PyMem_Free(indices);
     return rsd_py_result_or_none(status, taken);
 }
 
@@ -259,8 +276,11 @@ RSD_METHOD(pad)
 {
     PyArrayObject *const array = (PyArrayObject *)args[0];
     int64_t sizes[RESTRIDE_MAX_RANK], before[RESTRIDE_MAX_RANK];
+    const int type = rsd_py_type_of(PyArray_DESCR(array));
+    const bool wants_zeros = PyLong_AsLong(args[2]) == RESTRIDE_PAD_CONSTANT && args[3] == Py_None;
 
-    if (!measure_border(sizes, before, array, args[1]))
+    if ((wants_zeros && (type < 0 || type == RESTRIDE_F8_E8M0)) || /* their 0 may have bits set */
+        !measure_border(sizes, before, array, args[1]))
         return rsd_py_decline();
 
     PyObject *const padded = (PyObject *)rsd_py_fresh_in_format(
@@ -269,6 +289,57 @@ RSD_METHOD(pad)
                                                   (PyObject *[]){padded, args[0]}, Py_None)
                                     : NULL;
     Py_XDECREF(padded);
+    return result;
+}
+
+static PyArrayObject *fresh_for_roll(PyArrayObject *array, const int64_t *sizes, bool is_flat,
+                                     bool moves)
+{
+    if (!is_flat && !rsd_py_is_on_tensor(array))
+        return rsd_py_fresh_like(array, PyArray_DESCR(array), NPY_KEEPORDER);
+    return rsd_py_fresh_in_format(array, PyArray_DESCR(array), PyArray_NDIM(array), sizes,
+                                  !is_flat && moves);
+}
+
+RSD_METHOD(roll)
+{
+    PyArrayObject *const array = (PyArrayObject *)args[0];
+    const bool is_flat = args[2] == Py_None;
+    restride_tensor dst, src;
+
+    if (!PyLong_CheckExact(args[1]) ||
+        !(is_flat ? PyArray_IS_C_CONTIGUOUS(array) : PyLong_CheckExact(args[2])) ||
+        PyArray_SIZE(array) == 0 || !rsd_py_describe(&src, array))
+        Py_RETURN_NONE;
+
+    const long long shift = PyLong_AsLongLong(args[1]),
+                    given = is_flat ? 0 : PyLong_AsLongLong(args[2]);
+    if (PyErr_Occurred() || given < -src.rank || given >= src.rank)
+        return rsd_py_decline();
+
+    const int axis = (int)(given < 0 ? given + src.rank : given);
+    const int64_t size = is_flat ? PyArray_SIZE(array) : src.sizes[axis];
+    int64_t before[RESTRIDE_MAX_RANK] = {0};
+    before[axis] = shift % size;
+
+    PyArrayObject *const rolled = fresh_for_roll(array, src.sizes, is_flat, before[axis] != 0);
+    if (!rolled)
+        return NULL;
+
+    const restride_operation roll = {.kind = RESTRIDE_OPERATION_PAD,
+                                     .dst = &dst,
+                                     .src = &src,
+                                     .before = before,
+                                     .mode = RESTRIDE_PAD_WRAP};
+    (void)rsd_py_describe(&dst, rolled);
+    if (is_flat) {
+        dst.rank = src.rank = 1;
+        dst.sizes[0] = src.sizes[0] = size;
+        dst.strides[0] = src.strides[0] = 1;
+    }
+
+    PyObject *const result = rsd_py_result_or_none(rsd_py_run(&roll, rolled), rolled);
+    Py_DECREF((PyObject *)rolled);
     return result;
 }
 

@@ -132,12 +132,6 @@ RSD_METHOD(set_eager)
     Py_RETURN_NONE;
 }
 
-RSD_METHOD(get_eager)
-{
-    (void)args;
-    return PyBool_FromLong(rsd_py_is_eager);
-}
-
 RSD_METHOD(library_calls)
 {
     (void)args;

@@ -68,10 +68,10 @@ RSD_METHOD(dense)
         return rsd_py_decline();
 
     PyArray_Descr *const dtype = asked ? asked : PyArray_DESCR(src);
-    PyObject *const result =
-        is_dense && rsd_py_same_dtype(dtype, PyArray_DESCR(src))
-            ? Py_NewRef(asked ? Py_None : args[0])
-            : copy_as(src, dtype, is_fortran ? NPY_FORTRANORDER : NPY_CORDER, false);
+    PyObject *const result = is_dense && rsd_py_same_dtype(dtype, PyArray_DESCR(src))
+                                 ? Py_NewRef(asked ? Py_None : args[0])
+                                 : copy_as(src, dtype, is_fortran ? NPY_FORTRANORDER : NPY_CORDER,
+                                           rsd_py_is_on_tensor(src));
     Py_XDECREF((PyObject *)asked);
     return result;
 }
@@ -133,30 +133,43 @@ static bool complete_shape(npy_intp *shape, int rank, npy_intp count)
 
 /* A view exists if a new dimension ends wherever the old ones do not follow each other in memory.
  * restride_reshape() could tell, but would spend a microsecond on saying why. */
-static bool needs_copy(PyArrayObject *array, const npy_intp *shape, int rank, bool is_fortran)
+static bool needs_copy(const restride_tensor *old, const npy_intp *shape, int rank, bool is_fortran)
 {
-    const int old_rank = PyArray_NDIM(array);
-    npy_intp count = 1, new_count = 1, next_stride = 0;
+    int64_t count = 1, new_count = 1, next_stride = 0;
 
-    for (int i = 0, j = 0; i < old_rank; i++) {
-        const int k = is_fortran ? i : old_rank - 1 - i;
-        if (PyArray_DIM(array, k) == 1)
+    for (int i = 0, j = 0; i < old->rank; i++) {
+        const int k = is_fortran ? i : old->rank - 1 - i;
+        if (old->sizes[k] == 1)
             continue;
         for (; new_count < count && j < rank; j++)
             new_count *= shape[is_fortran ? j : rank - 1 - j];
-        if (new_count != count && PyArray_STRIDE(array, k) != next_stride)
+        if (new_count != count && old->strides[k] != next_stride)
             return true;
-        count *= PyArray_DIM(array, k);
-        next_stride = PyArray_STRIDE(array, k) * PyArray_DIM(array, k);
+        count *= old->sizes[k];
+        next_stride = old->strides[k] * old->sizes[k];
     }
     return false;
+}
+
+int rsd_py_reshaping_copies(const restride_tensor *old, PyObject *given, bool is_fortran)
+{
+    npy_intp shape[RESTRIDE_MAX_RANK];
+    const int rank = PyArray_IntpFromSequence(given, shape, RESTRIDE_MAX_RANK);
+    size_t count = 1; /* it may wrap before it meets a size of 0 */
+
+    if (rank < 0)
+        return -1;
+    for (int k = 0; k < old->rank; k++)
+        count *= (size_t)old->sizes[k];
+    return count > 0 && rank <= RESTRIDE_MAX_RANK && complete_shape(shape, rank, (npy_intp)count) &&
+           needs_copy(old, shape, rank, is_fortran);
 }
 
 RSD_METHOD(reshape_copies)
 {
     PyArrayObject *const array = (PyArrayObject *)args[0];
     NPY_ORDER order = NPY_CORDER;
-    npy_intp shape[RESTRIDE_MAX_RANK];
+    restride_tensor old;
 
     if (!PyArray_OrderConverter(args[2], &order))
         return NULL;
@@ -164,13 +177,10 @@ RSD_METHOD(reshape_copies)
     if ((order != NPY_FORTRANORDER && PyArray_IS_C_CONTIGUOUS(array)) ||
         (order != NPY_CORDER && PyArray_IS_F_CONTIGUOUS(array)) || args[1] == Py_None)
         return PyBool_FromLong(false);
+    rsd_py_outline(&old, array);
 
-    const int rank = PyArray_IntpFromSequence(args[1], shape, RESTRIDE_MAX_RANK);
-    if (rank < 0)
-        return rsd_py_decline();
-    return PyBool_FromLong(rank <= RESTRIDE_MAX_RANK &&
-                           complete_shape(shape, rank, PyArray_SIZE(array)) &&
-                           needs_copy(array, shape, rank, order == NPY_FORTRANORDER));
+    const int copies = rsd_py_reshaping_copies(&old, args[1], order == NPY_FORTRANORDER);
+    return copies < 0 ? rsd_py_decline() : PyBool_FromLong(copies);
 }
 
 RSD_METHOD(reshaped)
@@ -184,9 +194,8 @@ RSD_METHOD(reshaped)
     if (rank < 0)
         return rsd_py_decline();
     if (rank > RESTRIDE_MAX_RANK || PyArray_SIZE(array) == 0 ||
-        !complete_shape(shape, rank, PyArray_SIZE(array)) ||
-        (args[2] != Py_True && !needs_copy(array, shape, rank, false)) ||
-        !rsd_py_describe(&src, array))
+        !complete_shape(shape, rank, PyArray_SIZE(array)) || !rsd_py_describe(&src, array) ||
+        (args[2] != Py_True && !needs_copy(&src, shape, rank, false)))
         Py_RETURN_NONE;
     for (int k = 0; k < rank; k++)
         sizes[k] = shape[k];

@@ -30,6 +30,11 @@
 #undef Py_RETURN_NOTIMPLEMENTED
 #define Py_RETURN_NONE return Py_NewRef(Py_None)
 
+/* Python 3.11 has this too, though the stable ABI names it only from 3.12 on. */
+#ifdef Py_LIMITED_API
+PyAPI_FUNC(PyObject *) PyObject_Vectorcall(PyObject *, PyObject *const *, size_t, PyObject *);
+#endif
+
 /* NumPy 1 and 2 keep these in different places, and only NumPy 2's headers know that. */
 #if NPY_ABI_VERSION < 0x02000000
 #define PyDataType_ELSIZE(dtype) ((dtype)->elsize)
@@ -50,13 +55,14 @@
     each(reshape_copies, 3) each(reshaped, 3)                                                      \
     each(join, 7) each(join_into, 5) each(joined_shape, 3)                                         \
     each(take, 3) each(take_into, 5) each(is_small_take, 2)                                        \
-    each(pad, 5) each(pad_into, 6) each(border, 2) each(pack, 5) each(unpack, 4)                   \
+    each(pad, 5) each(pad_into, 6) each(border, 2) each(roll, 3) each(pack, 5) each(unpack, 4)     \
     each(use_pytorch, 1) each(is_recording, 0) each(plain_array, 1) each(plain_arrays, 1)          \
-    each(view_tensor, 2) each(tensor_of, 1)                                                        \
+    each(view_tensor, 2) each(tensor_of, 1) each(entry, 6)                                         \
     each(set_threads, 1) each(get_threads, 0) each(trim_cache, 1)                                  \
-    each(set_eager, 1) each(get_eager, 0) each(library_calls, 0)
+    each(set_eager, 1) each(library_calls, 0)
 /* clang-format on */
 
+#define RSD_ERASED(function) ((PyCFunction)(void (*)(void))(function))
 #define RSD_DECLARE_METHOD(name, arguments) RSD_METHOD(name);
 RSD_METHODS(RSD_DECLARE_METHOD)
 
@@ -130,6 +136,27 @@ struct rsd_py_sides {
  * tuple from restride/_scaling.py. A bad one leaves an exception set. */
 restride_status rsd_py_run_scaled(restride_operation operation, struct rsd_py_sides sides,
                                   PyObject *scaling);
+
+/* ---- copy.c ---- */
+
+/* 1 if only a copy can have that shape, 0 if a view can or nothing can, and -1 with an exception.
+ */
+int rsd_py_reshaping_copies(const restride_tensor *old, PyObject *shape, bool is_fortran);
+
+/* ---- shortcuts.c: the common calls of the public functions ---- */
+
+/* Gets a value for each parameter of the function. `given` has a bit for each that is not the
+ * default object. None means that Python must do the call. */
+typedef PyObject *rsd_py_shortcut(PyObject *const *args, unsigned given);
+
+struct rsd_py_public {
+    const char *name;
+    int parameters, read; /* the shortcut gets no call that gives any after the first `read` */
+    rsd_py_shortcut *shortcut;
+    bool returns_none;
+};
+
+extern const struct rsd_py_public rsd_py_publics[]; /* the last has no name */
 
 /* ---- memory.c: fresh results ---- */
 

@@ -12,8 +12,7 @@
 
 RSD_METHODS(CHECKED_METHOD)
 
-#define ERASED(function) ((PyCFunction)(void (*)(void))(function))
-#define METHOD_ENTRY(name, arguments) {#name, ERASED(checked_##name), METH_FASTCALL, NULL},
+#define METHOD_ENTRY(name, arguments) {#name, RSD_ERASED(checked_##name), METH_FASTCALL, NULL},
 
 PyMODINIT_FUNC PyInit__core(void);
 PyMODINIT_FUNC PyInit__core(void)

@@ -8,6 +8,7 @@ from numpy import ndarray
 
 from . import _core, _late
 from ._dtypes import cast, name_of
+from ._entries import with_shortcut
 from ._foreign import as_array, as_destination, borrow, given, is_tensor, written
 
 NUMBERS = frozenset((bool, int, float, complex))
@@ -24,6 +25,7 @@ def dense(a: Any, dtype: Any, order: str) -> Any:
     return np.ascontiguousarray(a, dtype) if order == "C" else np.asfortranarray(a, dtype)
 
 
+@with_shortcut
 def ascontiguousarray(a: Any, dtype: Any = None, *, like: Any = None) -> Any:
     """Return `a` if it is dense in row-major order, or else such a copy, as NumPy's function.
 
@@ -32,6 +34,7 @@ def ascontiguousarray(a: Any, dtype: Any = None, *, like: Any = None) -> Any:
     return dense(a, dtype, "C") if like is None else np.ascontiguousarray(a, dtype, like=like)
 
 
+@with_shortcut
 def asfortranarray(a: Any, dtype: Any = None, *, like: Any = None) -> Any:
     """Return `a` if it is dense in column-major order, or else such a copy, as NumPy's function.
 
@@ -40,6 +43,7 @@ def asfortranarray(a: Any, dtype: Any = None, *, like: Any = None) -> Any:
     return dense(a, dtype, "F") if like is None else np.asfortranarray(a, dtype, like=like)
 
 
+@with_shortcut
 def reshape(
     a: Any, shape: Any = None, order: Any = "C", *, newshape: Any = None, copy: bool | None = None
 ) -> Any:
@@ -61,6 +65,7 @@ def reshape(
     return a.reshape(shape) if order == "C" else a.reshape(shape, order=order)
 
 
+@with_shortcut
 def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
     """Copy `src` into `dst`, with broadcasting and casting, as numpy.copyto. They may overlap."""
     if type(dst) is not ndarray:
@@ -81,6 +86,7 @@ def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) ->
         np.copyto(dst, src, casting)
 
 
+@with_shortcut
 def astype(
     x: Any,
     dtype: Any,

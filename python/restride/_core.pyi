@@ -1,5 +1,6 @@
 # These trust the types of their arguments, unless those are `object`. An array is no subclass.
 # A result of None means that nothing was written, and that NumPy or PyTorch should do the work.
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,15 @@ _Integers = tuple[int, ...]
 
 version: str
 
+def entry(
+    function: Callable[..., Any],
+    name: str,
+    parameters: tuple[str, ...],
+    defaults: dict[str, object],
+    positional_only: int,
+    positional: int,
+    /,
+) -> Callable[..., Any]: ...
 def is_convertible(dtype: np.dtype[Any], /) -> bool: ...
 
 # Arrays on the memory of tensors. The first function must be called before the others.
@@ -49,6 +59,7 @@ def take(a: _Array, indices: _Array, axis: object, /) -> _Array | None: ...
 def pad(
     src: _Array, pad_width: object, mode: int, value: _Array | None, keeps_format: bool, /
 ) -> _Array | None: ...
+def roll(src: _Array, shift: object, axis: object, /) -> _Array | None: ...
 def border(
     a: _Array, pad_width: object, /
 ) -> tuple[_Integers, _Integers] | None: ...  # shape, before
@@ -87,5 +98,4 @@ def trim_cache(keep: int, /) -> int: ...
 
 # For tests
 def set_eager(is_eager: bool, /) -> None: ...
-def get_eager() -> bool: ...
 def library_calls() -> int: ...  # of this thread

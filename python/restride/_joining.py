@@ -9,6 +9,7 @@ from numpy import ndarray
 from . import _core, _late
 from ._copying import reshape
 from ._dtypes import Array
+from ._entries import with_shortcut
 from ._foreign import as_destination, borrow, given, is_tensor
 from ._results import Conversion, Operation, check_conversion, delivered, in_one_pass
 from ._scaling import Scaling
@@ -78,6 +79,7 @@ def _join(stacks: bool, arrays: Any, axis: Any, out: Any, dtype: Any, casting: A
     return numpys(arrays, **keywords)
 
 
+@with_shortcut
 def concatenate(
     arrays: Any,
     /,
@@ -97,6 +99,7 @@ def concatenate(
     return _join_then(False, arrays, axis, out, dtype, casting, then)
 
 
+@with_shortcut
 def stack(
     arrays: Any,
     axis: Any = 0,
@@ -148,6 +151,7 @@ def _take_to(a: Any, indices: Any, axis: Any, out: Any, mode: Any, then: Convers
     return result if out is None else out
 
 
+@with_shortcut
 def take(
     a: Any,
     indices: Any,

@@ -10,6 +10,7 @@ from numpy import ndarray
 from . import _core, _late
 from ._copying import reshape
 from ._dtypes import Array, in_whole_elements, name_of
+from ._entries import with_shortcut
 from ._foreign import as_array, borrow, element, given, is_tensor, normalize_axis
 from ._results import Conversion, Operation, delivered, in_one_pass
 from ._scaling import Scaling, Shape
@@ -56,6 +57,7 @@ def pad_array(
     return None if how is None else _core.pad(x, pad_width, how[0], how[1], keeps_format)
 
 
+@with_shortcut
 def pad(
     array: Any,
     pad_width: Any,
@@ -130,6 +132,7 @@ def rolling(x: Array, shift: Any, axis: Any) -> Operation | None:
     return x, x.shape, write
 
 
+@with_shortcut
 def roll(
     a: Any, shift: Any, axis: Any = None, *, then: Conversion | None = None, out: Any = None
 ) -> Any:

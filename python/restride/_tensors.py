@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch.compiler import is_dynamo_compiling
 
-from . import _copying, _core, _fallbacks, _joining, _padding, _patterns, _results, _shortcuts
+from . import _copying, _core, _fallbacks, _joining, _padding, _patterns, _results
 from ._casting import NUMBER_TYPES, check_casting, number_for
 from ._dtypes import Array
 from ._foreign import as_array, borrow, is_tensor
@@ -122,8 +122,6 @@ def _copy_to_array(dst: Any, src: Tensor, casting: Any, where: Any) -> None:
 
 
 def copyto(dst: Any, src: Any, casting: Any, where: Any) -> None:
-    if where is True and casting == "same_kind" and _shortcuts.copy(dst, src):
-        return
     if not isinstance(dst, torch.Tensor):
         _copy_to_array(dst, src, casting, where)
         return
@@ -133,7 +131,9 @@ def copyto(dst: Any, src: Any, casting: Any, where: Any) -> None:
     if casting != "same_kind" or src.dtype is not dst.dtype:
         check_casting(_dtype_of(src), dst.dtype, casting)
     if where is not True:
-        _fallbacks.copyto(dst, as_tensor(src), as_tensor(_operand(where)))
+        operands = dst, as_tensor(src), as_tensor(_operand(where))
+        plain_arrays(operands)  # refuses a freed storage
+        _fallbacks.copyto(*operands)
         return
     target, source = plain_array(dst), src if type(src) is np.ndarray else plain_array(src)
     if target is None or source is None or _core.assign(target, source, "unsafe", True) is None:
@@ -243,15 +243,6 @@ def _join_in_pytorch(stacks: bool, pieces: list[Tensor], axis: Any) -> Tensor:
 
 
 def join(stacks: bool, given: Any, axis: Any, out: Any, dtype: Any, casting: Any) -> Any:
-    if out is None and dtype is None and casting == "same_kind" and type(given) in (list, tuple):
-        if (result := _shortcuts.join(stacks, given, axis)) is not None:
-            return result
-        arrays = plain_arrays(given)
-        if (
-            arrays
-            and (result := _core.join(arrays, axis, stacks, None, None, "no", True)) is not None
-        ):
-            return _core.tensor_of(result)
     if dtype is not None and out is not None:
         raise TypeError("only one of `out` and `dtype` may be given")
     pieces = _pieces(given)
@@ -301,9 +292,6 @@ def _indices_as_tensor(indices: Any) -> Tensor:
 
 
 def take(source: Any, indices: Any, axis: Any, out: Any, mode: Any, then: Conversion | None) -> Any:
-    is_simple = out is None and then is None and mode == "raise" and type(axis) is int
-    if is_simple and (taken := _shortcuts.take(source, indices, axis)) is not None:
-        return taken
     array = plain_array(source) if isinstance(source, torch.Tensor) else as_array(source)
     places = plain_array(indices) if isinstance(indices, torch.Tensor) else indices
     if array is None or places is None:

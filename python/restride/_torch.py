@@ -37,15 +37,17 @@ BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 def _to_dlpack(tensor: Tensor) -> Any:
     """For a PyTorch without the exchange API, whose DLPack may lack the type too."""
-    if not tensor.is_cpu or tensor.layout is not torch.strided or tensor.is_nested:
+    if not tensor.is_cpu or _core.is_recording():
         return None
-    dtype, data = DTYPES[tensor.dtype], tensor.detach()
-    return torch.utils.dlpack.to_dlpack(data.view(BITS[dtype.itemsize]) if dtype.names else data)
+    dtype = DTYPES[tensor.dtype]
+    data = tensor.detach().view(BITS[dtype.itemsize]) if dtype.names else tensor
+    return torch.utils.dlpack.to_dlpack(data)
 
 
 HOOKS = {
     "tensor_class": torch.Tensor,
     "parameter_class": torch.nn.Parameter,
+    "dtype_class": torch.dtype,
     "exchange_api": getattr(torch.Tensor, "__dlpack_c_exchange_api__", None),
     "to_dlpack": _to_dlpack,
     "numpy_dtypes": DTYPES,
@@ -64,6 +66,15 @@ HOOKS = {
     "is_grad_enabled": torch.is_grad_enabled,
     "is_conj": torch.Tensor.is_conj,
     "is_neg": torch.Tensor.is_neg,
+    "data_ptr": torch.Tensor.data_ptr,
+    "storage_offset": torch.Tensor.storage_offset,
+    "is_wrapper_or_zeros": lambda x: torch._is_functional_tensor(x) or x._is_zerotensor(),
+    "cat": torch.cat,
+    "stack": torch.stack,
+    "copy": torch.Tensor.copy_,
+    "contiguous": torch.Tensor.contiguous,
+    "reshape": torch.Tensor.reshape,
+    "index_select": torch.Tensor.index_select,
     "dtype_name": "dtype",
     "requires_grad_name": "requires_grad",
     "level_name": "_current_level",

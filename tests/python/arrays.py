@@ -76,6 +76,8 @@ def assert_equal(ours, theirs):
 
 def assert_same_answer(ours, numpys, *arguments, **keywords):
     """The same exception, or the same values, layout and sharing of memory."""
+    if hasattr(ours, "__wrapped__"):  # also without its shortcut
+        assert_same_answer(ours.__wrapped__, numpys, *arguments, **keywords)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:

@@ -181,6 +181,11 @@ def test_a_small_call_keeps_our_rules():
     x, out = torch.arange(600.0).reshape(6, 100), torch.zeros(6, 100)
     restride.copyto(out, x)
     assert torch.equal(out, x)
+    assert restride.ascontiguousarray(x[:, 1:]).tolist() == x[:, 1:].tolist()
+    restride.copyto(out[:, :-1], x[:, 1:])
+    assert torch.equal(out[:, :-1], x[:, 1:])
+    restride.copyto(out[2::2, :-1], out[:4:2, :-1])
+    assert torch.equal(out[2::2, :-1], x[:4:2, 1:])
     with pytest.raises(TypeError, match="same_kind"):
         restride.copyto(out.int(), x)
     for index in torch.tensor([4, 1]), torch.tensor([-1, 2]), torch.tensor([[3]]), torch.tensor(2):

@@ -1,9 +1,12 @@
 """While PyTorch records a call, it gives the answer that NumPy gives, or is refused."""
 
+import inspect
+
 import numpy as np
 import pytest
 
 import restride
+from restride import _core
 
 torch = pytest.importorskip("torch")
 forward_ad = torch.autograd.forward_ad
@@ -113,11 +116,29 @@ def assert_like_numpy(name, result, x):
     assert np.array_equal(result.numpy(), expected), name
 
 
+@pytest.mark.parametrize("is_eager", [True, False])
 @pytest.mark.parametrize("recorder", RECORDERS)
-def test_pytorch_records_its_own_functions(recorder):
+def test_pytorch_records_its_own_functions(recorder, is_eager):
+    _core.set_eager(is_eager)
     for name, call in CALLS.items():
         result = RECORDERS[recorder](lambda x, call=call: call(restride, x), sample(1))
         assert_like_numpy(name, result, sample(1))
+
+
+def test_a_trace_takes_negative_indices():
+    _core.set_eager(False)
+    x, index = torch.arange(800.0).reshape(20, 40), torch.arange(30)
+    take = torch.jit.trace(lambda x, index: restride.take(x, index, 1), (x, index))
+    assert torch.equal(take(x, -index), x[:, -index])
+    assert torch.equal(restride.take(x, -index, 1), x[:, -index])
+    assert torch.equal(restride.take(x, index * 7 % 40, 1), x[:, index * 7 % 40])
+
+
+def test_a_plain_tensor_needs_no_shortcut(monkeypatch):
+    for name in restride.__all__:
+        monkeypatch.setattr(restride, name, inspect.unwrap(getattr(restride, name)))
+    for name, call in CALLS.items():
+        assert_like_numpy(name, call(restride, sample(1)), sample(1))
 
 
 @pytest.mark.parametrize("recorder", RECORDERS)
@@ -148,6 +169,12 @@ def test_compiling():
     compiled = torch.compile(with_breaks, backend="eager")
     for x in sample(0), sample(1):
         assert all(map(torch.equal, compiled(x), with_breaks(x)))
+
+
+def test_compiling_a_public_function_itself():
+    pieces = [sample(0), sample(1)]
+    stack = torch.compile(restride.stack, backend="eager", fullgraph=True)
+    assert torch.equal(stack(pieces, axis=1), torch.stack(pieces, 1))
 
 
 @pytest.mark.filterwarnings("ignore:Dynamo")

@@ -203,6 +203,54 @@ def test_refusals():
         restride.copyto(torch.ones(4, 6), emptied)
 
 
+@pytest.mark.parametrize("is_eager", [True, False])
+@pytest.mark.parametrize("requires_grad", [False, True])
+@pytest.mark.parametrize("start", [0, 3000])
+def test_a_freed_storage_is_refused(start, requires_grad, is_eager):
+    """Sharded training frees parameters so. Many of PyTorch's own functions crash on them."""
+    _core.set_eager(is_eager)
+    x = torch.ones(start + 4, 100)[start:].requires_grad_(requires_grad)
+    sliced, turned = x[:, 1:], x.T
+    index, mask = x.view(torch.int32)[0], x.view(torch.bool)[:, :100]
+    x.untyped_storage().resize_(0)
+    sound, weight = torch.ones(4, 100), torch.ones(4, 100, requires_grad=True)
+    for call in (
+        lambda: restride.ascontiguousarray(sliced),
+        lambda: restride.asfortranarray(x),
+        lambda: restride.astype(x, torch.float64),
+        lambda: restride.astype(x, torch.complex64),
+        lambda: restride.reshape(turned, -1),
+        lambda: restride.reshape(x, -1, copy=True),
+        lambda: restride.copyto(sound, x),
+        lambda: restride.copyto(x, sound),
+        lambda: restride.copyto(x, 1),
+        lambda: restride.copyto(sound, x, where=sound > 0),
+        lambda: restride.copyto(x, sound, where=sound > 0),
+        lambda: restride.copyto(sound, 2, where=mask),
+        lambda: restride.concatenate([x, sound]),
+        lambda: restride.concatenate([sound, x], None),
+        lambda: restride.concatenate([sound.numpy(), x]),
+        lambda: restride.concatenate([weight, x], dtype=torch.float32),
+        lambda: restride.stack([sound] * 50 + [x]),
+        lambda: restride.stack([sound, x], then=restride.Convert("f8")),
+        lambda: restride.stack(list(sound), out=x),
+        lambda: restride.take(x, torch.arange(40), 1),
+        lambda: restride.take(sound, index, 1),
+        lambda: restride.take(weight, index, 1),
+        lambda: restride.pad(x, 1),
+        lambda: restride.roll(x, 1, 1),
+        lambda: restride.pack(x, [0], [2]),
+        lambda: restride.convert(x, "f8"),
+    ):
+        with pytest.raises(RuntimeError, match="storage was freed"):
+            call()
+
+
+def test_zeros_without_memory_are_not_freed():
+    zeros = torch._efficientzerotensor(2, 3)
+    assert torch.equal(restride.roll(zeros, 1), torch.zeros(2, 3))
+
+
 @pytest.mark.parametrize("name", ["int4", "uint4", "uint2", "bits8", "qint8"])
 def test_no_result_has_a_dtype_that_pytorch_cannot_use(name):
     with pytest.raises(TypeError, match=name):
@@ -316,3 +364,12 @@ def test_without_the_exchange_api(name, request):
         assert_equal(restride.ascontiguousarray(x), x)
         assert_equal(restride.roll(x[:0], 1, 1), x[:0])
     assert x.untyped_storage().resizable()
+    _core.set_eager(False)
+    assert_equal(restride.stack(list(x)), x)
+    assert_equal(torch.vmap(lambda each: restride.stack([each, each])[1])(x), x)
+    assert_equal(restride.reshape(x, -1), x.reshape(-1))
+    with pytest.raises(TypeError, match="same_kind"):
+        restride.copyto(torch.zeros(3, dtype=torch.int16), torch.ones(3, dtype=torch.bfloat16))
+    x.untyped_storage().resize_(0)
+    with pytest.raises(RuntimeError):
+        restride.stack([x, x])

@@ -126,6 +126,7 @@ struct rsd_mover {
     int64_t least_cell, most_cell;
     int piece; /* the bytes of one load and store */
     int cell_cost, piece_cost;
+    bool needs_dense_source; /* along the columns */
 };
 
 /* What a transposer asks of the side that has few cells to a run. */

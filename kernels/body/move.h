@@ -12,6 +12,7 @@ INLINE void move_piece(char *to, const char *from, int64_t piece)
 /* How a cell is covered. The last piece is shifted back to end with it, so none is partial. */
 enum cover {
     ONE_PIECE,
+    PART_OF_WORD, /* for bytes that are adjacent in the source */
     TWO_PIECES,
     MANY_PIECES,
     ALIGNED_PIECES, /* all but the first and the last are aligned in the destination */
@@ -41,7 +42,7 @@ INLINE void move_aligned(char *to, const char *from, int64_t cell)
 
 INLINE void move_cell(char *to, const char *from, int64_t cell, int64_t piece, enum cover cover)
 {
-    if (cover == ONE_PIECE || cover == TWO_PIECES || cover == MANY_PIECES)
+    if (cover <= MANY_PIECES)
         move_piece(to, from, piece);
     if (cover == MANY_PIECES) {
         int64_t at = piece;
@@ -57,6 +58,18 @@ INLINE void move_cell(char *to, const char *from, int64_t cell, int64_t piece, e
         memcpy(to, from, (size_t)cell);
 }
 
+/* Four bytes with one load. Returns where the next would go. */
+INLINE char *scatter_word(char *to, const char *from, int64_t pitch)
+{
+    uint32_t word;
+
+    memcpy(&word, from, sizeof word);
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        to[i * pitch] = (char)(word >> 8 * (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 3 - i : i));
+    return moved(to, 4 * pitch);
+}
+
 INLINE void move_row(char *to, const char *from, struct rsd_axis columns, int64_t cell,
                      int64_t piece, enum cover cover)
 {
@@ -64,6 +77,8 @@ INLINE void move_row(char *to, const char *from, struct rsd_axis columns, int64_
     const bool is_short = cover == ONE_PIECE || cover == TWO_PIECES;
     int64_t left = columns.extent;
 
+    for (; cover == PART_OF_WORD && left >= 8; left -= 8, from += 8)
+        to = scatter_word(scatter_word(to, from, columns.dst), from + 4, columns.dst);
     for (; is_short && left >= AT_ONCE; left -= AT_ONCE) {
         UNROLLED
         for (int i = 0; i < AT_ONCE; i++)
@@ -100,12 +115,13 @@ INLINE void move(char *dst, const char *src, const struct rsd_grid *grid, int64_
 /* For lists of each(name, least cell, most cell, piece, cover). */
 #define MOVE_KERNEL(name, least, most, size, cover) KERNEL(name, move, size, cover)
 
-/* A piece costs a store. A loop over pieces costs more, and so does aligning them. */
+/* A piece costs a load and a store. A loop over pieces costs more, and so does aligning them. */
 /* clang-format off */
 #define MOVER(name, least, most, size, cover)                                                      \
     {.kernel = NAMED(name), .least_cell = (least), .most_cell = (most), .piece = (size),           \
      .cell_cost = (cover) == ALIGNED_PIECES ? 16 : (cover) == MANY_PIECES ? 4 : 0,                 \
-     .piece_cost = 4 + (size) / 32 - ((cover) == ALIGNED_PIECES)},
+     .piece_cost = (cover) == PART_OF_WORD ? 2 : 4 + (size) / 32 - ((cover) == ALIGNED_PIECES),    \
+     .needs_dense_source = (cover) == PART_OF_WORD},
 
 #define VECTOR_MOVERS(each)                                                                        \
     each(move_vector,          VEC_BYTES,      VEC_BYTES,      VEC_BYTES, ONE_PIECE)               \

@@ -12,6 +12,7 @@
     each(move_2b,       2, 2,  2, ONE_PIECE)                                                       \
     each(move_4b,       4, 4,  4, ONE_PIECE)                                                       \
     each(move_8b,       8, 8,  8, ONE_PIECE)                                                       \
+    each(scatter_1b,    1, 1,  1, PART_OF_WORD)                                                    \
     each(move_2_to_4b,  2, 4,  2, TWO_PIECES)                                                      \
     each(move_4_to_8b,  4, 8,  4, TWO_PIECES)                                                      \
     each(move_8_to_16b, 8, 16, 8, TWO_PIECES)                                                      \

@@ -14,6 +14,7 @@ static int64_t cell_cost(const struct rsd_mover *mover, int64_t cell)
 }
 
 static const struct rsd_mover *cheapest_mover(int64_t *cost, const struct rsd_frame_axis *cell,
+                                              bool has_dense_source,
                                               const struct rsd_planner *planner)
 {
     const struct rsd_mover *const by_memcpy = rsd_set_portable.movers.entries;
@@ -28,6 +29,7 @@ static const struct rsd_mover *cheapest_mover(int64_t *cost, const struct rsd_fr
         for (int i = 0; i < set->movers.count; i++) {
             const struct rsd_mover *const mover = &set->movers.entries[i];
             if (cell->extent >= mover->least_cell && cell->most <= mover->most_cell &&
+                (has_dense_source || !mover->needs_dense_source) &&
                 cell_cost(mover, bytes) < *cost) {
                 best = mover;
                 *cost = cell_cost(mover, bytes);
@@ -40,24 +42,24 @@ static const struct rsd_mover *cheapest_mover(int64_t *cost, const struct rsd_fr
 static void propose(struct rsd_method *best, const struct rsd_frame *frame,
                     struct rsd_planner *planner)
 {
-    int64_t cost, columns = frame->count > 1 ? frame->axes[1].extent : 1,
-                  rows = frame->count > 2 ? frame->axes[2].extent : 1;
+    const int64_t cell = frame->axes[0].extent;
+    const bool goes_across = frame->count > 2 && !frame->keeps_order && cell < SMALL_CELL &&
+                             frame->axes[1].extent < rsd_min(SHORT_ROW, frame->axes[2].extent);
+    const int along = goes_across ? 2 : 1, across = goes_across ? 1 : 2;
+    const int64_t columns = frame->count > along ? frame->axes[along].extent : 1;
+    const int64_t rows = frame->count > across ? frame->axes[across].extent : 1;
+    int64_t cost;
     struct rsd_method method = {
         .family = &rsd_move_family,
-        .entry = cheapest_mover(&cost, frame->axes, planner),
-        .column_axes = frame->count > 1 ? rsd_bit(1) : 0,
-        .row_axes = frame->count > 2 ? rsd_bit(2) : 0,
+        .entry = cheapest_mover(&cost, frame->axes,
+                                columns >= SHORT_ROW && frame->axes[along].src == cell, planner),
+        .column_axes = frame->count > along ? rsd_bit(along) : 0,
+        .row_axes = frame->count > across ? rsd_bit(across) : 0,
     };
 
     if (frame->keeps_order) {
         *best = method;
         return;
-    }
-    if (columns < SHORT_ROW && rows > columns && frame->axes[0].extent < SMALL_CELL) {
-        method.column_axes = rsd_bit(2);
-        method.row_axes = rsd_bit(1);
-        rows = columns;
-        columns = frame->axes[2].extent;
     }
     method.cost = rsd_cost_of_planes(frame, method.column_axes | method.row_axes,
                                      rows * (RSD_ROW_COST + columns * cost)) +

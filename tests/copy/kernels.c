@@ -102,9 +102,10 @@ static struct cell_bytes whole_cell(int64_t size)
     return (struct cell_bytes){.count = 1, .piece_size = size, .span = size};
 }
 
-static void check_mover(struct rsd_kernel kernel, int64_t cell, int64_t columns, int64_t dst_gap)
+static void check_mover(struct rsd_kernel kernel, int64_t cell, int64_t columns,
+                        struct rsd_offset gaps)
 {
-    const struct rsd_axis along = {columns, cell + 1 + cell % 2, cell + dst_gap};
+    const struct rsd_axis along = {columns, cell + gaps.src, cell + gaps.dst};
     const struct rsd_axis rows = {random_between(&seed, 1, 2), columns * along.src,
                                   columns * along.dst};
     const struct cell_bytes bytes = whole_cell(cell);
@@ -121,7 +122,11 @@ static void movers_copy_every_cell_size(void **state)
         for (int64_t cell = mover->least_cell; cell <= mover->most_cell && cell <= 7 * RSD_LINE;
              cell++) {
             /* The pitch is odd, so cells start at many alignments. */
-            check_mover(mover->kernel, cell, random_between(&seed, 1, 11), 1 + cell % 2);
+            const int64_t gap = 1 + cell % 2;
+            check_mover(mover->kernel, cell, random_between(&seed, 1, 11),
+                        (struct rsd_offset){mover->needs_dense_source ? 0 : gap, gap});
+            for (int64_t columns = 1; mover->needs_dense_source && columns < 20; columns++)
+                check_mover(mover->kernel, cell, columns, (struct rsd_offset){0, gap});
         }
     }
 }

@@ -1,8 +1,8 @@
 /* The symbols behind restride.mlir. A descriptor has no element size, and a function in MLIR has
- * one type, so each pair of element type and shape type needs a name of its own. */
-#include <stdbool.h>
-
+ * one type, so each pair of element type and integer type needs a name of its own. */
 #include <restride/mlir.h>
+
+#include "src/mlir/take.h"
 
 /* How MLIR returns (memref<*xT>, i1). */
 struct view_and_flag {
@@ -28,38 +28,24 @@ static void view(struct view_and_flag *out, const restride_unranked_memref *src,
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define BOTH_FORMS(suffix, elem_size, wide_shape)                                                  \
+#define TAKE(name, elem_size, index_size)                                                          \
+    RESTRIDE_API void name(const void *, const void *, const void *, int32_t);                     \
+    void name(const void *dst, const void *src, const void *indices, int32_t wraps)                \
+    {                                                                                              \
+        rsd_look_up(&(struct rsd_lookup){dst, src, indices, elem_size, index_size, wraps});        \
+    }
+
+#define ALL_FORMS(suffix, elem_size, wide)                                                         \
     ENTRY_POINT(_mlir_ciface_restride_reshape_##suffix, restride_memref_reshape,                   \
-                restride_unranked_memref, elem_size, wide_shape)                                   \
-    ENTRY_POINT(_mlir_ciface_restride_view_##suffix, view, struct view_and_flag, elem_size,        \
-                wide_shape)
+                restride_unranked_memref, elem_size, wide)                                         \
+    ENTRY_POINT(_mlir_ciface_restride_view_##suffix, view, struct view_and_flag, elem_size, wide)  \
+    TAKE(_mlir_ciface_restride_take_##suffix, elem_size, (wide) ? 8 : 4)
 
 #define ELEMENT(name, elem_size)                                                                   \
-    BOTH_FORMS(name##_i32, elem_size, 0)                                                           \
-    BOTH_FORMS(name##_i64, elem_size, 1)                                                           \
-    BOTH_FORMS(name##_index, elem_size, 1)
+    ALL_FORMS(name##_i32, elem_size, 0)                                                            \
+    ALL_FORMS(name##_i64, elem_size, 1)                                                            \
+    ALL_FORMS(name##_index, elem_size, 1)
 
-/* declarations.awk reads this list. */
 /* NOLINTBEGIN(bugprone-reserved-identifier): MLIR fixes the prefix. */
-ELEMENT(i1, 1)
-ELEMENT(i8, 1)
-ELEMENT(i16, 2)
-ELEMENT(i32, 4)
-ELEMENT(i64, 8)
-ELEMENT(index, 8)
-ELEMENT(f8E3M4, 1)
-ELEMENT(f8E4M3, 1)
-ELEMENT(f8E4M3B11FNUZ, 1)
-ELEMENT(f8E4M3FN, 1)
-ELEMENT(f8E4M3FNUZ, 1)
-ELEMENT(f8E5M2, 1)
-ELEMENT(f8E5M2FNUZ, 1)
-ELEMENT(f8E8M0FNU, 1)
-ELEMENT(f16, 2)
-ELEMENT(bf16, 2)
-ELEMENT(f32, 4)
-ELEMENT(f64, 8)
-ELEMENT(complex_f16, 4)
-ELEMENT(complex_f32, 8)
-ELEMENT(complex_f64, 16)
+#include "src/mlir/elements.def"
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -5,14 +5,18 @@ MLIR_ENVIRONMENT = \
 AM_TESTS_ENVIRONMENT += export $(MLIR_ENVIRONMENT);
 
 MLIR_SHELL_TESTS = \
-    tests/mlir/command.sh tests/mlir/passes.sh tests/mlir/programs.sh tests/mlir/static_link.sh
+    tests/mlir/aliases.sh tests/mlir/command.sh tests/mlir/passes.sh tests/mlir/programs.sh \
+    tests/mlir/static_link.sh
 TESTS += $(MLIR_SHELL_TESTS)
 EXTRA_DIST += \
     $(MLIR_SHELL_TESTS) \
+    bench/minilm.c \
+    bench/minilm.sh \
     bench/mlir_programs.sh \
     tests/data/mlir-types.tsv \
     tests/mlir/copy_only.c \
     tests/mlir/decisions.mlir \
+    tests/mlir/lookups.mlir \
     tests/mlir/loops.mlir \
     tests/mlir/lower_packs.mlir \
     tests/mlir/programs/attention_heads.mlir \
@@ -20,15 +24,22 @@ EXTRA_DIST += \
     tests/mlir/programs/expected.txt \
     tests/mlir/programs/model_dynamic.mlir \
     tests/mlir/programs/model_static.mlir \
+    tests/mlir/programs/packs.mlir \
     tests/mlir/programs/slice_collapse.mlir \
     tests/mlir/programs/small_patches.mlir \
     tests/mlir/programs/transpose_copy.mlir \
+    tests/mlir/random_aliases.py \
     tests/mlir/random_moves.py \
     tests/mlir/reshape.mlir \
+    tests/mlir/savings.mlir \
     tests/mlir/toolchain.sh \
     tests/mlir/view.mlir
 
-.PHONY: bench-mlir
+.PHONY: bench-minilm bench-mlir
+bench-minilm: librestride-mlir.la $(pkglib_LTLIBRARIES)
+	@$(MLIR_ENVIRONMENT) srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' \
+	    $(SHELL) $(srcdir)/bench/minilm.sh
+
 bench-mlir: librestride-mlir.la $(pkglib_LTLIBRARIES)
 	@$(MLIR_ENVIRONMENT) srcdir='$(abs_srcdir)' builddir='$(abs_builddir)' \
 	    $(SHELL) $(srcdir)/bench/mlir_programs.sh

@@ -5,28 +5,41 @@
 # shellcheck source=tests/mlir/toolchain.sh
 . "$srcdir/tests/mlir/toolchain.sh"
 
-if [ -z "$MLIR_BINDIR" ] || [ ! -f "$plugin" ] || echo "$CC $CFLAGS" | grep -q sanitize; then
+if ! can_run_passes; then
     skip passes "it needs the plugin (llvm-22-dev on Debian), MLIR's tools, and no sanitizer"
     finish
 fi
 libs=$builddir/.libs
 runtime=$libs/librestride-mlir.so
 decisions=$srcdir/tests/mlir/decisions.mlir
+savings=$srcdir/tests/mlir/savings.mlir
 work=$(mktemp -d) || exit 99
 trap 'rm -r "$work"' EXIT
 export OMP_WAIT_POLICY=passive
 
 # passes PIPELINE [FILE]: prints only what the passes do.
 passes() {
-    "$MLIR_BINDIR/mlir-opt" --load-pass-plugin="$plugin" --pass-pipeline="builtin.module($1)" \
-        -o /dev/null "${2:--}" 2>&1
+    with_passes "$1" -o /dev/null "${2:--}" 2>&1
 }
 
-# reports PIPELINE GROUP: as the comments say, before the arrow or after it.
+# reports FILE PIPELINE GROUP: as the comments say, before the arrow or after it. A dash is no line.
 reports() {
-    grep -n ' => ' "$decisions" | sed "s|:.*// \(.*\) => \(.*\)|: \\$2|" >"$work/expected"
-    passes "$1" "$decisions" | sed 's/^.*decisions.mlir:\([0-9]*\):[0-9]*/\1/' |
-        diff "$work/expected" -
+    grep -n ' => ' "$1" | sed "s|:.*// \(.*\) => \(.*\)|: \\$3|; /: -$/d" >"$work/expected"
+    passes "$2" "$1" | sed '/^total/d; s/^.*\.mlir:\([0-9]*\):[0-9]*/\1/' | diff "$work/expected" -
+}
+
+ends_with_the_totals() {
+    passes restride-report "$savings" >"$work/out" &&
+        awk -F '[:,] ' '$2 == "copy" {
+                bytes = $3 + 0; unknown = $3 ~ /\?/
+                split($4 " all" (NF > 4 ? " needless" : ""), names, " ")
+                for (k in names) { n[names[k]]++; sum[names[k]] += bytes; more[names[k]] += unknown }
+            }
+            $1 == "total" {
+                totals++
+                wrong += $3 + 0 != n[$2] || $4 != sum[$2] + 0 (more[$2] ? " + ?" : "") " bytes"
+            }
+            END { exit wrong || totals != 5 || $1 != "total" }' "$work/out"
 }
 
 the_threshold_is_an_option() {
@@ -50,9 +63,12 @@ the_report_changes_nothing() {
             --pass-pipeline='builtin.module(restride-report)' | diff "$work/expected" -
 }
 
-check report reports restride-report 1
-check route reports 'restride-route, restride-report' 2
-check "route in each function" reports 'func.func(restride-route), restride-report' 2
+for file in "$decisions" "$savings"; do
+    check "report on ${file##*/}" reports "$file" restride-report 1
+    check "route on ${file##*/}" reports "$file" 'restride-route, restride-report' 2
+done
+check "route in each function" reports "$decisions" 'func.func(restride-route), restride-report' 2
+check "the report ends with the totals" ends_with_the_totals
 check "the threshold is an option" the_threshold_is_an_option
 check "the report fails only on a copy" fails_only_on_a_copy
 check "the report changes nothing" the_report_changes_nothing
@@ -73,8 +89,9 @@ else
     skip "random moves" "it needs NumPy"
 fi
 
-# Each of the 20 runs slices, transposes and pads 2048x1536 floats, and joins and packs 1538x2556.
-model_bytes=$((20 * 4 * (3 * 2048 * 1536 + 2 * 1538 * 2556)))
+# Each of the 20 runs slices 2048x1536 floats, transposes them into a pad, and joins and packs
+# 1538x2556.
+model_bytes=$((20 * 4 * (2 * 2048 * 1536 + 2 * 1538 * 2556)))
 
 # gives CHECKSUM COMMAND...: and nearly all of the model's bytes reach the library.
 gives() {
@@ -105,10 +122,47 @@ ahead_of_time() {
 prints_its_comments() {
     cp "$srcdir/tests/mlir/$1.mlir" "$work/model.mlir" && as_in_the_manual &&
         sed -n 's|.* // \([-0-9.]*\)$|\1|p' "$work/model.mlir" >"$work/expected" &&
-        run_jit "$work/lowered.mlir" "$runtime" | diff "$work/expected" -
+        run_jit "$work/lowered.mlir" "$runtime" -O0 2>"$work/log" | diff "$work/expected" -
 }
 
 check "affine and ordered loops" prints_its_comments loops
+check lookups prints_its_comments lookups
+
+tells_each_bad_lookup() {
+    printf 'restride: a lookup gives zeros: index %s, and the source has 5 rows\n' '1 is -1' \
+        '0 is 4611686018427387904' '2 is -6' | diff - "$work/log"
+}
+
+check "a bad index is told" tells_each_bad_lookup
+
+# stops_with WORDS ENTRY_POINT: of the last program. An assertion prints, and aborts without a flush.
+stops_with() {
+    ! JITDUMPDIR=$work stdbuf -o0 "$MLIR_BINDIR/mlir-runner" -O0 -e "$2" --entry-point-result=void \
+        --shared-libs="$runtime,$stock_runtime" "$work/lowered.mlir" >"$work/out" 2>/dev/null &&
+        grep "$1" "$work/out"
+}
+
+check "a lookup keeps its assertions" stops_with 'index must be smaller' fail_assertion
+check "a slice is checked" stops_with 'restride: a slice reaches outside' slice_outside
+
+takes_need_the_module() {
+    passes 'one-shot-bufferize{bufferize-function-boundaries}, restride-route, restride-report' \
+        "$work/model.mlir" | grep '^total, loops: 0 copies' &&
+        passes 'one-shot-bufferize{bufferize-function-boundaries}, func.func(restride-route),
+            restride-report' "$work/model.mlir" | grep '^total, loops: 3 copies'
+}
+
+check "lookups are routed, but not by a pass on one function" takes_need_the_module
+
+packs_as_stock_does() {
+    program packs >"$work/model.mlir" && bufferize <"$work/model.mlir" | lower >"$work/lowered" &&
+        run_jit "$work/lowered" '' -O0 >"$work/expected" && as_in_the_manual &&
+        RESTRIDE_VERBOSE=1 run_jit "$work/lowered.mlir" "$runtime" -O0 2>"$work/log" |
+        diff "$work/expected" - && grep -o ' bytes=[0-9]*' "$work/log" >"$work/out" &&
+        printf ' bytes=%s\n' 24576 24576 | diff - "$work/out"
+}
+
+check "a pack and an unpack are each fused with a transpose" packs_as_stock_does
 
 # returning TYPE OP: a function of %x and %n that returns the op's result.
 returning() {

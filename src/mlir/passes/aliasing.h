@@ -3,6 +3,7 @@
 #define RSD_MLIR_PASSES_ALIASING_H
 
 #include <mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h>
+#include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Interfaces/ValueBoundsOpInterface.h>
 
@@ -54,12 +55,14 @@ inline bool are_disjoint_slices(Value a, Value b)
                 .value_or(true);
 }
 
-// Whether the loops may read all of `src` before they write any of `dst`. Parallel loops promise
-// that no step reads what another writes, and are believed unless the program shows one buffer.
-inline bool may_read_first(Value src, Value dst, bool is_parallel)
+// Whether the op may read all of `src` before it writes its output. Parallel loops promise that no
+// step reads what another writes, and are believed unless the program shows one buffer.
+inline bool may_read_first(linalg::LinalgOp op, Value src)
 {
+    const Value dst = op.getDpsInits()[0];
+
     return are_in_other_allocations(src, dst) || is_constant(src) ||
-           are_disjoint_slices(src, dst) || (is_parallel && !have_one_root(src, dst));
+           are_disjoint_slices(src, dst) || (op.isAllParallelLoops() && !have_one_root(src, dst));
 }
 
 } // namespace restride

@@ -4,7 +4,6 @@
 
 #include <mlir/Dialect/Affine/IR/AffineOps.h>
 #include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
-#include <mlir/Transforms/LoopInvariantCodeMotionUtils.h>
 
 #include "src/mlir/passes/views.h"
 
@@ -44,18 +43,6 @@ inline bool is_linear(AffineExpr index)
 inline bool is_from_outside(Operation *op, Value value)
 {
     return !op->isAncestor(value.getParentRegion()->getParentOp());
-}
-
-// Importers leave sizes and constants in the body, where no view could use them.
-inline void hoist_invariants(linalg::LinalgOp op)
-{
-    moveLoopInvariantCode(
-        op.getBlock()->getParent(),
-        [&](Value value, Region *) { return is_from_outside(op, value); },
-        [](Operation *step, Region *) {
-            return isPure(step) && step->getNumRegions() == 0 && !isa<linalg::IndexOp>(step);
-        },
-        [&](Operation *step, Region *) { step->moveBefore(op); });
 }
 
 // A value of the op's body as an expression in its loops, or null. Narrow integers would wrap.

@@ -4,6 +4,7 @@
 
 #include <mlir/Interfaces/DataLayoutInterfaces.h>
 #include <mlir/Interfaces/ValueBoundsOpInterface.h>
+#include <mlir/Transforms/LoopInvariantCodeMotionUtils.h>
 
 #include "src/mlir/passes/indexing.h"
 
@@ -79,18 +80,38 @@ inline memref::LoadOp only_load(linalg::LinalgOp op)
     return load && load->getParentOp() == op ? load : nullptr;
 }
 
+// Importers leave sizes and constants beside such a load, where no view could use them.
+inline void hoist_invariants(Operation *root)
+{
+    root->walk([](linalg::LinalgOp op) {
+        if (!only_load(op) || !runs_on_the_host(op))
+            return;
+        moveLoopInvariantCode(
+            op.getBlock()->getParent(),
+            [&](Value value, Region *) { return is_from_outside(op, value); },
+            [](Operation *step, Region *) {
+                return isPure(step) && step->getNumRegions() == 0 && !isa<linalg::IndexOp>(step);
+            },
+            [&](Operation *step, Region *) { step->moveBefore(op); });
+    });
+}
+
 // A nest of loops that does `to = from`, in which both sides have strides.
 struct Move {
     Operation *op;
     Access from, to;
 };
 
-inline std::optional<Access> source_of(linalg::LinalgOp op)
+// Where an element of the op's body comes from, if it is an input's or is loaded there.
+inline std::optional<Access> source_of(linalg::LinalgOp op, Value element)
 {
-    if (OpOperand *const input = input_of(op, only_yield(op)))
+    if (OpOperand *const input = input_of(op, element))
         return access_of(op, input);
-    const memref::LoadOp load = only_load(op);
-    return load ? std::optional(access_of(op, load)) : std::nullopt;
+
+    auto load = element ? element.getDefiningOp<memref::LoadOp>() : nullptr;
+    if (!load || load->getParentOp() != op || !is_from_outside(op, load.getMemRef()))
+        return std::nullopt;
+    return access_of(op, load);
 }
 
 inline bool has_strides_in_loops(const Access &access)
@@ -105,8 +126,7 @@ inline std::optional<Move> move_of(Operation *op)
     if (auto copy = dyn_cast<memref::CopyOp>(op)) {
         move = {op, access_of(copy.getSourceMutable()), access_of(copy.getTargetMutable())};
     } else if (auto loops = dyn_cast<linalg::LinalgOp>(op); loops && does_nothing_else(loops)) {
-        const std::optional<Access> from = source_of(loops);
-        if (from && is_from_outside(loops, from->buffer()))
+        if (const std::optional<Access> from = source_of(loops, only_yield(loops)))
             move = {op, *from, access_of(loops, loops.getDpsInitOperand(0))};
     }
     return move && has_strides_in_loops(move->from) && has_strides_in_loops(move->to)

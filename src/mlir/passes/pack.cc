@@ -65,6 +65,40 @@ void copy_tiles(ViewBuilder &builder, const Tiling &tiling, const Sides &sides, 
     copy(whole, builder.number(1), rest);
 }
 
+// Where each element of the packed side lies in the plain one, if all tiles are known to be whole.
+AffineMap plain_indices(ArrayRef<int64_t> dims, ArrayRef<int64_t> outer_dims_perm, MemRefType plain,
+                        MemRefType packed)
+{
+    MLIRContext *const context = plain.getContext();
+    const auto rank = static_cast<unsigned>(plain.getRank());
+    SmallVector<AffineExpr> indices(rank);
+
+    if (!plain.hasStaticShape() || !packed.hasStaticShape() || plain.getNumElements() == 0 ||
+        plain.getNumElements() != packed.getNumElements())
+        return {};
+    for (unsigned k = 0; k < rank; k++)
+        indices[outer_dims_perm.empty() ? k : static_cast<size_t>(outer_dims_perm[k])] =
+            getAffineDimExpr(k, context);
+    for (unsigned k = 0; k < dims.size(); k++) {
+        AffineExpr &index = indices[static_cast<size_t>(dims[k])];
+        index = index * packed.getDimSize(rank + k) + getAffineDimExpr(rank + k, context);
+    }
+    return AffineMap::get(static_cast<unsigned>(packed.getRank()), 0, indices, context);
+}
+
+// One op on the buffers themselves, which restride-route can fuse with its neighbours.
+void copy_whole_tiles(ViewBuilder &builder, bool packs, Value src, Value dst, AffineMap plain)
+{
+    const AffineMap packed = builder.getMultiDimIdentityMap(plain.getNumDims());
+
+    linalg::GenericOp::create(
+        builder, builder.location, src, dst, {packs ? plain : packed, packs ? packed : plain},
+        SmallVector<utils::IteratorType>(plain.getNumDims(), utils::IteratorType::parallel),
+        [](OpBuilder &body, Location location, ValueRange elements) {
+            linalg::YieldOp::create(body, location, elements[0]);
+        });
+}
+
 View in_plain_order(const View &packed, ArrayRef<int64_t> outer_dims_perm)
 {
     View view = packed;
@@ -104,10 +138,16 @@ template <typename Op> struct Model : DstBufferizableOpInterfaceExternalModel<Mo
 
         ViewBuilder builder(op, rewriter.getListener());
         const Tiling tiling = tiling_of(op);
-        const View plain = builder.view_of(tiling.packs ? src : dst);
-        const View packed = builder.view_of(tiling.packs ? dst : src);
+        const Value plain = tiling.packs ? src : dst, packed = tiling.packs ? dst : src;
+        const ArrayRef<int64_t> order = op.getOuterDimsPerm();
 
-        copy_tiles(builder, tiling, {plain, in_plain_order(packed, op.getOuterDimsPerm())}, 0);
+        if (const AffineMap map =
+                plain_indices(tiling.dims, order, cast<MemRefType>(plain.getType()),
+                              cast<MemRefType>(packed.getType())))
+            copy_whole_tiles(builder, tiling.packs, src, dst, map);
+        else
+            copy_tiles(builder, tiling,
+                       {builder.view_of(plain), in_plain_order(builder.view_of(packed), order)}, 0);
         replaceOpWithBufferizedValues(rewriter, op, dst);
         return success();
     }

@@ -19,6 +19,7 @@ struct Finding {
     StringRef verdict;
     std::optional<uint64_t> bytes;
     StringRef how; // empty for a view
+    std::optional<Saving> saving = std::nullopt;
 };
 
 std::optional<uint64_t> bytes_of(Operation *op, Value buffer)
@@ -162,6 +163,10 @@ std::optional<Finding> examine(Operation *op)
                           [&](Operation *user) { return are_one_reshape(user, op); }))
             return Finding{"view", bytes ? bytes : bytes_of(op, op->getResult(0)), ""};
     }
+    if (callee_of(op).starts_with("restride_take_") && op->getNumOperands() > 0) {
+        auto cast = op->getOperand(0).getDefiningOp<memref::CastOp>();
+        return Finding{"copy", cast ? bytes_of(op, cast.getSource()) : std::nullopt, "restride"};
+    }
     if (callee_of(op).starts_with("restride_reshape_"))
         return Finding{"copy", std::nullopt, "restride"};
     if (callee_of(op).starts_with("restride_view_"))
@@ -169,16 +174,78 @@ std::optional<Finding> examine(Operation *op)
     return std::nullopt;
 }
 
-void print(Operation *op, const Finding &finding)
-{
-    raw_ostream &out = llvm::errs();
+using Line = std::pair<Location, Finding>;
 
-    if (const auto place = op->getLoc()->findInstanceOf<FileLineColLoc>())
+// Finding out what could be saved changes the module.
+SmallVector<Line> examine_all(ModuleOp module)
+{
+    SmallVector<Line> lines;
+    DenseMap<Operation *, size_t> line_of;
+
+    module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+        if (const std::optional<Finding> finding = examine(op)) {
+            line_of[op] = lines.size();
+            lines.emplace_back(op->getLoc(), *finding);
+        }
+    });
+    hoist_invariants(module);
+    forward_moves(module, [&](Operation *op, Saving saving) {
+        lines[line_of.at(op)].second.saving = saving;
+    });
+    return lines;
+}
+
+void print_line(raw_ostream &out, Location location, const Finding &finding)
+{
+    if (const auto place = location->findInstanceOf<FileLineColLoc>())
         out << place.getFilename().getValue() << ':' << place.getLine() << ':' << place.getColumn();
     else
-        out << op->getLoc();
+        out << location;
     out << ": " << finding.verdict << ", " << (finding.bytes ? std::to_string(*finding.bytes) : "?")
-        << " bytes" << (finding.how.empty() ? "" : ", ") << finding.how << '\n';
+        << " bytes" << (finding.how.empty() ? "" : ", ") << finding.how;
+    if (finding.saving)
+        out << (finding.saving == Saving::view ? ", could be a view" : ", could be fused");
+    out << '\n';
+}
+
+struct Total {
+    uint64_t copies = 0, bytes = 0, unknown = 0;
+
+    void add(const Finding &finding)
+    {
+        copies++;
+        bytes = llvm::SaturatingAdd(bytes, finding.bytes.value_or(0));
+        unknown += !finding.bytes;
+    }
+
+    void print(raw_ostream &out, StringRef name) const
+    {
+        out << "total, " << name << ": " << copies << (copies == 1 ? " copy, " : " copies, ")
+            << bytes << (unknown ? " + ?" : "") << " bytes\n";
+    }
+};
+
+// Returns the number of copies.
+uint64_t print_totals(raw_ostream &out, ArrayRef<Line> lines)
+{
+    llvm::MapVector<StringRef, Total> ways;
+    Total needless, all;
+
+    for (const StringRef how : {"restride", "memcpy", "loops"})
+        ways[how] = {};
+    for (const Finding &finding : llvm::make_second_range(lines)) {
+        if (finding.how.empty())
+            continue;
+        ways[finding.how].add(finding);
+        all.add(finding);
+        if (finding.saving)
+            needless.add(finding);
+    }
+    for (const auto &[how, total] : ways)
+        total.print(out, how);
+    all.print(out, "all");
+    needless.print(out, "needless");
+    return all.copies;
 }
 
 // MLIR bufferizes the functions of one module, and none of a module within it.
@@ -221,7 +288,7 @@ struct Report : PassWrapper<Report, OperationPass<ModuleOp>> {
 
     void getDependentDialects(DialectRegistry &registry) const override
     {
-        registry.insert<bufferization::BufferizationDialect>();
+        registry.insert<bufferization::BufferizationDialect, cf::ControlFlowDialect>();
         add_pack_bufferization(registry);
     }
 
@@ -229,16 +296,15 @@ struct Report : PassWrapper<Report, OperationPass<ModuleOp>> {
     {
         // On tensors nothing is decided yet, so a clone is bufferized.
         OwningOpRef<ModuleOp> module = getOperation().clone();
-        int copies = 0;
 
         if (failed(bufferize(*module)))
             return signalPassFailure();
-        module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-            if (const std::optional<Finding> finding = examine(op)) {
-                print(op, *finding);
-                copies += !finding->how.empty();
-            }
-        });
+
+        const SmallVector<Line> lines = examine_all(*module);
+        for (const auto &[location, finding] : lines)
+            print_line(llvm::errs(), location, finding);
+
+        const uint64_t copies = print_totals(llvm::errs(), lines);
         if (fail_on_copy && copies > 0) {
             llvm::errs() << "error: fail-on-copy is set, and the report has " << copies
                          << (copies == 1 ? " copy\n" : " copies\n");

@@ -4,6 +4,7 @@
 #include "src/mlir/passes/aliasing.h"
 #include "src/mlir/passes/border.h"
 #include "src/mlir/passes/passes.h"
+#include "src/mlir/passes/take.h"
 
 namespace restride
 {
@@ -12,9 +13,6 @@ namespace
 
 void route_move(linalg::LinalgOp op, const Move &move)
 {
-    if (!may_read_first(move.from.buffer(), move.to.buffer(), op.isAllParallelLoops()))
-        return;
-
     Draft builder(op);
     const Numbers sizes = loop_sizes(builder, op);
     check_bounds(builder, move.from, sizes);
@@ -46,32 +44,43 @@ struct Route : PassWrapper<Route, OperationPass<>> {
 
     StringRef getDescription() const override
     {
-        return "Turn linalg ops that only move data into copies that reach librestride-mlir";
+        return "Turn ops that only move data into views, or into calls of librestride-mlir";
     }
 
     void getDependentDialects(DialectRegistry &registry) const override
     {
-        registry.insert<cf::ControlFlowDialect>();
+        registry.insert<cf::ControlFlowDialect, func::FuncDialect>();
         add_pack_bufferization(registry);
     }
 
     void runOnOperation() override
     {
+        hoist_invariants(getOperation());
+        forward_moves(getOperation(), [](Operation *, Saving) {});
         getOperation()->walk([&](linalg::LinalgOp op) {
-            if (only_load(op) && runs_on_the_host(op))
-                hoist_invariants(op);
+            if (only_yield(op) && runs_on_the_host(op))
+                route(op);
         });
-        getOperation()->walk([&](linalg::LinalgOp op) {
-            if (!only_yield(op) || !runs_on_the_host(op))
-                return;
-            if (const std::optional<Move> move = move_of(op)) {
-                if (is_worth_routing(op))
-                    route_move(op, *move);
-            } else if (const Value value = filler_of(op); value && is_worth_routing(op)) {
-                if (const memref::CopyOp copy = copy_that_overwrites(op))
-                    fill_only_the_border(op, value, copy);
-            }
-        });
+    }
+
+    void route(linalg::LinalgOp op)
+    {
+        if (const std::optional<Move> move = move_of(op)) {
+            if (is_worth_routing(op) && may_read_first(op, move->from.buffer()))
+                route_move(op, *move);
+        } else if (const std::optional<Take> take = take_of(op)) {
+            if (is_worth_routing(op) && may_declare_for(op))
+                route_take(*take);
+        } else if (const Value value = filler_of(op)) {
+            if (const memref::CopyOp copy = copy_that_overwrites(op); copy && is_worth_routing(op))
+                fill_only_the_border(op, value, copy);
+        }
+    }
+
+    // A pass on one function must not change the module around it.
+    bool may_declare_for(Operation *op)
+    {
+        return getOperation()->isAncestor(SymbolTable::getNearestSymbolTable(op));
     }
 
     bool is_worth_routing(linalg::LinalgOp op) const

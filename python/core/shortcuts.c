@@ -7,6 +7,7 @@
 
 enum {
     LONG_RUN = 256,  /* bytes that PyTorch moves as fast as the library */
+    TINY = 2 << 10,  /* bytes whose layout does not matter */
     LARGE = 4 << 20, /* from here, huge pages win back the library's checks */
 };
 
@@ -116,15 +117,6 @@ static PyObject *numpys(PyObject *dtype)
     return is_pytorchs ? PyDict_GetItem(torch->numpy_dtypes, dtype) : NULL;
 }
 
-static bool pytorch_copies_first(const restride_tensor *side)
-{
-    const int last = side->rank - 1;
-
-    return !rsd_py_is_eager && bytes_from(side, 0) < LARGE &&
-           (is_dense(side, false) ||
-            (side->strides[last] == 1 && bytes_from(side, last) >= LONG_RUN));
-}
-
 static PyObject *dense(PyObject *a, PyObject *dtype, bool is_fortran)
 {
     struct rsd_py_peek peek;
@@ -134,8 +126,6 @@ static PyObject *dense(PyObject *a, PyObject *dtype, bool is_fortran)
             return declined();
         if (dtype == Py_None && is_dense(&peek.layout, is_fortran))
             return Py_NewRef(a);
-        if (dtype == Py_None && !is_fortran && pytorch_copies_first(&peek.layout))
-            return in_pytorch(torch->contiguous, COUNTED(a));
         if (dtype != Py_None && !(dtype = numpys(dtype)))
             return declined();
     }
@@ -199,6 +189,15 @@ SHORTCUT(reshape)
                                        : in_pytorch(torch->reshape, args, 2);
 }
 
+static bool pytorch_copies_first(const restride_tensor *side)
+{
+    const int last = side->rank - 1;
+
+    return !rsd_py_is_eager && bytes_from(side, 0) < LARGE &&
+           (is_dense(side, false) ||
+            (side->strides[last] == 1 && bytes_from(side, last) >= LONG_RUN));
+}
+
 /* No stride of a tensor is negative. */
 static bool ends_before(const restride_tensor *layout, const void *address)
 {
@@ -234,7 +233,7 @@ SHORTCUT(copyto)
 static bool pytorch_joins_first(const restride_tensor *piece, Py_ssize_t count, Py_ssize_t axis,
                                 bool stacks)
 {
-    enum { FEW = 4, TINY = 2 << 10, SMALL = 32 << 10, VAST = 32 << 20 };
+    enum { FEW = 4, SMALL = 32 << 10, VAST = 32 << 20 };
     const uint64_t bytes = bytes_from(piece, 0), most = bytes < SMALL ? VAST : LARGE;
 
     if (rsd_py_is_eager)
@@ -313,10 +312,14 @@ static bool pytorch_selects_first(const struct rsd_py_peek *source, const restri
 {
     enum { MOST_CHANNELS = 16, SMALL = 256 << 10 };
     const restride_tensor *const layout = &source->layout;
+    const uint64_t bytes = bytes_from(layout, 0);
 
-    return !rsd_py_is_eager && axis != 0 && layout->rank == 2 &&
-           source->type_code == RSD_FLOAT_TYPE && layout->elem_size == sizeof(float) &&
-           is_dense(layout, false) && bytes_from(layout, 0) < SMALL && indices->rank == 1 &&
+    if (rsd_py_is_eager || indices->rank != 1 || layout->rank == 0)
+        return false;
+    if (bytes < TINY && indices->sizes[0] < TINY)
+        return true;
+    return axis != 0 && layout->rank == 2 && source->type_code == RSD_FLOAT_TYPE &&
+           layout->elem_size == sizeof(float) && is_dense(layout, false) && bytes < SMALL &&
            indices->sizes[0] > MOST_CHANNELS;
 }
 

@@ -13,7 +13,7 @@
     each(numpy_dtypes) each(torch_dtypes) each(empty_strided) each(get_num_threads)                \
     each(is_tracing) each(count_dispatch_modes) each(has_transforms) each(has_function_mode)       \
     each(is_before_dispatch) each(forward_ad) each(is_grad_enabled) each(is_conj) each(is_neg)     \
-    each(cat) each(stack) each(copy) each(contiguous) each(reshape) each(index_select)             \
+    each(cat) each(stack) each(copy) each(reshape) each(index_select)                              \
     each(dtype_name) each(requires_grad_name) each(level_name)
 /* clang-format on */
 

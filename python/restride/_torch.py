@@ -72,7 +72,6 @@ HOOKS = {
     "cat": torch.cat,
     "stack": torch.stack,
     "copy": torch.Tensor.copy_,
-    "contiguous": torch.Tensor.contiguous,
     "reshape": torch.Tensor.reshape,
     "index_select": torch.Tensor.index_select,
     "dtype_name": "dtype",

@@ -181,7 +181,6 @@ def test_a_small_call_keeps_our_rules():
     x, out = torch.arange(600.0).reshape(6, 100), torch.zeros(6, 100)
     restride.copyto(out, x)
     assert torch.equal(out, x)
-    assert restride.ascontiguousarray(x[:, 1:]).tolist() == x[:, 1:].tolist()
     restride.copyto(out[:, :-1], x[:, 1:])
     assert torch.equal(out[:, :-1], x[:, 1:])
     restride.copyto(out[2::2, :-1], out[:4:2, :-1])

@@ -16,6 +16,7 @@ typedef RESTRIDE_MEMREF(3) states;
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): MLIR fixes the prefix. */
 void _mlir_ciface_torch_jit(states *out, tokens *ids, tokens *mask, tokens *types);
 
+/* With the allocation hooks, minilm.sh names theirs. */
 #ifndef RELEASE
 #define RELEASE free
 #endif

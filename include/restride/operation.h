@@ -18,8 +18,31 @@ typedef enum {
     RESTRIDE_DEQUANTIZE = 2
 } restride_conversion_kind;
 
+typedef enum {
+    RESTRIDE_LITTLE_BIT_ORDER = 0, /* the first element has the low bits of the first byte */
+    RESTRIDE_BIG_BIT_ORDER = 1     /* the high bits, and each element starts with its top bit */
+} restride_bit_order;
+
+/*
+ * Says that a side's elements are integers of `bits` bits, which follow each other with no gaps.
+ * The side's type is an integer of 1, 2 or 4 bytes that holds them, and says whether they have a
+ * sign. `bits` is 0 for an ordinary side. One side of a copy may have fields, and no other
+ * operation.
+ *
+ * That side's tensor counts bytes: its elem_size is 1, and its last dimension has stride 1. Each
+ * row starts a byte, has as many elements as the other side's, and must be long enough for them.
+ *
+ * Writing saturates, or with RESTRIDE_WRAP keeps an integer's low bits. The bits after a row's last
+ * element keep their value. Rows that are written must not overlap.
+ */
+typedef struct restride_bit_field {
+    int bits;
+    restride_bit_order order;
+} restride_bit_field;
+
 /* The arguments of restride_convert(), restride_quantize() or restride_dequantize(), but for the
- * two sides. A field that its kind has no use for is not read. */
+ * two sides, and a few more. Start from zeros. A member that its kind has no use for is not read.
+ */
 typedef struct restride_conversion {
     restride_conversion_kind kind;
     restride_type dst_type, src_type;
@@ -28,6 +51,19 @@ typedef struct restride_conversion {
     restride_type scale_type;
     const restride_tensor *zero_points;
     const int64_t *blocks;
+
+    /* To dequantise, or NULL. They have the type and the sizes of `scales`, and each is added after
+     * the product is rounded to f32. They cannot go with zero points of i32. */
+    const restride_tensor *biases;
+
+    /* To convert or dequantise, or NULL. A source element q then stands for table[q], which has
+     * `table_type`. The source is unsigned and has at most 8 bits, and the table has an entry for
+     * each of its values. It is read before anything is written. There are no zero points. */
+    const void *table;
+    int64_t table_length;
+    restride_type table_type;
+
+    restride_bit_field dst_field, src_field;
 } restride_conversion;
 
 typedef enum {
@@ -104,7 +140,7 @@ typedef struct restride_operands {
     const void *const *src; /* and of each source */
     const int64_t *indices; /* one of these two, if the plan has no indices of its own */
     const int32_t *indices32;
-    const void *scales, *zero_points; /* their `data` */
+    const void *scales, *zero_points, *biases; /* their `data` */
 } restride_operands;
 
 /* As restride_plan_run() and restride_plan_run_part(), for any plan. */

@@ -271,7 +271,7 @@ typedef enum {
     RESTRIDE_U64 = 12,
     RESTRIDE_F8_E4M3FN = 13,
     RESTRIDE_F8_E5M2 = 14,
-    RESTRIDE_F8_E8M0 = 15, /* it can only be a source */
+    RESTRIDE_F8_E8M0 = 15, /* a magnitude is rounded up to it */
     RESTRIDE_U4 = 16,      /* this one and those below have elem_size RESTRIDE_HALF_BYTE */
     RESTRIDE_I4 = 17,
     RESTRIDE_F4_E2M1 = 18
@@ -346,9 +346,9 @@ RESTRIDE_API restride_status restride_convert(const restride_tensor *dst, restri
  * The other side has any type that restride_convert() takes. The arithmetic is in f32, but in
  * f64 to quantise i32 or to subtract zero points of i32. Dequantising e2m1 ignores its zero points.
  *
- * `scale_type` is f32, f16, bf16 or e8m0. `zero_points` has the quantised type and the sizes of
- * `scales`, or is NULL for none, as it must be for fp8. Both may have any strides. If either may
- * share a byte with `dst`, the call fails with RESTRIDE_ERR_OVERLAP.
+ * `scale_type` is f32, f16, bf16 or a float of 8 bits. `zero_points` has the quantised type and the
+ * sizes of `scales`, or is NULL for none, as it must be for fp8. Both may have any strides. If
+ * either may share a byte with `dst`, the call fails with RESTRIDE_ERR_OVERLAP.
  *
  * `blocks` has a length for each dimension, and index i takes scale i / length there, so `scales`
  * has each size divided by its length, rounded up. With NULL `blocks`, `scales` is broadcast.
@@ -361,6 +361,19 @@ RESTRIDE_API restride_status restride_dequantize(
     const restride_tensor *dst, restride_type dst_type, const restride_tensor *src,
     restride_type src_type, const restride_tensor *scales, restride_type scale_type,
     const restride_tensor *zero_points, const int64_t *blocks, const restride_options *options);
+
+/*
+ * The least and the greatest value of each block of `src`, rounded to f32. `blocks` is as above,
+ * but not NULL. `least` and `greatest` are f32, have the sizes that scales would have, and may have
+ * any strides. -0 is less than +0, and a NaN makes both NaN. `src_type` has at least 8 bits.
+ *
+ * If any two of the three may share a byte, or two results may, it fails with RESTRIDE_ERR_OVERLAP.
+ */
+RESTRIDE_API restride_status restride_block_range(const restride_tensor *least,
+                                                  const restride_tensor *greatest,
+                                                  const restride_tensor *src,
+                                                  restride_type src_type, const int64_t *blocks,
+                                                  const restride_options *options);
 
 /* ---- Plans: decide once, run many times ---- */
 

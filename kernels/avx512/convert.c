@@ -22,6 +22,25 @@ INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is
     return WIDEN(32, 64, _mm256_loadu_si256);
 }
 
+INLINE vec vec_min(vec a, vec b, int size)
+{
+    return size == 1   ? _mm512_min_epi8(a, b)
+           : size == 2 ? _mm512_min_epi16(a, b)
+                       : _mm512_min_epi32(a, b);
+}
+
+INLINE vec vec_max(vec a, vec b, int size)
+{
+    return size == 1   ? _mm512_max_epi8(a, b)
+           : size == 2 ? _mm512_max_epi16(a, b)
+                       : _mm512_max_epi32(a, b);
+}
+
+INLINE vec vec_choose_by_sign(vec signs, vec negative, vec other)
+{
+    return _mm512_mask_blend_epi8(_mm512_movepi8_mask(signs), other, negative);
+}
+
 INLINE vec vec_change_sign(vec v, int size, bool to_signed)
 {
     if (size == 1)

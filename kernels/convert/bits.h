@@ -47,6 +47,16 @@ CONVERTER(unpack_pairs)
     } while (next_batch(&at, batch));
 }
 
+static void WITH_SUFFIX(unpack_apart, SET)(char *out, const char *in, int64_t runs, int64_t length)
+{
+    for (int64_t at = 0; at < runs * length; at += RSD_LANE) {
+        const lane_u16 bytes = (lane_u16)lane_load(in + at, RSD_LANE);
+        char *const to = out + at + (at & -length);
+        lane_store_piece(to, (lane)(bytes & 0x0f0f), 0, RSD_LANE);
+        lane_store_piece(to + length, (lane)(bytes >> 4 & 0x0f0f), 0, RSD_LANE);
+    }
+}
+
 INLINE vec join_halves_of_bytes(const char *in)
 {
     const u16v halves = (u16v)vec_load(in) & 0x0f0f;

@@ -124,7 +124,8 @@ INLINE f32v round_quotient(f32v x, restride_type precision)
 /* A sum with this one rounds to an integer. It is off only for what saturates anyway. */
 #define WHOLE_F32 0x1.8p23F
 
-/* Each operation is rounded, since not every instruction set can fuse them. */
+/* Each operation is rounded, since not every instruction set can fuse them. For the last two
+ * formulas, `bias` is the zero point. */
 INLINE f32v compute_f32(f32v x, f32v scale, f32v bias, enum rsd_formula formula, restride_type to,
                         restride_type from, enum factor_kind kind)
 {
@@ -201,8 +202,11 @@ INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_f
     const restride_type scale_type = type_of_scales(formula, carrier);
     const restride_type bias_type =
         formula == RSD_DEQUANTISED && from == RESTRIDE_I32 ? from : scale_type;
+    const void *const biases = formula == RSD_QUANTISED || formula == RSD_DEQUANTISED
+                                   ? factors.zero_points
+                                   : factors.biases;
     vec scale = load_factors(factors.scales, 0, 0, 0, scale_type, carrier, ONE_SCALE);
-    vec bias = load_factors(factors.biases, 0, 0, 0, bias_type, carrier, ONE_SCALE);
+    vec bias = load_factors(biases, 0, 0, 0, bias_type, carrier, ONE_SCALE);
     struct cursor at = first_batch(out, in, count, batch);
     int64_t place = factors.start, distance = 0;
 
@@ -215,11 +219,17 @@ INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_f
             if (kind == TABLES || kind == BLOCKS) {
                 scale = load_factors(factors.scales, place, k, factors.shift, scale_type, carrier,
                                      kind);
-                bias =
-                    load_factors(factors.biases, place, k, factors.shift, bias_type, carrier, kind);
+                bias = load_factors(biases, place, k, factors.shift, bias_type, carrier, kind);
             }
             v[k] = compute(load_for_formula(at.in, k, formula, from, carrier), scale, bias, formula,
                            to, from, kind);
+        }
+        if (formula == RSD_DEQUANTISED && carrier == RESTRIDE_F32 && factors.biases) {
+            UNROLLED
+            for (int k = 0; k < vectors; k++)
+                v[k] =
+                    (vec)((f32v)v[k] + (f32v)load_factors(factors.biases, place, k, factors.shift,
+                                                          carrier, carrier, kind));
         }
         store_carried(at.out, to, v, carrier, vectors, (struct narrowing){0});
     } while ((distance = next_batch(&at, batch)));
@@ -247,7 +257,9 @@ INLINE void cast(char *out, const char *in, int64_t count, const struct rsd_fact
         run_by_lookup(out, in, count, &unscaled, self, from))
         return;
     if (!run_if_ragged(out, in, count, factors, self, batch_of(formula, to, from)))
-        cast_batches(out, in, count, rsd_is_fp8(to) && factors->saturates, formula, to, from);
+        cast_batches(out, in, count,
+                     (rsd_is_fp8(to) || to == RESTRIDE_F8_E8M0) && factors->saturates, formula, to,
+                     from);
 }
 
 INLINE void scale(char *out, const char *in, int64_t count, const struct rsd_factors *factors,

@@ -2,6 +2,7 @@
 #ifndef RSD_KERNELS_CONVERT_KERNELS_H
 #define RSD_KERNELS_CONVERT_KERNELS_H
 
+#include "kernels/convert/one_field.h"
 #include "kernels/convert/types.h"
 #include "kernels/kernels.h"
 
@@ -9,7 +10,8 @@ enum {
     RSD_FUNCTION_COUNT = RESTRIDE_COS + 1,
     RSD_LONGEST_BATCH = 64, /* the elements that any kernel converts at once */
     RSD_ONE_BLOCK = 62,     /* a shift that no run outlasts */
-    RSD_LEAST_BLOCK = 16    /* the f32 in the widest vector */
+    RSD_TABLE_LENGTH = 256,
+    RSD_LEAST_BLOCK = 16 /* the f32 in the widest vector */
 };
 
 /* What a kernel does between its two types. */
@@ -19,14 +21,15 @@ enum rsd_formula {
     RSD_TRUNCATED,   /* rounds toward zero */
     RSD_SCALED,      /* x * scale + bias */
     RSD_DIVIDED,     /* x / scale + bias */
-    RSD_QUANTISED,   /* x / scale as the source's type, rounded for an integer, + bias */
-    RSD_DEQUANTISED, /* (x - bias) * scale; fp8 has no bias */
+    RSD_QUANTISED,   /* x / scale as the source's type, rounded for an integer, + zero point */
+    RSD_DEQUANTISED, /* (x - zero point) * scale + bias; fp8 has no zero point */
     RSD_FORMULA_COUNT
 };
 
 /*
- * Scales and biases: f32 for the last two formulas, and otherwise in the working type. Those two
- * compute in f64 if they read i32, and the biases that dequantise an i32 are i32 too.
+ * The factors are f32 for the last two formulas, and otherwise in the working type. Those two
+ * compute in f64 if they read i32, and the zero points that dequantise an i32 are i32 too. The last
+ * may have no biases, and ignores them if it reads i32.
  *
  * With a cycle, element j takes entry (start + j) mod cycle, where start < cycle and
  * cycle >= RSD_LONGEST_BATCH. With none, the first entry serves all elements, but for the last two
@@ -36,10 +39,13 @@ enum rsd_formula {
  * The tables must go on as far as any batch of the run reaches, also past the cycle's end.
  */
 struct rsd_factors {
-    const void *scales, *biases;
+    const void *scales, *biases, *zero_points;
     int64_t start, cycle;
     int shift;
     bool saturates; /* for a cast to fp8 */
+    /* For a lookup. No index is beyond the length, but RSD_TABLE_LENGTH entries can be read. */
+    const void *table;
+    int table_length;
 };
 
 /* Converts `count` consecutive elements at any alignment, and touches no others. `out` may be `in`
@@ -47,12 +53,32 @@ struct rsd_factors {
 typedef void rsd_converter(char *out, const char *in, int64_t count,
                            const struct rsd_factors *factors);
 
+/* Between `count` integers and as many fields, the first of which starts a byte. The bits after the
+ * last keep their value. */
+typedef void rsd_field_kernel(char *out, const char *in, int64_t count, struct rsd_field field);
+
+/* A float's *rank* orders it as an integer: -0 is below +0, and NaNs are beyond the infinities. The
+ * same function turns a rank back into the float's bits. */
+static inline int32_t rsd_rank_of(int32_t bits)
+{
+    return bits < 0 ? bits ^ INT32_MAX : bits;
+}
+
 struct rsd_converters {
     /* [formula][to][from], or NULL. kernels/convert/table.h says which there are. */
     rsd_converter *of[RSD_FORMULA_COUNT][RSD_TYPE_COUNT][RSD_TYPE_COUNT];
-    rsd_converter *relu[RSD_TYPE_COUNT];       /* for f32, f64 and i64 */
-    rsd_converter *swap[sizeof(uint64_t) + 1]; /* reverses the bytes of elements of this size */
+    rsd_converter *relu[RSD_TYPE_COUNT];          /* for f32, f64 and i64 */
+    rsd_converter *swap[sizeof(uint64_t) + 1];    /* reverses the bytes of elements of this size */
+    rsd_converter *look_up[sizeof(uint64_t) + 1]; /* from bytes to entries of this size */
+    rsd_field_kernel *unpack_fields[sizeof(uint32_t) + 1], *pack_fields[sizeof(uint32_t) + 1];
 
+    /* Widens range `r` to hold the ranks of run `r` of some dense f32. */
+    void (*widen_ranges)(int32_t *least, int32_t *greatest, const char *floats, int64_t runs,
+                         int64_t length);
+
+    /* Each run of bytes gives its low halves, and then its high ones. `length` is a power of two,
+     * and at least a lane. */
+    void (*unpack_apart)(char *out, const char *in, int64_t runs, int64_t length);
     /* Between pairs of 4-bit elements and the low halves of two bytes. They count pairs. */
     rsd_converter *unpack_pairs, *pack_pairs;
     /* The high half of each byte of `first` changes places with the low half in `second`. */

@@ -17,7 +17,7 @@ struct table {
     vec low_bytes, high_bytes;
 };
 
-INLINE struct table make_table(const f32v *values, float scale, float zero_point)
+INLINE struct table make_table(const f32v *values, float scale, float zero_point, float bias)
 {
     static const lane low_then_high = {0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15};
     char results[TABLE_VECTORS * VEC_BYTES / 2];
@@ -25,8 +25,8 @@ INLINE struct table make_table(const f32v *values, float scale, float zero_point
 
     UNROLLED
     for (int k = 0; k < TABLE_VECTORS; k += 2)
-        store_bf16(results + k * VEC_BYTES / 2, (values[k] - zero_point) * scale,
-                   (values[k + 1] - zero_point) * scale, false);
+        store_bf16(results + k * VEC_BYTES / 2, (values[k] - zero_point) * scale + bias,
+                   (values[k + 1] - zero_point) * scale + bias, false);
     UNROLLED
     for (int k = 0; k < 2; k++)
         halves[k] = vec_lookup(vec_repeat_lane(lane_load(results + k * RSD_LANE, RSD_LANE)),
@@ -80,7 +80,8 @@ INLINE int64_t look_up_blocks(char *out, const char *in, int64_t count, struct r
     f32v values[TABLE_VECTORS];
     int64_t done = 0;
 
-    if (factors.cycle || (length | factors.start) % VEC_BYTES != 0)
+    if (factors.cycle || (length | factors.start) % VEC_BYTES != 0 ||
+        (rsd_is_fp8(from) && factors.biases))
         return 0;
     UNROLLED
     for (int k = 0; k < TABLE_VECTORS; k++)
@@ -92,7 +93,8 @@ INLINE int64_t look_up_blocks(char *out, const char *in, int64_t count, struct r
             break;
 
         const struct table table = make_table(
-            values, scale, rsd_is_fp8(from) ? 0 : ((const float *)factors.biases)[block]);
+            values, scale, rsd_is_fp8(from) ? 0 : ((const float *)factors.zero_points)[block],
+            factors.biases ? ((const float *)factors.biases)[block] : -0.0F);
         do {
             if (!look_up(out + 2 * done, in + done, table, from))
                 return done;

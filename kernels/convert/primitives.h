@@ -11,6 +11,10 @@ INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is
 /* Integers of 1 or 2 bytes become signed or unsigned, with saturation. */
 INLINE vec vec_change_sign(vec v, int size, bool to_signed);
 
+/* Of signed integers of 1, 2 or 4 bytes. */
+INLINE vec vec_min(vec a, vec b, int size);
+INLINE vec vec_max(vec a, vec b, int size);
+
 /* One vector from from_size / size vectors of signed integers, with saturation: from 2 bytes to 1,
  * from 4 to 2 or 1, and from 8 to 4 with a sign. */
 INLINE vec vec_narrow(const vec *v, int from_size, int size, bool is_signed);
@@ -41,6 +45,8 @@ INLINE bool vec_any_nan(f32v a, f32v b);
 
 #ifdef VEC_HAS_LOOKUP
 INLINE bool vec_any_set(vec mask);
+/* Each byte from `negative` where that of `signs` is, and else from `other`. */
+INLINE vec vec_choose_by_sign(vec signs, vec negative, vec other);
 /* Orders the bytes so that vec_zip_low() takes the first half of them, and vec_zip_high() the rest.
  */
 INLINE vec vec_order_for_zips(vec v);

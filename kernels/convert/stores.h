@@ -21,9 +21,8 @@ INLINE void store_vectors(char *out, const vec *v, int count)
 INLINE vec clamp_to_4_bits(vec v, bool is_signed)
 {
     const i8v least = (i8v){0} - (int8_t)(is_signed ? 8 : 0), most = least + 15;
-    const i8v raised = (i8v)choose_bits((i32v)((i8v)v < least), (u32v)least, (u32v)v);
 
-    return (vec)choose_bits((i32v)(raised > most), (u32v)most, (u32v)raised);
+    return vec_min(vec_max(v, (vec)least, 1), (vec)most, 1);
 }
 
 INLINE vec clamp_to_u32(vec v)
@@ -151,6 +150,24 @@ INLINE void store_bf16(char *out, f32v first, f32v second, bool is_exact)
     vec_store(out, vec_narrow(halves, 4, 2, false));
 }
 
+/* Four vectors of f32 become the least powers of two that are no smaller, so that a block of
+ * elements which is divided by one does not overflow. */
+INLINE vec narrow_to_e8m0(const vec *v, bool saturates)
+{
+    enum { LEAST = 0x400000, NAN_CODE = 0xff }; /* 2^-127 is a subnormal f32 */
+    const vec highest = (vec)((i32v){0} + (NAN_CODE - saturates));
+    vec codes[4];
+
+    UNROLLED
+    for (int k = 0; k < 4; k++) {
+        const i32v bits = (i32v)magnitude((f32v)v[k]);
+        const u32v raised = ((u32v)bits + ((1U << F32_FRACTION_BITS) - 1)) >> F32_FRACTION_BITS;
+        codes[k] = vec_min((vec)((i32v)raised & (bits > LEAST)), highest, 4) |
+                   (vec)(is_nan((f32v)v[k]) & NAN_CODE);
+    }
+    return vec_narrow(codes, 4, 1, false);
+}
+
 INLINE void store_floats(char *out, restride_type to, vec *v, restride_type carrier, int count,
                          struct narrowing narrowing)
 {
@@ -171,6 +188,10 @@ INLINE void store_floats(char *out, restride_type to, vec *v, restride_type carr
         UNROLLED
         for (int k = 0; k < count; k += 2)
             store_bf16(out + k * VEC_BYTES / 2, (f32v)v[k], (f32v)v[k + 1], narrowing.is_exact);
+    } else if (to == RESTRIDE_F8_E8M0) {
+        UNROLLED
+        for (int k = 0; k < count; k += 4)
+            vec_store(out + k * VEC_BYTES / 4, narrow_to_e8m0(v + k, narrowing.saturates));
     } else if (is_small_float(to)) {
         UNROLLED
         for (int k = 0; k < count; k += 4)

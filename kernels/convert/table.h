@@ -1,6 +1,9 @@
 /* Builds an instruction set's kernels from its primitives, and lists them. */
 #include "kernels/convert/bits.h"
 #include "kernels/convert/casts.h"
+#include "kernels/convert/fields.h"
+#include "kernels/convert/ranges.h"
+#include "kernels/convert/user_table.h"
 
 /* clang-format off */
 /* Between every two types that are their own stand-ins. */
@@ -57,7 +60,10 @@
     each(f32_to_e4m3fn, F32, F8_E4M3FN)   each(f32_to_e5m2, F32, F8_E5M2)                          \
     each(f64_to_e4m3fn, F64, F8_E4M3FN)   each(f64_to_e5m2, F64, F8_E5M2)                          \
     each(e2m1_to_f32, F4_E2M1, F32)       each(e8m0_to_f32, F8_E8M0, F32)                          \
-    each(f32_to_e2m1, F32, F4_E2M1)       each(f64_to_e2m1, F64, F4_E2M1)
+    each(f32_to_e2m1, F32, F4_E2M1)       each(f64_to_e2m1, F64, F4_E2M1)                          \
+    each(f32_to_e8m0, F32, F8_E8M0)       each(f64_to_e8m0, F64, F8_E8M0)                          \
+    each(i32_to_e8m0, I32, F8_E8M0)       each(i64_to_e8m0, I64, F8_E8M0)                          \
+    each(u64_to_e8m0, U64, F8_E8M0)
 
 /* Between unsigned types, which serve for the signed ones too. */
 #define WRAPPED_CASTS(each)                                                                        \
@@ -116,6 +122,7 @@
     each(u4_to_bf16_dequantised, U4, BF16)                                                         \
     each(i32_to_f64_dequantised, I32, F64)                                                         \
     each(f32_to_f32_dequantised, F32, F32)                                                         \
+    each(f32_to_bf16_dequantised, F32, BF16)                                                       \
     each(u8_to_f32_dequantised, U8, F32)                                                           \
     each(u8_to_f16_dequantised, U8, F16)                                                           \
     each(u8_to_bf16_dequantised, U8, BF16)                                                         \
@@ -182,6 +189,18 @@ const struct rsd_converters WITH_SUFFIX(rsd_converters, SET) = {
     .swap = {[2] = WITH_SUFFIX(swap_2b, SET),
              [4] = WITH_SUFFIX(swap_4b, SET),
              [8] = WITH_SUFFIX(swap_8b, SET)},
+    .look_up = {[1] = WITH_SUFFIX(look_up_1b, SET),
+                [2] = WITH_SUFFIX(look_up_2b, SET),
+                [4] = WITH_SUFFIX(look_up_4b, SET),
+                [8] = WITH_SUFFIX(look_up_8b, SET)},
+    .unpack_fields = {[1] = WITH_SUFFIX(unpack_fields_1b, SET),
+                      [2] = WITH_SUFFIX(unpack_fields_2b, SET),
+                      [4] = WITH_SUFFIX(unpack_fields_4b, SET)},
+    .pack_fields = {[1] = WITH_SUFFIX(pack_fields_1b, SET),
+                    [2] = WITH_SUFFIX(pack_fields_2b, SET),
+                    [4] = WITH_SUFFIX(pack_fields_4b, SET)},
+    .widen_ranges = WITH_SUFFIX(widen_ranges, SET),
+    .unpack_apart = WITH_SUFFIX(unpack_apart, SET),
     .unpack_pairs = WITH_SUFFIX(unpack_pairs, SET),
     .pack_pairs = WITH_SUFFIX(pack_pairs, SET),
     .cross_halves = WITH_SUFFIX(cross_halves, SET),

@@ -31,6 +31,25 @@ INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is
     return v;
 }
 
+INLINE vec vec_min(vec a, vec b, int size)
+{
+    return size == 1   ? (vec)vminq_s8((int8x16_t)a, (int8x16_t)b)
+           : size == 2 ? (vec)vminq_s16((int16x8_t)a, (int16x8_t)b)
+                       : (vec)vminq_s32((int32x4_t)a, (int32x4_t)b);
+}
+
+INLINE vec vec_max(vec a, vec b, int size)
+{
+    return size == 1   ? (vec)vmaxq_s8((int8x16_t)a, (int8x16_t)b)
+           : size == 2 ? (vec)vmaxq_s16((int16x8_t)a, (int16x8_t)b)
+                       : (vec)vmaxq_s32((int32x4_t)a, (int32x4_t)b);
+}
+
+INLINE vec vec_choose_by_sign(vec signs, vec negative, vec other)
+{
+    return vbslq_u8(vcltzq_s8((int8x16_t)signs), negative, other);
+}
+
 INLINE vec vec_change_sign(vec v, int size, bool to_signed)
 {
     if (size == 1)

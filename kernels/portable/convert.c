@@ -39,6 +39,23 @@ INLINE vec vec_load_widened(const char *batch, int index, int from_size, bool is
     return v;
 }
 
+INLINE i32v is_less(vec a, vec b, int size)
+{
+    return size == 1   ? (i32v)((i8v)a < (i8v)b)
+           : size == 2 ? (i32v)((i16v)a < (i16v)b)
+                       : (i32v)a < (i32v)b;
+}
+
+INLINE vec vec_min(vec a, vec b, int size)
+{
+    return (vec)choose_bits(is_less(a, b, size), (u32v)a, (u32v)b);
+}
+
+INLINE vec vec_max(vec a, vec b, int size)
+{
+    return (vec)choose_bits(is_less(a, b, size), (u32v)b, (u32v)a);
+}
+
 INLINE vec vec_change_sign(vec v, int size, bool to_signed)
 {
     return to_signed ? (v | is_negative(v, size)) & largest_signed(size)

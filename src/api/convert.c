@@ -12,16 +12,15 @@ restride_status restride_convert(const restride_tensor *dst, restride_type dst_t
                                  const restride_transform *transform,
                                  const restride_options *options)
 {
+    const restride_conversion conversion = {RESTRIDE_CONVERT, dst_type, src_type,
+                                            .transform = transform};
     struct rsd_chain chain;
 
-    if (rsd_machine()->trace) {
-        const restride_conversion conversion = {RESTRIDE_CONVERT, dst_type, src_type,
-                                                .transform = transform};
+    if (rsd_machine()->trace)
         return restride_run(
             &(restride_operation){.dst = dst, .src = src, .conversion = &conversion}, options);
-    }
     RSD_TRY(rsd_check_types(dst, dst_type, src, src_type));
-    RSD_TRY(rsd_build_chain(&chain, dst_type, src_type, transform, rsd_options_isa(options)));
+    RSD_TRY(rsd_build_chain(&chain, &conversion, rsd_options_isa(options)));
     return rsd_run_copy(dst, src, &chain.conversion, options);
 }
 
@@ -43,8 +42,9 @@ restride_status restride_quantize(const restride_tensor *dst, restride_type dst_
                                   const restride_tensor *zero_points, const int64_t *blocks,
                                   const restride_options *options)
 {
-    const restride_conversion conversion = {RESTRIDE_QUANTIZE, dst_type,    src_type, NULL, scales,
-                                            scale_type,        zero_points, blocks};
+    const restride_conversion conversion = {
+        RESTRIDE_QUANTIZE, dst_type,    src_type,        NULL, scales,
+        scale_type,        zero_points, .blocks = blocks};
 
     return restride_run(&(restride_operation){.dst = dst, .src = src, .conversion = &conversion},
                         options);
@@ -57,7 +57,8 @@ restride_status restride_dequantize(const restride_tensor *dst, restride_type ds
                                     const restride_options *options)
 {
     const restride_conversion conversion = {
-        RESTRIDE_DEQUANTIZE, dst_type, src_type, NULL, scales, scale_type, zero_points, blocks};
+        RESTRIDE_DEQUANTIZE, dst_type,    src_type,        NULL, scales,
+        scale_type,          zero_points, .blocks = blocks};
 
     return restride_run(&(restride_operation){.dst = dst, .src = src, .conversion = &conversion},
                         options);

@@ -24,8 +24,8 @@ static restride_status check_kinds(const restride_operation *operation)
 /* The driver traces what keeps the bits. It cannot tell two conversions of equal sizes apart. */
 static void trace(const struct rsd_problem *problem, const restride_conversion *asked)
 {
-    struct rsd_traced_cast cast = {asked->dst_type, asked->src_type, true, -1,
-                                   "timed with one scale"};
+    struct rsd_traced_cast cast = {asked->dst_type,        asked->src_type,     true, -1,
+                                   "timed with one scale", rsd_has_table(asked)};
 
     if (asked->kind == RESTRIDE_CONVERT) {
         const restride_transform *const transform =
@@ -56,8 +56,7 @@ static restride_status run_converting(struct rsd_problem problem, const restride
     struct rsd_chain chain;
 
     RSD_TRY(rsd_check_problem_types(&problem, asked));
-    RSD_TRY(rsd_build_chain(&chain, asked->dst_type, asked->src_type, asked->transform,
-                            rsd_options_isa(problem.options)));
+    RSD_TRY(rsd_build_chain(&chain, asked, rsd_options_isa(problem.options)));
     problem.conversion = &chain.conversion;
     RSD_TRY(run_problem(&problem, part));
     if (rsd_machine()->trace)
@@ -116,8 +115,7 @@ static restride_status plan_converting(restride_plan **out, struct rsd_problem p
     struct rsd_chain *chain;
 
     RSD_TRY(rsd_check_problem_types(&problem, asked));
-    RSD_TRY(rsd_create_chain(&chain, asked->dst_type, asked->src_type, asked->transform,
-                             rsd_options_isa(problem.options)));
+    RSD_TRY(rsd_create_chain(&chain, asked, rsd_options_isa(problem.options)));
     problem.conversion = &chain->conversion;
 
     const restride_status status = rsd_create_plan(out, &problem, NULL);
@@ -163,15 +161,16 @@ static restride_status run_quantising_plan(struct rsd_problem *problem, const re
                                            const restride_operands *operands, struct rsd_part part)
 {
     restride_conversion asked = *plan->quantising;
-    restride_tensor scales, zero_points;
+    const restride_tensor **const kept[] = {&asked.scales, &asked.zero_points, &asked.biases};
+    const void *const data[] = {operands->scales, operands->zero_points, operands->biases};
+    restride_tensor factors[RSD_FACTORS];
 
-    rsd_borrow(&scales, asked.scales);
-    scales.data = (void *)operands->scales;
-    asked.scales = &scales;
-    if (asked.zero_points) {
-        rsd_borrow(&zero_points, asked.zero_points);
-        zero_points.data = (void *)operands->zero_points;
-        asked.zero_points = &zero_points;
+    for (int f = 0; f < RSD_FACTORS; f++) {
+        if (!*kept[f])
+            continue;
+        rsd_borrow(&factors[f], *kept[f]);
+        factors[f].data = (void *)data[f];
+        *kept[f] = &factors[f];
     }
     return run_quantising(*problem, &asked, plan->plan, part);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "kernels/convert/types.h"
 #include "src/base/error.h"
 #include "src/loops/workspace.h"
 #include "src/problem/check.h"
@@ -61,6 +62,10 @@ static const restride_conversion *keep_quantising(struct rsd_builder *builder,
                                       (size_t)asked.scales->rank * sizeof *asked.blocks);
     asked.scales = keep_tensors(builder, asked.scales, 1);
     asked.zero_points = keep_tensors(builder, asked.zero_points, 1);
+    asked.biases = keep_tensors(builder, asked.biases, asked.kind == RESTRIDE_DEQUANTIZE);
+    if (asked.table && asked.kind == RESTRIDE_DEQUANTIZE)
+        asked.table = rsd_build_copy(builder, asked.table,
+                                     (size_t)(asked.table_length * rsd_size_of(asked.table_type)));
     return rsd_build_copy(builder, &asked, sizeof asked);
 }
 

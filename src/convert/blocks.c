@@ -39,7 +39,8 @@ static bool merge(struct rsd_block_axis *inner, struct rsd_block_axis outer)
 
 void rsd_add_block_axis(struct rsd_blocks *blocks, struct rsd_block_axis axis, bool reversed)
 {
-    if (axis.length >= axis.extent || !(axis.strides[RSD_SCALES] | axis.strides[RSD_ZERO_POINTS])) {
+    if (axis.length >= axis.extent ||
+        !(axis.strides[RSD_SCALES] | axis.strides[RSD_ZERO_POINTS] | axis.strides[RSD_BIASES])) {
         axis = (struct rsd_block_axis){.extent = axis.extent, .length = axis.extent};
     } else if (reversed) { /* the short block comes first */
         const int64_t last = count_blocks(&axis) - 1;
@@ -192,12 +193,26 @@ static struct stretch find_stretch(const struct rsd_blocks *blocks, int64_t posi
     return (struct stretch){row, start, length, (length + granule - 1) >> shift, shift};
 }
 
+/* As bits, since an entry may be an i32. */
+static void repeat_first(float *entries, int64_t count)
+{
+    enum { AT_ONCE = 8 };
+    uint32_t first;
+
+    memcpy(&first, entries, sizeof first);
+    for (int64_t k = 0; k < count; k += AT_ONCE)
+        for (int i = 0; i < AT_ONCE; i++)
+            memcpy(entries + k + i, &first, sizeof first);
+}
+
 void rsd_scale_by_block(const struct rsd_scaling *scaling, char *out, const char *in, int64_t count,
                         const struct rsd_position *position, int64_t skipped)
 {
     const struct rsd_blocks *const blocks = scaling->blocks;
-    const bool has_zero_points = blocks->factors[RSD_ZERO_POINTS].data;
-    _Alignas(RSD_LINE) float scales[ROOM], zero_points[ROOM];
+    const float neutral[RSD_FACTORS] = {1, blocks->no_zero_point, 0};
+    const bool has_biases = blocks->factors[RSD_BIASES].data;
+    _Alignas(RSD_LINE) float entries[RSD_FACTORS][ROOM];
+    int64_t ready[RSD_FACTORS] = {0}; /* how many entries a factor that never changes has */
 
     for (int64_t done = 0; done < count;) {
         const struct stretch stretch =
@@ -206,16 +221,25 @@ void rsd_scale_by_block(const struct rsd_scaling *scaling, char *out, const char
         const int64_t reached =
             ((rsd_round_up(stretch.length, RSD_LONGEST_BATCH) - 1) >> stretch.shift) + 1;
 
-        load_entries(scales, blocks, RSD_SCALES, stretch);
-        if (has_zero_points)
-            load_entries(zero_points, blocks, RSD_ZERO_POINTS, stretch);
-        for (int64_t k = stretch.entries; k < reached; k++)
-            scales[k] = 1;
-        for (int64_t k = has_zero_points ? stretch.entries : 0; k < reached; k++)
-            zero_points[k] = blocks->no_zero_point;
+        for (enum rsd_factor f = 0; f < (has_biases ? RSD_FACTORS : RSD_BIASES); f++) {
+            const struct rsd_factor_tensor *const tensor = &blocks->factors[f];
+            if (tensor->is_uniform && ready[f] < reached) {
+                entries[f][0] = neutral[f];
+                if (tensor->data)
+                    load_entries(entries[f], blocks, f,
+                                 (struct stretch){.start.left = 1, .entries = 1});
+                repeat_first(entries[f], reached);
+                ready[f] = reached;
+            } else if (!tensor->is_uniform) {
+                load_entries(entries[f], blocks, f, stretch);
+                for (int64_t k = stretch.entries; k < reached; k++)
+                    entries[f][k] = neutral[f];
+            }
+        }
         scaling->kernel(
             out + done * scaling->out_size, in + done * scaling->in_size, stretch.length,
-            &(struct rsd_factors){scales, zero_points, .cycle = stretch.shift ? 0 : INT64_MAX,
+            &(struct rsd_factors){entries[RSD_SCALES], has_biases ? entries[RSD_BIASES] : NULL,
+                                  entries[RSD_ZERO_POINTS], .cycle = stretch.shift ? 0 : INT64_MAX,
                                   .shift = stretch.shift});
         done += stretch.length;
     }

@@ -1,11 +1,11 @@
-/* Gives each element of a run the scale and zero point of its block, from borrowed tensors. */
+/* Gives each element of a run the factors of its block, from borrowed tensors. */
 #ifndef RSD_CONVERT_BLOCKS_H
 #define RSD_CONVERT_BLOCKS_H
 
 #include "src/convert/scaling.h"
 #include "src/problem/nest.h"
 
-enum rsd_factor { RSD_SCALES, RSD_ZERO_POINTS, RSD_FACTORS };
+enum rsd_factor { RSD_SCALES, RSD_ZERO_POINTS, RSD_BIASES, RSD_FACTORS };
 
 /* Index i is in block (first + i) / length. Strides are from block to block, and count elements. */
 struct rsd_block_axis {
@@ -19,6 +19,7 @@ struct rsd_blocks {
         int64_t origin;       /* in elements */
         size_t elem_size;     /* perhaps RESTRIDE_HALF_BYTE */
         rsd_converter *widen; /* to f32, or NULL */
+        bool is_uniform;      /* all blocks have one, or none */
     } factors[RSD_FACTORS];
     float no_zero_point; /* what stands for one */
     int count;

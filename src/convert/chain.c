@@ -92,8 +92,16 @@ static void add_last_cast(struct rsd_steps *steps, restride_type to, unsigned fl
     rsd_add_cast(steps, to);
 }
 
-static void finish(struct rsd_chain *chain, restride_type dst_type, restride_type src_type)
+static struct rsd_field field_of(restride_bit_field field, restride_type type, bool wraps)
 {
+    return (struct rsd_field){(uint8_t)field.bits, rsd_types[type].kind == RSD_SIGNED,
+                              field.order == RESTRIDE_BIG_BIT_ORDER, wraps};
+}
+
+static void finish(struct rsd_chain *chain, const restride_conversion *asked, bool wraps)
+{
+    const restride_type dst_type = asked->dst_type, src_type = asked->src_type;
+
     chain->conversion = (struct rsd_conversion){
         .dst_size = (size_t)rsd_size_of(dst_type),
         .src_size = (size_t)rsd_size_of(src_type),
@@ -101,36 +109,56 @@ static void finish(struct rsd_chain *chain, restride_type dst_type, restride_typ
         .apply = chain->step_count == 1  ? rsd_apply_one_step
                  : chain->step_count > 1 ? rsd_apply_steps
                                          : rsd_apply_no_step,
-        .is_packed = {
-            [RSD_SRC] = rsd_types[src_type].bits == 4, [RSD_DST] = rsd_types[dst_type].bits == 4}};
+        .is_packed =
+            {[RSD_SRC] = rsd_types[src_type].bits == 4, [RSD_DST] = rsd_types[dst_type].bits == 4},
+        .keeps_bits = chain->step_count == 0};
+    if (asked->src_field.bits)
+        chain->conversion.fields[RSD_SRC] = field_of(asked->src_field, src_type, false);
+    if (asked->dst_field.bits)
+        chain->conversion.fields[RSD_DST] = field_of(asked->dst_field, dst_type, wraps);
 }
 
-static unsigned flags_that_bear(const restride_transform *transform, restride_type dst_type,
-                                restride_type src_type)
+static unsigned flags_that_bear(const restride_transform *transform,
+                                const restride_conversion *asked)
 {
     const unsigned both_swaps = RESTRIDE_SWAP_SRC | RESTRIDE_SWAP_DST;
+    const restride_type dst_type = asked->dst_type;
     unsigned flags = transform->flags;
 
     if (rsd_is_float(dst_type) || dst_type == RESTRIDE_BOOL)
         flags &= ~(unsigned)(RESTRIDE_TRUNCATE | RESTRIDE_WRAP);
-    if ((flags & both_swaps) == both_swaps && dst_type == src_type && !transform->is_scaled &&
-        transform->function == RESTRIDE_IDENTITY)
+    if (asked->src_field.bits || asked->table)
+        flags &= ~(unsigned)RESTRIDE_SWAP_SRC;
+    if (asked->dst_field.bits)
+        flags &= ~(unsigned)RESTRIDE_SWAP_DST;
+    if ((flags & both_swaps) == both_swaps && dst_type == asked->src_type &&
+        !transform->is_scaled && transform->function == RESTRIDE_IDENTITY)
         flags &= ~both_swaps;
     return flags;
 }
 
-restride_status rsd_build_chain(struct rsd_chain *out, restride_type dst_type,
-                                restride_type src_type, const restride_transform *transform,
+/* Whether one side is bool and the other a mask, whose unpacking or packing is all the cast. */
+static bool is_mask(const restride_conversion *asked)
+{
+    if (asked->transform || asked->table)
+        return false;
+    return asked->dst_type == RESTRIDE_BOOL
+               ? asked->src_type == RESTRIDE_U8 && asked->src_field.bits == 1
+               : asked->dst_type == RESTRIDE_U8 && asked->dst_field.bits == 1 &&
+                     asked->src_type == RESTRIDE_BOOL;
+}
+
+restride_status rsd_build_chain(struct rsd_chain *out, const restride_conversion *asked,
                                 enum rsd_isa isa)
 {
-    if (!transform)
-        transform = &rsd_identity_transform;
-
+    const restride_transform *const transform =
+        asked->transform ? asked->transform : &rsd_identity_transform;
+    struct rsd_steps steps = rsd_start_steps(out, asked, isa);
+    const restride_type dst_type = asked->dst_type, src_type = steps.type;
     const restride_type working = rsd_working_type(dst_type, src_type);
-    const unsigned flags = flags_that_bear(transform, dst_type, src_type);
+    const unsigned flags = flags_that_bear(transform, asked);
     const bool scales_last =
         transform->function == RESTRIDE_IDENTITY && !(flags & RESTRIDE_TRUNCATE);
-    struct rsd_steps steps = rsd_start_steps(out, src_type, isa);
 
     out->scaling.factors.saturates = flags & RESTRIDE_SATURATE_F8;
     if (flags & RESTRIDE_SWAP_SRC)
@@ -143,11 +171,15 @@ restride_status rsd_build_chain(struct rsd_chain *out, restride_type dst_type,
         add_relu(&steps, working, flags & RESTRIDE_WRAP);
     else if (transform->function != RESTRIDE_IDENTITY)
         RSD_TRY(add_function(&steps, transform->function, working, sleef_converters_of[isa]));
-    add_last_cast(&steps, dst_type, flags);
+    if (!is_mask(asked))
+        add_last_cast(&steps, dst_type, flags);
     if (flags & RESTRIDE_SWAP_DST)
         rsd_add_swap(&steps);
 
-    finish(out, dst_type, src_type);
+    /* Only integers that have stayed integers wrap. */
+    finish(out, asked,
+           flags & RESTRIDE_WRAP && !rsd_is_float(src_type) && !transform->is_scaled &&
+               transform->function <= RESTRIDE_RELU);
     out->conversion.dim = transform->dim;
     out->conversion.extent = transform->extent;
     return RESTRIDE_OK;
@@ -183,35 +215,35 @@ static restride_type add_dequantising(struct rsd_steps *steps, restride_type dst
     return rsd_add_formula(steps, RSD_DEQUANTISED, dst_type, RESTRIDE_F32);
 }
 
-void rsd_build_quantising_chain(struct rsd_chain *out, enum rsd_formula formula,
-                                restride_type dst_type, restride_type src_type,
-                                restride_type scale_type, bool has_zero_points, enum rsd_isa isa)
+void rsd_build_quantising_chain(struct rsd_chain *out, const restride_conversion *asked,
+                                enum rsd_isa isa)
 {
-    struct rsd_steps steps = rsd_start_steps(out, src_type, isa);
-    const restride_type from = formula == RSD_QUANTISED
-                                   ? add_quantising(&steps, dst_type, scale_type)
-                                   : add_dequantising(&steps, dst_type, has_zero_points);
+    const restride_type dst_type = asked->dst_type;
+    struct rsd_steps steps = rsd_start_steps(out, asked, isa);
+    const restride_type from = asked->kind == RESTRIDE_QUANTIZE
+                                   ? add_quantising(&steps, dst_type, asked->scale_type)
+                                   : add_dequantising(&steps, dst_type, asked->zero_points);
 
     describe_scaling(&steps, from, RESTRIDE_F32);
     out->placed_step = out->step_count - 1;
-    out->scaling.factors.saturates = formula == RSD_QUANTISED;
+    out->scaling.factors.saturates = asked->kind == RESTRIDE_QUANTIZE;
     if (dst_type == RESTRIDE_BF16 && steps.type == RESTRIDE_F64) /* ONNX rounds twice */
         rsd_add_cast(&steps, RESTRIDE_F32);
     rsd_add_cast(&steps, dst_type);
-    finish(out, dst_type, src_type);
+    finish(out, asked, false);
 }
 
-restride_status rsd_create_chain(struct rsd_chain **out, restride_type dst_type,
-                                 restride_type src_type, const restride_transform *transform,
+restride_status rsd_create_chain(struct rsd_chain **out, const restride_conversion *asked,
                                  enum rsd_isa isa)
 {
+    const restride_transform *const transform = asked->transform;
     const size_t entries =
         transform && transform->cycle ? 2 * (size_t)rsd_table_length(transform->cycle) : 0;
     struct rsd_chain *const chain = malloc(sizeof *chain + entries * sizeof(double));
     if (!chain)
         return RSD_FAIL(RESTRIDE_ERR_NO_MEMORY, "no memory for a conversion plan");
 
-    const restride_status status = rsd_build_chain(chain, dst_type, src_type, transform, isa);
+    const restride_status status = rsd_build_chain(chain, asked, isa);
     if (status != RESTRIDE_OK) {
         free(chain);
         return status;

@@ -2,10 +2,12 @@
 #ifndef RSD_CONVERT_CHAIN_H
 #define RSD_CONVERT_CHAIN_H
 
+#include <restride/operation.h>
+
 #include "kernels/isa.h"
 #include "src/convert/scaling.h"
 
-/* A swap and two casts on each side, a scale, a function and a truncation. */
+/* A swap or a lookup and two casts on each side, a scale, a function and a truncation. */
 enum { RSD_MOST_STEPS = 9 };
 
 /* It points into itself, so it must stay where it was built. */
@@ -17,21 +19,19 @@ struct rsd_chain {
     int working_size; /* of the widest elements between steps */
     struct rsd_scaling scaling;
     union rsd_scale_and_bias uniform;
+    uint64_t table[RSD_TABLE_LENGTH]; /* a copy of the caller's, which may lie in a destination */
 };
 
-/* The types are valid. `transform` may be NULL; the result borrows its tables. */
-restride_status rsd_build_chain(struct rsd_chain *out, restride_type dst_type,
-                                restride_type src_type, const restride_transform *transform,
+/* For a valid RESTRIDE_CONVERT. The result borrows the transform's tables. */
+restride_status rsd_build_chain(struct rsd_chain *out, const restride_conversion *asked,
                                 enum rsd_isa isa);
 
 /* The same in one block from malloc(), with its own tables. */
-restride_status rsd_create_chain(struct rsd_chain **out, restride_type dst_type,
-                                 restride_type src_type, const restride_transform *transform,
+restride_status rsd_create_chain(struct rsd_chain **out, const restride_conversion *asked,
                                  enum rsd_isa isa);
 
-/* For RSD_QUANTISED or RSD_DEQUANTISED. The caller says where the factors are. */
-void rsd_build_quantising_chain(struct rsd_chain *out, enum rsd_formula formula,
-                                restride_type dst_type, restride_type src_type,
-                                restride_type scale_type, bool has_zero_points, enum rsd_isa isa);
+/* For the other two kinds. The caller says where the factors are. */
+void rsd_build_quantising_chain(struct rsd_chain *out, const restride_conversion *asked,
+                                enum rsd_isa isa);
 
 #endif

@@ -9,16 +9,19 @@
 #include "src/problem/operands.h"
 #include "src/problem/order.h"
 
-static const char *const factor_names[RSD_FACTORS] = {"the scale tensor", "the zero point tensor"};
+static const char *const factor_names[RSD_FACTORS] = {"the scale tensor", "the zero point tensor",
+                                                      "the bias tensor"};
 
 static const restride_tensor *tensor_of(const restride_conversion *asked, enum rsd_factor factor)
 {
+    if (factor == RSD_BIASES)
+        return asked->kind == RESTRIDE_DEQUANTIZE ? asked->biases : NULL;
     return factor == RSD_SCALES ? asked->scales : asked->zero_points;
 }
 
 static restride_type type_of(const restride_conversion *asked, enum rsd_factor factor)
 {
-    if (factor == RSD_SCALES)
+    if (factor != RSD_ZERO_POINTS)
         return asked->scale_type;
     return asked->kind == RESTRIDE_QUANTIZE ? asked->dst_type : asked->src_type;
 }
@@ -29,10 +32,9 @@ static restride_status check_types(const restride_conversion *asked)
     const restride_type quantised = type_of(asked, RSD_ZERO_POINTS);
 
     RSD_TRY(rsd_check_type(scale, "scale_type", NULL, NULL));
-    if (!rsd_is_float(scale) || !rsd_fits_f32(scale) ||
-        (rsd_types[scale].bits < 16 && scale != RESTRIDE_F8_E8M0))
+    if (!rsd_is_float(scale) || !rsd_fits_f32(scale) || rsd_types[scale].bits < 8)
         return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED,
-                        "the scales are %s; they must be f32, f16, bf16 or e8m0",
+                        "the scales are %s; they must be f32, f16, bf16 or a float of 8 bits",
                         rsd_types[scale].name);
     if ((rsd_types[quantised].bits > (rsd_is_float(quantised) ? 8 : 16) &&
          !(quantised == RESTRIDE_I32 && asked->kind == RESTRIDE_DEQUANTIZE)) ||
@@ -44,6 +46,10 @@ static restride_status check_types(const restride_conversion *asked)
     if (rsd_is_fp8(quantised) && asked->zero_points)
         return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "%s has no zero points: pass NULL",
                         rsd_types[quantised].name);
+    if (rsd_has_table(asked) && asked->zero_points)
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "a table has no zero points: pass NULL");
+    if (quantised == RESTRIDE_I32 && asked->zero_points && asked->biases)
+        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "biases cannot go with zero points of i32");
     return RESTRIDE_OK;
 }
 
@@ -55,30 +61,25 @@ static restride_status check_factor(const restride_conversion *asked, enum rsd_f
     struct rsd_span span;
 
     RSD_TRY(rsd_check_layout(&span, tensor, name));
-    RSD_TRY(rsd_check_type(type, "", tensor, name));
-    if (!rsd_is_packed(tensor) && tensor->elem_size != (size_t)rsd_size_of(type))
-        return RSD_FAIL(RESTRIDE_ERR_SHAPE, "%s has element size %zu, but %s has size %d", name,
-                        tensor->elem_size, rsd_types[type].name, rsd_size_of(type));
-    return RESTRIDE_OK;
+    return rsd_check_elements(tensor, type, name);
 }
 
-static restride_status check_blocks(const restride_conversion *asked, const restride_tensor *data)
+restride_status rsd_check_blocks(const restride_tensor *tensor, const char *name,
+                                 const restride_tensor *data, const int64_t *blocks)
 {
-    const restride_tensor *const scales = asked->scales;
     int64_t expected[RESTRIDE_MAX_RANK];
 
     for (int k = 0; k < data->rank; k++) {
-        if (asked->blocks[k] < 1)
+        if (blocks[k] < 1)
             return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "blocks[%d] is %" PRId64 "; it must be positive",
-                            k, asked->blocks[k]);
-        expected[k] = rsd_divide_up(data->sizes[k], asked->blocks[k]);
+                            k, blocks[k]);
+        expected[k] = rsd_divide_up(data->sizes[k], blocks[k]);
     }
-    if (!rsd_has_sizes(scales, data->rank, expected))
-        return RSD_FAIL(RESTRIDE_ERR_SHAPE,
-                        "the scale tensor is %s, but %s in blocks of %s needs %s",
-                        rsd_shape_text(scales->rank, scales->sizes).text,
+    if (!rsd_has_sizes(tensor, data->rank, expected))
+        return RSD_FAIL(RESTRIDE_ERR_SHAPE, "%s is %s, but %s in blocks of %s needs %s", name,
+                        rsd_shape_text(tensor->rank, tensor->sizes).text,
                         rsd_shape_text(data->rank, data->sizes).text,
-                        rsd_shape_text(data->rank, asked->blocks).text,
+                        rsd_shape_text(data->rank, blocks).text,
                         rsd_shape_text(data->rank, expected).text);
     return RESTRIDE_OK;
 }
@@ -101,18 +102,20 @@ static restride_status check_broadcast(const restride_tensor *scales, const rest
 static restride_status check_factors(const restride_conversion *asked, const restride_tensor *data)
 {
     const restride_tensor *const scales = asked->scales;
-    const restride_tensor *const zero_points = asked->zero_points;
 
     RSD_TRY(check_factor(asked, RSD_SCALES));
-    RSD_TRY(asked->blocks ? check_blocks(asked, data) : check_broadcast(scales, data));
-    if (!zero_points)
-        return RESTRIDE_OK;
-    RSD_TRY(check_factor(asked, RSD_ZERO_POINTS));
-    if (!rsd_has_sizes(zero_points, scales->rank, scales->sizes))
-        return RSD_FAIL(RESTRIDE_ERR_SHAPE,
-                        "the zero point tensor is %s, but the scale tensor is %s",
-                        rsd_shape_text(zero_points->rank, zero_points->sizes).text,
-                        rsd_shape_text(scales->rank, scales->sizes).text);
+    RSD_TRY(asked->blocks ? rsd_check_blocks(scales, factor_names[RSD_SCALES], data, asked->blocks)
+                          : check_broadcast(scales, data));
+    for (enum rsd_factor factor = RSD_ZERO_POINTS; factor < RSD_FACTORS; factor++) {
+        const restride_tensor *const tensor = tensor_of(asked, factor);
+        if (!tensor)
+            continue;
+        RSD_TRY(check_factor(asked, factor));
+        if (!rsd_has_sizes(tensor, scales->rank, scales->sizes))
+            return RSD_FAIL(RESTRIDE_ERR_SHAPE, "%s is %s, but the scale tensor is %s",
+                            factor_names[factor], rsd_shape_text(tensor->rank, tensor->sizes).text,
+                            rsd_shape_text(scales->rank, scales->sizes).text);
+    }
     return RESTRIDE_OK;
 }
 
@@ -125,12 +128,16 @@ static struct rsd_factor_tensor describe_factor(const restride_conversion *asked
 
     /* ONNX adds the zero points of e2m1 to quantise, and ignores them to dequantise. */
     if (!tensor || (type == RESTRIDE_F4_E2M1 && asked->kind == RESTRIDE_DEQUANTIZE))
-        return (struct rsd_factor_tensor){0};
-    if (type == RESTRIDE_I32) /* an f32 would round them */
-        return (struct rsd_factor_tensor){tensor->data, tensor->offset, tensor->elem_size, NULL};
-    return (struct rsd_factor_tensor){
-        tensor->data, tensor->offset, tensor->elem_size,
-        converters->of[RSD_CAST][RESTRIDE_F32][type == RESTRIDE_U4 ? RESTRIDE_U8 : type]};
+        return (struct rsd_factor_tensor){.is_uniform = true};
+
+    struct rsd_factor_tensor described = {tensor->data, tensor->offset, tensor->elem_size,
+                                          .is_uniform = true};
+    if (type != RESTRIDE_I32) /* an f32 would round those */
+        described.widen =
+            converters->of[RSD_CAST][RESTRIDE_F32][type == RESTRIDE_U4 ? RESTRIDE_U8 : type];
+    for (int k = 0; k < tensor->rank; k++)
+        described.is_uniform &= rsd_stride_along(tensor, k) == 0;
+    return described;
 }
 
 static void list_blocks(struct rsd_blocks *blocks, const restride_conversion *asked,
@@ -168,9 +175,7 @@ restride_status rsd_build_quantising(struct rsd_quantising *out, struct rsd_prob
 
     RSD_TRY(rsd_check_problem_types(problem, asked));
     RSD_TRY(check_types(asked));
-    rsd_build_quantising_chain(
-        chain, asked->kind == RESTRIDE_QUANTIZE ? RSD_QUANTISED : RSD_DEQUANTISED, asked->dst_type,
-        asked->src_type, asked->scale_type, asked->zero_points, rsd_options_isa(problem->options));
+    rsd_build_quantising_chain(chain, asked, rsd_options_isa(problem->options));
     problem->conversion = &chain->conversion;
     RSD_TRY(rsd_check_problem(problem));
 

@@ -21,4 +21,8 @@ restride_status rsd_build_quantising(struct rsd_quantising *out, struct rsd_prob
 restride_status rsd_check_factor_addresses(const struct rsd_problem *problem,
                                            const restride_conversion *asked);
 
+/* Whether `tensor` has an element for each block of `data`. Both layouts are valid. */
+restride_status rsd_check_blocks(const restride_tensor *tensor, const char *name,
+                                 const restride_tensor *data, const int64_t *blocks);
+
 #endif

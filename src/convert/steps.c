@@ -1,15 +1,35 @@
 #include "src/convert/steps.h"
 
-#include "src/base/check.h"
+#include <string.h>
 
-struct rsd_steps rsd_start_steps(struct rsd_chain *chain, restride_type type, enum rsd_isa isa)
+#include "src/base/check.h"
+#include "src/convert/types.h"
+
+static void add_lookup(struct rsd_steps *steps, const restride_conversion *asked)
 {
+    struct rsd_chain *const chain = steps->chain;
+    const int size = rsd_size_of(asked->table_type);
+    const size_t bytes = (size_t)(asked->table_length * size);
+
+    memcpy(chain->table, asked->table, bytes);
+    memset((char *)chain->table + bytes, 0, (size_t)RSD_TABLE_LENGTH * (size_t)size - bytes);
+    chain->scaling.factors.table = chain->table;
+    chain->scaling.factors.table_length = (int)asked->table_length;
+    rsd_add_step(steps, steps->converters->look_up[size], asked->table_type);
+}
+
+struct rsd_steps rsd_start_steps(struct rsd_chain *chain, const restride_conversion *asked,
+                                 enum rsd_isa isa)
+{
+    struct rsd_steps steps = {chain, rsd_sets[isa]->converters, asked->src_type};
+
     chain->step_count = 0;
     chain->placed_step = -1;
     chain->working_size = 1;
     chain->scaling.factors = (struct rsd_factors){0};
-
-    return (struct rsd_steps){chain, rsd_sets[isa]->converters, type};
+    if (rsd_has_table(asked))
+        add_lookup(&steps, asked);
+    return steps;
 }
 
 void rsd_add_step(struct rsd_steps *steps, rsd_converter *kernel, restride_type type)

@@ -10,7 +10,9 @@ struct rsd_steps {
     restride_type type; /* that the last step writes */
 };
 
-struct rsd_steps rsd_start_steps(struct rsd_chain *chain, restride_type type, enum rsd_isa isa);
+/* With the lookup, if there is a table. */
+struct rsd_steps rsd_start_steps(struct rsd_chain *chain, const restride_conversion *asked,
+                                 enum rsd_isa isa);
 void rsd_add_step(struct rsd_steps *steps, rsd_converter *kernel, restride_type type);
 
 /* These two add nothing where nothing changes. */

@@ -1,5 +1,7 @@
 #include "src/convert/types.h"
 
+#include <inttypes.h>
+
 #include "kernels/convert/types.h"
 #include "src/base/error.h"
 #include "src/layout/tensor.h"
@@ -22,9 +24,55 @@ restride_status rsd_check_types(const restride_tensor *dst, restride_type dst_ty
                                 const restride_tensor *src, restride_type src_type)
 {
     RSD_TRY(rsd_check_type(dst_type, "dst_type", dst, "the destination"));
-    RSD_TRY(rsd_check_type(src_type, "src_type", src, "the source"));
-    if (dst_type == RESTRIDE_F8_E8M0)
-        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "e8m0 can be read, but not written");
+    return rsd_check_type(src_type, "src_type", src, "the source");
+}
+
+restride_status rsd_check_elements(const restride_tensor *tensor, restride_type type,
+                                   const char *name)
+{
+    RSD_TRY(rsd_check_type(type, "", tensor, name));
+    if (!rsd_is_packed(tensor) && tensor->elem_size != (size_t)rsd_size_of(type))
+        return RSD_FAIL(RESTRIDE_ERR_SHAPE, "%s has element size %zu, but %s has size %d", name,
+                        tensor->elem_size, rsd_types[type].name, rsd_size_of(type));
+    return RESTRIDE_OK;
+}
+
+static restride_status check_field(restride_bit_field field, restride_type type, const char *name)
+{
+    const struct rsd_type *const holder = &rsd_types[type];
+
+    if (field.bits == 0)
+        return RESTRIDE_OK;
+    if ((holder->kind != RSD_UNSIGNED && holder->kind != RSD_SIGNED) || holder->bits < 8 ||
+        holder->bits > 32)
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT,
+                        "%s needs an integer type of 8, 16 or 32 bits, and not %s", name,
+                        holder->name);
+    if (field.bits < 0 || field.bits > holder->bits)
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "%s has %d bits, but %s holds 1 to %d", name,
+                        field.bits, holder->name, holder->bits);
+    if ((unsigned)field.order > RESTRIDE_BIG_BIT_ORDER)
+        return RSD_FAIL(RESTRIDE_ERR_ARGUMENT, "%s has order %d, which is not a restride_bit_order",
+                        name, (int)field.order);
+    return RESTRIDE_OK;
+}
+
+static restride_status check_table(const restride_conversion *asked)
+{
+    const struct rsd_type *const index = &rsd_types[asked->src_type];
+    const int bits = asked->src_field.bits ? asked->src_field.bits : index->bits;
+
+    RSD_TRY(rsd_check_type(asked->table_type, "table_type", NULL, NULL));
+    if (rsd_types[asked->table_type].bits < 8)
+        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "the table is %s; it must have at least 8 bits",
+                        rsd_types[asked->table_type].name);
+    if (index->kind != RSD_UNSIGNED || index->bits > 8)
+        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "a table needs a source of u8 or u4, and not %s",
+                        index->name);
+    if (asked->table_length != 1 << bits)
+        return RSD_FAIL(RESTRIDE_ERR_SHAPE,
+                        "the table has %" PRId64 " entries, but elements of %d bits need %d",
+                        asked->table_length, bits, 1 << bits);
     return RESTRIDE_OK;
 }
 
@@ -45,5 +93,9 @@ restride_status rsd_check_problem_types(const struct rsd_problem *problem,
 {
     RSD_TRY(check_side(problem, RSD_DST, asked->dst_type, "dst_type"));
     RSD_TRY(check_side(problem, RSD_SRC, asked->src_type, "src_type"));
-    return rsd_check_types(NULL, asked->dst_type, NULL, asked->src_type);
+    RSD_TRY(check_field(asked->dst_field, asked->dst_type, "dst_field"));
+    RSD_TRY(check_field(asked->src_field, asked->src_type, "src_field"));
+    if (asked->dst_field.bits && asked->src_field.bits)
+        return RSD_FAIL(RESTRIDE_ERR_UNSUPPORTED, "only one side can have bit fields");
+    return rsd_has_table(asked) ? check_table(asked) : RESTRIDE_OK;
 }

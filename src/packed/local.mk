@@ -1,6 +1,6 @@
 libinternal_la_SOURCES += \
     src/packed/crossing.c \
-    src/packed/halves.c src/packed/halves.h \
+    src/packed/groups.c \
     src/packed/packed.h \
-    src/packed/pairs.c \
+    src/packed/runs.c src/packed/runs.h \
     src/packed/tiles.c

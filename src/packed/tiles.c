@@ -1,7 +1,7 @@
 #include "kernels/convert/float_modes.h"
 #include "src/base/arithmetic.h"
-#include "src/packed/halves.h"
 #include "src/packed/packed.h"
+#include "src/packed/runs.h"
 #include "src/plan/copy_nest.h"
 #include "src/schedule/box.h"
 
@@ -89,7 +89,7 @@ static void list_runs(struct rsd_nest *runs, const struct tile *tile, bool is_di
             runs->axes[runs->count++] =
                 (struct rsd_axis){tile->box.axes[k].extent, elements, tile->box.axes[k].dst};
     if (!is_direct)
-        rsd_nest_make_dense(runs, RSD_DST, tile->box.axes[0].dst);
+        rsd_nest_make_dense(runs, RSD_DST, (int64_t)tile->problem->conversion->dst_size);
     rsd_nest_merge(runs);
 }
 
@@ -113,18 +113,30 @@ static void convert(struct tile *tile, char *buffer)
                         length);
     }
     rsd_restore_float_modes(theirs);
-    rsd_nest_make_dense(&tile->box, RSD_SRC, tile->box.axes[0].dst);
+    rsd_nest_make_dense(&tile->box, RSD_SRC, (int64_t)conversion->dst_size);
     tile->data = buffer;
+}
+
+static struct rsd_packing packing_of(const struct tile *tile, enum rsd_side side)
+{
+    const struct rsd_conversion *const conversion = tile->problem->conversion;
+    struct rsd_packing packing = {rsd_sets[rsd_options_isa(tile->problem->options)]->converters,
+                                  .size = 1};
+
+    if (rsd_has_fields(conversion, side)) {
+        packing.field = conversion->fields[side];
+        packing.size = (int)rsd_elem_size(tile->problem, side);
+    }
+    return packing;
 }
 
 static void run_tile(struct tile *tile)
 {
-    const struct rsd_converters *const kernels =
-        rsd_sets[rsd_options_isa(tile->problem->options)]->converters;
+    const struct rsd_packing packings[] = {packing_of(tile, RSD_SRC), packing_of(tile, RSD_DST)};
     const bool packs = tile->tiles->is_packed[RSD_DST], converts = tile->tiles->element;
 
     if (tile->tiles->is_packed[RSD_SRC]) {
-        rsd_unpack_box(tile->buffers[0], tile->data, &tile->box, kernels);
+        rsd_unpack_box(tile->buffers[0], tile->data, &tile->box, &packings[RSD_SRC]);
         tile->data = tile->buffers[0];
     }
     if ((packs || converts) && leading_run(&tile->box, RSD_SRC) < rsd_nest_units(&tile->box))
@@ -136,7 +148,7 @@ static void run_tile(struct tile *tile)
             return;
     }
     if (packs)
-        rsd_pack_box(tile->dst, tile->data, &tile->box, kernels);
+        rsd_pack_box(tile->dst, tile->data, &tile->box, &packings[RSD_DST]);
     else
         rearrange(tile, NULL);
 }
@@ -192,11 +204,22 @@ static void name_tiles(const struct rsd_node *node, struct rsd_kernel_names *nam
     rsd_add_kernel_name(names, "unpacked_tiles");
 }
 
-static void choose_tile(int64_t *steps, const struct rsd_transfer *transfer, int64_t bytes)
+/* The most bytes that an element has in a buffer. */
+static int64_t widest_size(const struct rsd_move *move)
+{
+    int64_t widest = 1;
+
+    for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++)
+        widest = rsd_max(widest, move->units_in_a_byte[side] == 8
+                                     ? (int64_t)sizeof(uint32_t)
+                                     : rsd_stride(move->transfer.nest.axes, side));
+    return widest;
+}
+
+static void choose_tile(int64_t *steps, const struct rsd_transfer *transfer, int64_t room)
 {
     const struct rsd_nest *const nest = &transfer->nest;
     const struct rsd_axis unit = nest->axes[0];
-    int64_t room = bytes / rsd_max(unit.src, unit.dst);
 
     rsd_unit_box(steps, RSD_MAX_AXES);
     if (transfer->ordered) { /* only whole rows keep the index order */
@@ -220,19 +243,23 @@ struct rsd_node *rsd_build_unpacked_tiles(struct rsd_builder *builder, const str
     const size_t count = (size_t)nest->count;
     struct tiles *const tiles =
         rsd_build_node(builder, &type, sizeof *tiles + count * sizeof *tiles->axes,
-                       rsd_move_bytes(move), !move->transfer.ordered);
+                       rsd_nest_units(nest) * widest_size(move), !move->transfer.ordered);
     int64_t steps[RSD_MAX_AXES];
 
     if (!tiles)
         return NULL;
-    choose_tile(steps, &move->transfer, buffer_bytes(&move->ports));
+    choose_tile(steps, &move->transfer, buffer_bytes(&move->ports) / widest_size(move));
+    /* No two tiles write fields of one byte. */
+    for (int k = 0; k < nest->count && move->units_in_a_byte[RSD_DST] == 8; k++)
+        if (nest->axes[k].dst % 8 != 0 && steps[k] < nest->axes[k].extent)
+            steps[k] &= -8;
     builder->plan->wants_buffer = true;
     tiles->ports = move->ports;
     tiles->ports.origin.src += nest->origin.src;
     tiles->ports.origin.dst += nest->origin.dst;
     tiles->element = rsd_build_element(builder, move);
-    tiles->is_packed[RSD_SRC] = move->is_packed[RSD_SRC];
-    tiles->is_packed[RSD_DST] = move->is_packed[RSD_DST];
+    tiles->is_packed[RSD_SRC] = move->units_in_a_byte[RSD_SRC] > 1;
+    tiles->is_packed[RSD_DST] = move->units_in_a_byte[RSD_DST] > 1;
     tiles->steps = rsd_build_copy(builder, steps, count * sizeof *steps);
     tiles->axis_count = nest->count;
     tiles->count = 1;

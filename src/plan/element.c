@@ -122,16 +122,55 @@ static void convert_piece(const struct rsd_conversion *conversion, void *out, co
                     in, at->index, count);
 }
 
+static const struct rsd_factors no_factors;
+
+/* These two count groups. */
+static void unpack(const struct rsd_bound_element *bound, char *out, const char *in, int64_t count)
+{
+    const struct rsd_conversion *const conversion = bound->problem->conversion;
+    const struct rsd_converters *const kernels = bound->set->converters;
+    const int group = bound->element->group;
+
+    if (bound->element->map)
+        bound->set->map_bytes(out, in, count, &bound->map);
+    else if (rsd_has_fields(conversion, RSD_SRC))
+        kernels->unpack_fields[conversion->src_size](out, in, count * group,
+                                                     conversion->fields[RSD_SRC]);
+    else if (group == 2)
+        kernels->unpack_pairs(out, in, count, &no_factors);
+    else
+        kernels->unpack_apart(out, in, count, group / 2);
+}
+
+static void pack(const struct rsd_bound_element *bound, char *out, const char *in, int64_t count)
+{
+    const struct rsd_conversion *const conversion = bound->problem->conversion;
+    const struct rsd_converters *const kernels = bound->set->converters;
+
+    if (rsd_has_fields(conversion, RSD_DST))
+        kernels->pack_fields[conversion->dst_size](out, in, count * bound->element->group,
+                                                   conversion->fields[RSD_DST]);
+    else
+        kernels->pack_pairs(out, in, count, &no_factors);
+}
+
 /* Between two 4-bit types, the conversion works in place in the buffer. */
 static void convert_groups(const struct rsd_conversion *conversion, void *out, const void *in,
                            int64_t count, const struct rsd_position *at)
 {
-    static const struct rsd_factors no_factors;
     const struct rsd_bound_element *const bound = bound_of(conversion);
     const struct rsd_element *const element = bound->element;
-    const struct rsd_converters *const kernels = bound->set->converters;
+    const struct rsd_conversion *const middle = bound->problem->conversion;
+    const bool unpacks = element->map || element->unpacks;
+
+    if (middle->keeps_bits && unpacks != element->packs) {
+        (unpacks ? unpack : pack)(bound, out, in, count);
+        return;
+    }
+
     /* A multiple of the longest batch, so that blocks of scales are not cut. */
-    const int64_t room = element->map ? BUFFER_BYTES / RSD_LANE : BUFFER_BYTES / 2;
+    const size_t held = (size_t)element->group * (unpacks ? middle->src_size : middle->dst_size);
+    const int64_t room = BUFFER_BYTES >> __builtin_ctzll(element->map ? RSD_LANE : held);
     _Alignas(RSD_LINE) char buffer[BUFFER_BYTES];
 
     for (int64_t done = 0; done < count; done += room) {
@@ -139,16 +178,13 @@ static void convert_groups(const struct rsd_conversion *conversion, void *out, c
         char *const to = (char *)out + (size_t)done * conversion->dst_size;
         const char *const from = (const char *)in + (size_t)done * conversion->src_size;
 
-        if (element->map)
-            bound->set->map_bytes(buffer, from, length, &bound->map);
-        else if (element->unpacks)
-            kernels->unpack_pairs(buffer, from, length, &no_factors);
-        rsd_convert_run(bound->problem->conversion, &element->positions, bound->position,
-                        element->packs ? buffer : to,
-                        element->map || element->unpacks ? buffer : from,
-                        element->group * (at->index + done), element->group * length);
+        if (unpacks)
+            unpack(bound, buffer, from, length);
+        rsd_convert_run(middle, &element->positions, bound->position, element->packs ? buffer : to,
+                        unpacks ? buffer : from, element->group * (at->index + done),
+                        element->group * length);
         if (element->packs)
-            kernels->pack_pairs(to, buffer, length, &no_factors);
+            pack(bound, to, buffer, length);
     }
 }
 
@@ -179,7 +215,7 @@ const struct rsd_conversion *rsd_bind_element(struct rsd_bound_element *bound,
     bound->element = element;
     bound->problem = problem;
     bound->position = position;
-    if (element->group == 1 && !element->map) {
+    if (!rsd_has_groups(element)) {
         bound->conversion.apply = convert_piece;
         return &bound->conversion;
     }

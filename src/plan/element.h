@@ -1,7 +1,7 @@
 /*
  * What happens to each element of a move. To a schedule all of it is one conversion:
  *
- *     unpack a pair, or map the channels of a pixel --> the problem's conversion --> pack a pair
+ *     unpack a group, or map the channels of a pixel --> the problem's conversion --> pack a group
  *
  * Each step is optional. The problem's conversion counts positions in the whole tensor, and a move
  * may be any piece of that, so the middle step also translates positions.
@@ -22,6 +22,8 @@ struct rsd_element {
     struct rsd_conversion conversion; /* what the planner sees. It has no `apply` */
     bool converts;                    /* by the problem's conversion */
     int group; /* how many of the problem's elements it stands for, in the destination */
+    /* The group is the conversion's fields, if it has any. Otherwise it is 4-bit elements: the low
+     * halves of some bytes, and then their high halves. Only a pair can be packed. */
     bool unpacks, packs;
     /* Or NULL. Where a byte is a constant, that is 1 + its place in the problem's value. */
     const struct rsd_byte_map *map;
@@ -29,11 +31,15 @@ struct rsd_element {
     struct rsd_positions positions;
 };
 
+static inline bool rsd_has_groups(const struct rsd_element *element)
+{
+    return element->map || element->unpacks || element->packs;
+}
+
 /* Whether a schedule can call the problem's conversion itself. */
 static inline bool rsd_is_plain_conversion(const struct rsd_element *element)
 {
-    return element->converts && element->group == 1 && !element->map &&
-           element->positions.count == 0;
+    return element->converts && !rsd_has_groups(element) && element->positions.count == 0;
 }
 
 /*

@@ -174,7 +174,7 @@ struct rsd_node *rsd_build_leaf(struct rsd_builder *builder, struct rsd_move *mo
     struct rsd_leaf *const leaf = rsd_build_node(builder, &leaf_type, sizeof *leaf,
                                                  rsd_move_bytes(move), !move->transfer.ordered);
 
-    RSD_CHECK(!move->is_packed[RSD_SRC] && !move->is_packed[RSD_DST]);
+    RSD_CHECK(!rsd_has_packed_side(move));
     if (!leaf)
         return NULL;
     move->transfer.starts_a_line = starts_a_line(move);

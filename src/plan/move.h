@@ -10,12 +10,18 @@ struct rsd_move {
     struct rsd_ports ports;
     struct rsd_transfer transfer; /* its conversion, if it has one, is the element's */
     struct rsd_element element;
-    /* For each side. A packed one counts halves of bytes, so no schedule can take it. */
-    bool is_packed[2];
+    /* For each side, how many units of its strides a byte has: 2 for 4-bit elements, 8 for bit
+     * fields, and else 1. No schedule can take a *packed* side, which has more than 1. */
+    int units_in_a_byte[2];
     bool starts_a_line; /* the base of its destination does */
     enum rsd_residence residence;
     int64_t read_step; /* if its lines are to be listed, how far on the next band reads; or 0 */
 };
+
+static inline bool rsd_has_packed_side(const struct rsd_move *move)
+{
+    return move->units_in_a_byte[RSD_SRC] > 1 || move->units_in_a_byte[RSD_DST] > 1;
+}
 
 /* Sets the transfer and the element of a plain copy, from loops in index order. */
 void rsd_describe_copy(struct rsd_move *move, const struct rsd_nest *loops);

@@ -5,6 +5,7 @@
 
 #include "src/base/arithmetic.h"
 #include "src/base/error.h"
+#include "src/problem/fields.h"
 
 struct rsd_operand_name rsd_name_operand(const struct rsd_problem *problem, enum rsd_side side,
                                          int i)
@@ -63,7 +64,8 @@ static bool counts_bytes(const struct rsd_problem *problem, enum rsd_side side)
     const size_t size = rsd_elem_size(problem, side);
 
     return problem->kind == RESTRIDE_OPERATION_COPY && problem->conversion &&
-           tensor->elem_size == 1 && tensor->rank > 0 && size != 1 && size != RESTRIDE_HALF_BYTE;
+           !rsd_has_any_fields(problem->conversion) && tensor->elem_size == 1 && tensor->rank > 0 &&
+           size != 1 && size != RESTRIDE_HALF_BYTE;
 }
 
 static restride_status check_counted_bytes(const struct rsd_problem *problem, enum rsd_side side)
@@ -106,6 +108,8 @@ static restride_status refuse_elem_size(const struct rsd_problem *problem, enum 
 
 static restride_status check_elem_sizes(const struct rsd_problem *problem, enum rsd_side side)
 {
+    if (rsd_has_fields(problem->conversion, side))
+        return rsd_check_fields(problem, side);
     if (counts_bytes(problem, side))
         return check_counted_bytes(problem, side);
     for (int i = 0; i < count_layouts(&problem->sides[side]); i++)
@@ -121,6 +125,10 @@ struct rsd_problem rsd_in_whole_elements(restride_tensor tensors[2],
 
     for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++) {
         restride_tensor *const tensor = &tensors[side];
+        if (rsd_has_fields(problem->conversion, side)) {
+            rsd_count_bits(tensor, problem, side);
+            result.sides[side].tensors = tensor;
+        }
         if (!counts_bytes(problem, side))
             continue;
         rsd_borrow(tensor, problem->sides[side].tensors);
@@ -350,7 +358,7 @@ restride_class rsd_classify(const struct rsd_problem *given)
     restride_tensor tensors[2];
     struct rsd_nest nest;
 
-    if (given->kind != RESTRIDE_OPERATION_COPY)
+    if (given->kind != RESTRIDE_OPERATION_COPY || rsd_has_any_fields(given->conversion))
         return RESTRIDE_GENERAL;
     if (rsd_element_count(rsd_whole(given)) == 0)
         return RESTRIDE_CONTIGUOUS;

@@ -15,7 +15,8 @@ struct rsd_operand_name rsd_name_operand(const struct rsd_problem *problem, enum
                                          int i);
 
 /* A converting copy may spell its elements as a last dimension of bytes. This gives a valid problem
- * whose sizes count elements, and keeps its tensors in `tensors`. Their strides stay in bytes. */
+ * whose sizes count elements, and keeps its tensors in `tensors`. Their strides stay in bytes,
+ * but those of a side with bit fields count bits. */
 struct rsd_problem rsd_in_whole_elements(restride_tensor tensors[2],
                                          const struct rsd_problem *problem);
 

@@ -6,7 +6,8 @@
 
 #include <stdbool.h>
 
-#include <restride/restride.h>
+#include "kernels/convert/one_field.h"
+#include "src/problem/nest.h"
 
 /* Element j of a run has index (index + step * ((phase + j) / repeat)) mod extent on the
  * conversion's dimension. `step` is 1 or -1. */
@@ -27,6 +28,19 @@ struct rsd_conversion {
                   const struct rsd_position *at);
     /* For each side, whether its type has 4 bits. `apply` sees a byte for each such element. */
     bool is_packed[2];
+    /* One side at most has fields, and the other's have 0 bits. `apply` sees their integers. */
+    struct rsd_field fields[2];
+    bool keeps_bits; /* `apply` only copies */
 };
+
+static inline bool rsd_has_fields(const struct rsd_conversion *conversion, enum rsd_side side)
+{
+    return conversion && conversion->fields[side].bits > 0;
+}
+
+static inline bool rsd_has_any_fields(const struct rsd_conversion *conversion)
+{
+    return rsd_has_fields(conversion, RSD_SRC) || rsd_has_fields(conversion, RSD_DST);
+}
 
 #endif

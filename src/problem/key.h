@@ -125,7 +125,9 @@ RSD_KEY_FUNCTION void rsd_spell_setting(struct rsd_key *key, int flags,
         rsd_add_pair(key,
                      (int64_t)(conversion->dst_size | conversion->src_size << 8) |
                          conversion->is_packed[RSD_SRC] << 16 |
-                         conversion->is_packed[RSD_DST] << 17 | (conversion->dim + 1) << 18,
+                         conversion->is_packed[RSD_DST] << 17 | (conversion->dim + 1) << 18 |
+                         (int64_t)conversion->fields[RSD_SRC].bits << 32 |
+                         (int64_t)conversion->fields[RSD_DST].bits << 40,
                      conversion->extent);
 }
 

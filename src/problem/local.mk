@@ -1,6 +1,7 @@
 libinternal_la_SOURCES += \
     src/problem/check.c src/problem/check.h \
     src/problem/conversion.h \
+    src/problem/fields.c src/problem/fields.h \
     src/problem/indices.c src/problem/indices.h \
     src/problem/key.h \
     src/problem/nest.c src/problem/nest.h \

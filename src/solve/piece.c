@@ -181,7 +181,10 @@ bool rsd_describe_move(struct rsd_move *move, const struct rsd_solver *solver,
     else
         rsd_describe_copy(move, &loops);
     for (enum rsd_side side = RSD_SRC; side <= RSD_DST; side++)
-        move->is_packed[side] = solver->is_packed[placed.converts ? side : placed.view->type];
+        move->units_in_a_byte[side] =
+            rsd_has_fields(problem->conversion, side)                       ? 8
+            : solver->is_packed[placed.converts ? side : placed.view->type] ? 2
+                                                                            : 1;
     move->starts_a_line =
         move->ports.operands[RSD_DST] == RSD_SCRATCH ||
         (move->ports.operands[RSD_DST] == 0 && rsd_destination_starts_a_line(problem));
@@ -194,8 +197,8 @@ bool rsd_describe_move(struct rsd_move *move, const struct rsd_solver *solver,
 
 struct rsd_node *rsd_solve_move(struct rsd_builder *builder, struct rsd_move *move)
 {
-    rsd_pair_up(move);
-    if (!move->is_packed[RSD_SRC] && !move->is_packed[RSD_DST])
+    rsd_group_up(move);
+    if (!rsd_has_packed_side(move))
         return rsd_build_leaf(builder, move);
 
     struct rsd_node *const crossing = rsd_build_crossing(builder, move);

@@ -11,21 +11,48 @@
 
 /* ---- One phase, whose sides are apart ---- */
 
+/* Of a copy: `count` indices of its last dimension from `first` on, if it has any. */
+static bool describe_columns(struct rsd_move *move, const struct rsd_solver *solver, int64_t first,
+                             int64_t count)
+{
+    const restride_tensor *const src = rsd_other(solver->problem, 0);
+    struct rsd_range ranges[RESTRIDE_MAX_RANK];
+    struct rsd_piece piece = {0, rsd_first_half(src), RSD_NO_TURNS, ranges};
+
+    for (int k = 0; k < src->rank; k++)
+        ranges[k] = (struct rsd_range){0, src->sizes[k], rsd_stride_along(src, k), 1, 0};
+    if (count > 0) {
+        ranges[src->rank - 1].start = first;
+        ranges[src->rank - 1].count = count;
+        piece.offset += first * ranges[src->rank - 1].stride;
+    }
+    return rsd_describe_move(
+        move, solver,
+        (struct rsd_placed_piece){&piece, &solver->whole, solver->problem->conversion});
+}
+
 /* A copy is one move, and so is a map of channels. Returns false for any other problem. */
 static bool describe_only_move(struct rsd_move *move, const struct rsd_solver *solver)
 {
-    const struct rsd_problem *const problem = solver->problem;
-    struct rsd_range ranges[RESTRIDE_MAX_RANK];
+    if (solver->problem->kind != RESTRIDE_OPERATION_COPY)
+        return !solver->problem->overlap.at_home && rsd_describe_channel_map(move, solver);
+    return describe_columns(move, solver, 0, 0);
+}
 
-    if (problem->kind != RESTRIDE_OPERATION_COPY)
-        return !problem->overlap.at_home && rsd_describe_channel_map(move, solver);
+/* The whole groups of each row are one move, and the few fields after those are another. */
+static struct rsd_node *solve_fields(struct rsd_move *move, const struct rsd_solver *solver)
+{
+    const struct rsd_field *const fields = solver->problem->conversion->fields;
+    const int group = rsd_group_length(fields[RSD_SRC].bits + fields[RSD_DST].bits, 8);
+    const int64_t columns = solver->shape->sizes[solver->shape->rank - 1];
+    const int64_t rest = solver->is_serial ? 0 : columns % group;
+    struct rsd_children children = {0};
 
-    const restride_tensor *const src = rsd_other(problem, 0);
-    const struct rsd_piece piece = {0, rsd_first_half(src), RSD_NO_TURNS, ranges};
-    for (int k = 0; k < src->rank; k++)
-        ranges[k] = (struct rsd_range){0, src->sizes[k], rsd_stride_along(src, k), 1, 0};
-    return rsd_describe_move(
-        move, solver, (struct rsd_placed_piece){&piece, &solver->whole, problem->conversion});
+    if (columns > rest && describe_columns(move, solver, 0, columns - rest))
+        rsd_add_child(&children, rsd_solve_move(solver->builder, move));
+    if (rest > 0 && describe_columns(move, solver, columns - rest, rest))
+        rsd_add_child(&children, rsd_solve_move(solver->builder, move));
+    return rsd_build_sequence(solver->builder, children);
 }
 
 /* Leaves the bit set `looped` to loops, which the solver is then in. Returns how many they are. */
@@ -89,9 +116,10 @@ __attribute__((noinline)) static struct rsd_node *solve_pieces(struct rsd_solver
 static void add_phase(struct rsd_solver *solver, int64_t scratch_bytes)
 {
     struct rsd_move move;
-    struct rsd_node *const node = describe_only_move(&move, solver)
-                                      ? rsd_solve_move(solver->builder, &move)
-                                      : solve_pieces(solver);
+    struct rsd_node *const node =
+        rsd_has_any_fields(solver->problem->conversion) ? solve_fields(&move, solver)
+        : describe_only_move(&move, solver)             ? rsd_solve_move(solver->builder, &move)
+                                                        : solve_pieces(solver);
 
     if (node && solver->is_serial)
         rsd_keep_in_order(node);
@@ -125,11 +153,11 @@ static bool solve_in_place(struct rsd_solver *solver)
     const struct rsd_problem *const problem = solver->problem;
     struct rsd_move move;
 
-    if (!problem->overlap.reads_what_it_writes)
+    if (!problem->overlap.reads_what_it_writes || rsd_has_any_fields(problem->conversion))
         return false;
     if (describe_only_move(&move, solver)) {
-        rsd_pair_up(&move);
-        if (!move.is_packed[RSD_SRC] && !move.is_packed[RSD_DST] &&
+        rsd_group_up(&move);
+        if (!rsd_has_packed_side(&move) &&
             rsd_solve_move_in_place(solver->builder, &move, problem->overlap.distance))
             return true;
     }
@@ -155,12 +183,15 @@ static int64_t lay_out_temporary(restride_tensor *temporary, const struct rsd_pr
 }
 
 /* A copy, a split and a put read their source into it first. The others put their result together
- * there, so that the temporary is never larger than the one tensor that all their pieces share. */
+ * there, so that the temporary is never larger than the one tensor that all their pieces share.
+ * So does a copy from bit fields, which no temporary can hold. */
 static void solve_through_temporary(struct rsd_solver *solver)
 {
     const struct rsd_problem *const original = solver->problem;
     struct rsd_builder *const builder = solver->builder;
-    const bool reads_first = original->kind == RESTRIDE_OPERATION_COPY || rsd_scatters(original);
+    const bool reads_first = (original->kind == RESTRIDE_OPERATION_COPY &&
+                              !rsd_has_fields(original->conversion, RSD_SRC)) ||
+                             rsd_scatters(original);
     const enum rsd_side side = reads_first ? RSD_SRC : RSD_DST;
     restride_tensor temporary;
     const int64_t bytes = lay_out_temporary(&temporary, original, side);
@@ -187,7 +218,8 @@ static void find_shortcut(struct rsd_plan *plan, const struct rsd_problem *probl
 
     if (!leaf || !(problem->kind == RESTRIDE_OPERATION_COPY || (element && element->map)) ||
         plan->wants_scratch || plan->parts > 1 || rsd_machine()->verbose ||
-        rsd_is_packed(rsd_whole(problem)) || rsd_is_packed(rsd_other(problem, 0)) ||
+        rsd_has_any_fields(problem->conversion) || rsd_is_packed(rsd_whole(problem)) ||
+        rsd_is_packed(rsd_other(problem, 0)) ||
         (leaf->ports.origin.position != 0 && element && element->positions.count > 0))
         return;
     plan->shortcut.schedule = leaf->schedule;

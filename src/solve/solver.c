@@ -47,6 +47,8 @@ static void find_sizes(struct rsd_solver *solver)
         const size_t size = rsd_elem_size(problem, side);
         solver->is_packed[side] = size == RESTRIDE_HALF_BYTE;
         solver->sizes[side] = solver->is_packed[side] ? 1 : (int64_t)size;
+        if (rsd_has_fields(problem->conversion, side))
+            solver->sizes[side] = problem->conversion->fields[side].bits;
     }
 }
 

@@ -27,11 +27,11 @@ struct rsd_solver {
     const restride_tensor *shape; /* the whole */
     enum rsd_side whole_side;
     struct rsd_order order; /* without the dimensions that are left to a loop */
-    int64_t sizes[2];       /* of each side's elements; 1 if they are packed */
-    bool is_packed[2];
-    bool is_scratch[2]; /* that side's tensor lies in the call's temporary */
-    bool is_serial;     /* the destinations may share bytes, so the order of the stores counts */
-    bool is_far;        /* the job is larger than the caches, so even its small pieces stream */
+    int64_t sizes[2];       /* of each side's elements, in the units of its strides */
+    bool is_packed[2];      /* it has 4-bit elements */
+    bool is_scratch[2];     /* that side's tensor lies in the call's temporary */
+    bool is_serial; /* the destinations may share bytes, so the order of the stores counts */
+    bool is_far;    /* the job is larger than the caches, so even its small pieces stream */
     struct rsd_view whole, positions;
 
     /* From the outermost. Each turn of one goes `step` indices on along a dimension. */

@@ -53,11 +53,15 @@ static bool is_too_large(const restride_tensor *tensor)
 }
 
 /* Why no row can stand for it, or NULL. */
-static const char *obstacle(const restride_tensor *dst, const restride_tensor *src,
-                            const struct rsd_traced_cast *cast)
+static const char *obstacle(const struct rsd_problem *problem, const restride_tensor *dst,
+                            const restride_tensor *src, const struct rsd_traced_cast *cast)
 {
     if (rsd_is_packed(dst) || rsd_is_packed(src))
         return "4-bit elements";
+    if (rsd_has_any_fields(problem->conversion))
+        return "bit fields";
+    if (cast && cast->has_table)
+        return "a table";
     if (cast && (cast->dst_type > RESTRIDE_F64 || cast->src_type > RESTRIDE_F64))
         return "a type that workloads lack";
     if (cast && (dst->elem_size != (size_t)rsd_size_of(cast->dst_type) ||
@@ -128,7 +132,7 @@ static void add_row(const struct rsd_problem *problem, const restride_tensor *ds
     if (was_just_seen(hash))
         return;
 
-    const char *const reason = obstacle(dst, src, cast);
+    const char *const reason = obstacle(problem, dst, src, cast);
     row.length = 0;
     if (reason)
         add(&row, "# left out for %s: ", reason);

@@ -9,6 +9,7 @@ struct rsd_traced_cast {
     bool is_scaled;
     int scaled_dim;   /* or -1, for one scale */
     const char *note; /* what else it does, for which a workload has no column; or NULL */
+    bool has_table;
 };
 
 /* The problem is valid, and `cast` is NULL unless it converts. Call it only if

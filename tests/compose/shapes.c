@@ -6,10 +6,10 @@ struct trial trial;
 
 /* ---- Types ---- */
 
-static restride_type any_type(bool is_source)
+static restride_type any_type(void)
 {
     const restride_type type =
-        one_in(3) ? random_type(SOME_SEED, is_source)
+        one_in(3) ? random_type(SOME_SEED)
                   : (restride_type)ONE_OF(RESTRIDE_U8, RESTRIDE_F32, RESTRIDE_U8, RESTRIDE_F32,
                                           RESTRIDE_BF16, RESTRIDE_I16, RESTRIDE_I4);
 
@@ -24,8 +24,8 @@ static void draw_types(void)
         trial.types[SRC] = trial.factors.src_type;
         return;
     }
-    trial.types[DST] = any_type(false);
-    trial.types[SRC] = trial.overlap == IN_PLACE && one_in(2) ? trial.types[DST] : any_type(true);
+    trial.types[DST] = any_type();
+    trial.types[SRC] = trial.overlap == IN_PLACE && one_in(2) ? trial.types[DST] : any_type();
 }
 
 /* ---- Sizes ---- */

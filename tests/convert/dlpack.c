@@ -7,13 +7,6 @@
 
 #include <restride/dlpack.h>
 
-#define assert_refused(call, status, words)                                                        \
-    do {                                                                                           \
-        assert_int_equal(call, status);                                                            \
-        if (!strstr(restride_last_error(), words))                                                 \
-            fail_msg("\"%s\" lacks \"%s\"", restride_last_error(), words);                         \
-    } while (0)
-
 static const DLDataType i32 = {kDLInt, 32, 1};
 static int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
 static int64_t two_by_three[] = {2, 3};
@@ -65,7 +58,8 @@ TEST(borrows_only_what_the_cpu_can_read)
         if (device == 1 || device == 3 || device == 11 || device == 13)
             assert_elements(&tensor, 0, 1, 2, 3, 4, 5);
         else
-            assert_refused(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_UNSUPPORTED, "device");
+            assert_fails_with(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_UNSUPPORTED,
+                              "device");
     }
     assert_int_equal(out.rank, 77);
 }
@@ -76,23 +70,23 @@ TEST(elements_must_be_whole_bytes_or_halves)
     DLTensor tensor = matrix();
 
     tensor.dtype = (DLDataType){kDLInt, 2, 2};
-    assert_refused(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_UNSUPPORTED, "4 bits");
+    assert_fails_with(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_UNSUPPORTED, "4 bits");
     tensor.dtype = (DLDataType){kDLInt, 4, 1};
     assert_ok(restride_from_dlpack(&out, &tensor));
     assert_int_equal(out.elem_size, RESTRIDE_HALF_BYTE);
 
     DLManagedTensor *managed = NULL;
-    assert_refused(restride_to_dlpack(&managed, &out, i32), RESTRIDE_ERR_SHAPE, "4-bit");
+    assert_fails_with(restride_to_dlpack(&managed, &out, i32), RESTRIDE_ERR_SHAPE, "4-bit");
     out.offset = 3;
-    assert_refused(restride_to_dlpack(&managed, &out, tensor.dtype), RESTRIDE_ERR_UNSUPPORTED,
-                   "mid-byte");
+    assert_fails_with(restride_to_dlpack(&managed, &out, tensor.dtype), RESTRIDE_ERR_UNSUPPORTED,
+                      "mid-byte");
     out.offset = 6;
     assert_ok(restride_to_dlpack(&managed, &out, tensor.dtype));
     assert_ptr_equal(managed->dl_tensor.data, (char *)numbers + 3);
     managed->deleter(managed);
 
     tensor.dtype.lanes = 0;
-    assert_refused(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_ARGUMENT, "0 lanes");
+    assert_fails_with(restride_from_dlpack(&out, &tensor), RESTRIDE_ERR_ARGUMENT, "0 lanes");
     tensor.dtype.lanes = 2;
     assert_ok(restride_from_dlpack(&out, &tensor));
     assert_int_equal(out.elem_size, 1);
@@ -109,9 +103,9 @@ TEST(fp4_and_fp6_must_have_their_own_bit_counts)
         tensor.dtype = right[k];
         assert_ok(restride_from_dlpack(&bytes, &tensor));
         tensor.dtype = (DLDataType){right[k].code, 8, (uint16_t)bytes.elem_size};
-        assert_refused(restride_from_dlpack(&bytes, &tensor), RESTRIDE_ERR_UNSUPPORTED, "not 8");
-        assert_refused(restride_to_dlpack(&managed, &bytes, tensor.dtype), RESTRIDE_ERR_UNSUPPORTED,
-                       "not 8");
+        assert_fails_with(restride_from_dlpack(&bytes, &tensor), RESTRIDE_ERR_UNSUPPORTED, "not 8");
+        assert_fails_with(restride_to_dlpack(&managed, &bytes, tensor.dtype),
+                          RESTRIDE_ERR_UNSUPPORTED, "not 8");
     }
 }
 
@@ -135,8 +129,8 @@ TEST(refuses_malformed_tensors)
     bad[6].byte_offset = UINT64_MAX;
     for (size_t k = 0; k < COUNT_OF(bad); k++)
         assert_int_equal(restride_from_dlpack(&out, &bad[k]), statuses[k]);
-    assert_refused(restride_from_dlpack(&out, NULL), RESTRIDE_ERR_ARGUMENT, "src is NULL");
-    assert_refused(restride_from_dlpack(NULL, bad), RESTRIDE_ERR_ARGUMENT, "out is NULL");
+    assert_fails_with(restride_from_dlpack(&out, NULL), RESTRIDE_ERR_ARGUMENT, "src is NULL");
+    assert_fails_with(restride_from_dlpack(NULL, bad), RESTRIDE_ERR_ARGUMENT, "out is NULL");
     assert_int_equal(out.rank, 77);
 }
 
@@ -203,8 +197,9 @@ TEST(types_map_both_ways)
         assert_int_equal(type, k);
     }
     assert_int_equal(restride_type_to_dlpack((restride_type)COUNT_OF(dtypes)).bits, 0);
-    assert_refused(restride_type_from_dlpack(&type, u128), RESTRIDE_ERR_UNSUPPORTED, "128 bits");
-    assert_refused(restride_type_from_dlpack(&type, vector), RESTRIDE_ERR_UNSUPPORTED, "4 lanes");
+    assert_fails_with(restride_type_from_dlpack(&type, u128), RESTRIDE_ERR_UNSUPPORTED, "128 bits");
+    assert_fails_with(restride_type_from_dlpack(&type, vector), RESTRIDE_ERR_UNSUPPORTED,
+                      "4 lanes");
 }
 
 static struct ledger ledger;
@@ -243,12 +238,12 @@ TEST(a_refused_export_keeps_its_owner)
     restride_tensor owner = flipped_owner();
     DLManagedTensor *managed = NULL;
 
-    assert_refused(restride_to_dlpack(&managed, &owner, restride_type_to_dlpack(RESTRIDE_F64)),
-                   RESTRIDE_ERR_SHAPE, "8 bytes");
-    assert_refused(restride_to_dlpack(NULL, &owner, i32), RESTRIDE_ERR_ARGUMENT, "out is NULL");
-    assert_refused(restride_to_dlpack(&managed, NULL, i32), RESTRIDE_ERR_ARGUMENT, "NULL");
+    assert_fails_with(restride_to_dlpack(&managed, &owner, restride_type_to_dlpack(RESTRIDE_F64)),
+                      RESTRIDE_ERR_SHAPE, "8 bytes");
+    assert_fails_with(restride_to_dlpack(NULL, &owner, i32), RESTRIDE_ERR_ARGUMENT, "out is NULL");
+    assert_fails_with(restride_to_dlpack(&managed, NULL, i32), RESTRIDE_ERR_ARGUMENT, "NULL");
     owner.rank = RESTRIDE_MAX_RANK + 1;
-    assert_refused(restride_to_dlpack(&managed, &owner, i32), RESTRIDE_ERR_ARGUMENT, "65");
+    assert_fails_with(restride_to_dlpack(&managed, &owner, i32), RESTRIDE_ERR_ARGUMENT, "65");
     assert_null(managed);
     restride_release(&owner);
     assert_int_equal(ledger.live, 0);
@@ -265,8 +260,8 @@ TEST(versioned_tensors)
     assert_int_equal(managed->version.major, 1);
     assert_elements(&managed->dl_tensor, 2, 1, 0, 5, 4, 3);
 
-    assert_refused(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_WRITE),
-                   RESTRIDE_ERR_ARGUMENT, "read-only");
+    assert_fails_with(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_WRITE),
+                      RESTRIDE_ERR_ARGUMENT, "read-only");
     assert_ok(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ));
     assert_ptr_equal(element_at(&view, 4), element_at(&owner, 4));
 
@@ -275,15 +270,15 @@ TEST(versioned_tensors)
     assert_ok(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_WRITE));
 
     managed->dl_tensor.dtype = (DLDataType){kDLUInt, 2, 1};
-    assert_refused(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ),
-                   RESTRIDE_ERR_UNSUPPORTED, "packed");
+    assert_fails_with(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ),
+                      RESTRIDE_ERR_UNSUPPORTED, "packed");
     managed->flags = 1 << 2; /* padded */
     assert_ok(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ));
     assert_int_equal(view.elem_size, 1);
 
     managed->version.major = 2;
-    assert_refused(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ),
-                   RESTRIDE_ERR_UNSUPPORTED, "2.99");
+    assert_fails_with(restride_from_dlpack_versioned(&view, managed, RESTRIDE_DLPACK_READ),
+                      RESTRIDE_ERR_UNSUPPORTED, "2.99");
     managed->deleter(managed);
     assert_int_equal(ledger.live, 0);
 }

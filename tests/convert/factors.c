@@ -2,13 +2,13 @@
 
 #include <math.h>
 
-static double value_at(const struct operand *operand, int64_t flat)
+double value_at(const struct operand *operand, int64_t flat)
 {
     return to_double(operand->type, get_element(operand->tensor.data, operand->type,
                                                 offset_of(&operand->tensor, flat)));
 }
 
-static int64_t block_of(const struct factors *factors, const restride_tensor *data, int64_t flat)
+int64_t block_of(const struct factors *factors, const restride_tensor *data, int64_t flat)
 {
     const restride_tensor *const scales = &factors->scales.tensor;
     int64_t block = 0, blocks = 1;
@@ -99,7 +99,7 @@ static double random_scale(uint64_t *seed, restride_type type)
 {
     const double scale = (double)random_between(seed, 1, 4000) / 200;
 
-    if (type == RESTRIDE_F16 || type == RESTRIDE_F8_E8M0 || random_next(seed) % 16)
+    if (type == RESTRIDE_F16 || types[type].bits == 8 || random_next(seed) % 16)
         return scale;
     return ldexp(-scale, (int)PICK(seed, -125, -118, -98, 0, 95, 120));
 }
@@ -122,7 +122,9 @@ void choose_quantising(struct factors *factors, uint64_t *seed, bool quantises)
 void make_factors(struct factors *factors, uint64_t *seed, const restride_tensor *shape)
 {
     const restride_type quantised = factors->quantises ? factors->dst_type : factors->src_type;
-    const restride_type type = random_next(seed) % 6 ? random_float(seed) : RESTRIDE_F8_E8M0;
+    const restride_type type =
+        random_next(seed) % 6 ? random_float(seed)
+                              : (restride_type)PICK(seed, RESTRIDE_F8_E8M0, RESTRIDE_F8_E4M3FN);
     const restride_tensor sizes = choose_blocks(factors, seed, shape);
 
     factors->has_zero_points =

@@ -18,6 +18,10 @@ void choose_quantising(struct factors *factors, uint64_t *seed, bool quantises);
 void make_factors(struct factors *factors, uint64_t *seed, const restride_tensor *shape);
 void free_factors(struct factors *factors);
 
+/* Positions count in row-major index order. */
+double value_at(const struct operand *operand, int64_t flat);
+int64_t block_of(const struct factors *factors, const restride_tensor *data, int64_t flat);
+
 /* What `bits` become at position `flat` of `shape`, in row-major index order. */
 uint64_t expect_with_factors(const struct factors *factors, const restride_tensor *shape,
                              int64_t flat, uint64_t bits);

@@ -100,7 +100,7 @@ static void conversions_of_any_layout(void **state)
         const restride_tensor shape = random_sizes(&seed, MOST_ELEMENTS / 2);
         const restride_type packed =
             (restride_type)random_between(&seed, RESTRIDE_U4, RESTRIDE_F4_E2M1);
-        const restride_type other = random_type(&seed, round % 2);
+        const restride_type other = random_type(&seed);
         struct call call = {.converts = true, .dim = -1, .options = random_options(&seed)};
         struct operand dst = make_operand(&seed, round % 2 ? packed : other, &shape, false);
         struct operand src = make_operand(&seed, round % 2 ? other : packed, &shape, true);

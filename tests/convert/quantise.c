@@ -142,13 +142,6 @@ static void scales_may_lie_between_the_elements(void **state)
                      RESTRIDE_ERR_OVERLAP);
 }
 
-#define assert_refused(call, status, words)                                                        \
-    do {                                                                                           \
-        assert_int_equal(call, status);                                                            \
-        if (!strstr(restride_last_error(), words))                                                 \
-            fail_msg("\"%s\" lacks \"%s\"", restride_last_error(), words);                         \
-    } while (0)
-
 static void bad_factors_are_refused(void **state)
 {
     static const int8_t codes[] = {1, 2, 3, 4, 5, 6, 7, 8};
@@ -160,26 +153,26 @@ static void bad_factors_are_refused(void **state)
 
 #define DEQUANTISE(...) restride_dequantize(&dst, RESTRIDE_F32, &src, __VA_ARGS__, TESTED_OPTIONS)
     (void)state;
-    assert_refused(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F32, NULL, DIMS(3, 2)),
-                   RESTRIDE_ERR_SHAPE, "is 2x2, but 4x2 in blocks of 3x2 needs 2x1");
-    assert_refused(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F32, NULL, NULL), RESTRIDE_ERR_SHAPE,
-                   "broadcast to 4x2");
-    assert_refused(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F32, NULL, DIMS(2, 0)),
-                   RESTRIDE_ERR_ARGUMENT, "blocks[1] is 0");
-    assert_refused(DEQUANTISE(RESTRIDE_I8, NULL, RESTRIDE_F32, NULL, NULL), RESTRIDE_ERR_ARGUMENT,
-                   "scale tensor is NULL");
-    assert_refused(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F16, NULL, DIMS(2, 1)),
-                   RESTRIDE_ERR_SHAPE, "element size 4");
-    assert_refused(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_I32, NULL, DIMS(2, 1)),
-                   RESTRIDE_ERR_UNSUPPORTED, "the scales are i32");
-    assert_refused(DEQUANTISE(RESTRIDE_BOOL, &scales, RESTRIDE_F32, NULL, DIMS(2, 1)),
-                   RESTRIDE_ERR_UNSUPPORTED, "bool");
-    assert_refused(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F32, &src, DIMS(2, 1)),
-                   RESTRIDE_ERR_SHAPE, "zero point tensor is 4x2");
-    assert_refused(DEQUANTISE(RESTRIDE_F8_E5M2, &scales, RESTRIDE_F32, &src, DIMS(2, 1)),
-                   RESTRIDE_ERR_ARGUMENT, "no zero points");
-    assert_refused(DEQUANTISE(RESTRIDE_I8, &dst, RESTRIDE_F32, NULL, NULL), RESTRIDE_ERR_OVERLAP,
-                   "share bytes");
+    assert_fails_with(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F32, NULL, DIMS(3, 2)),
+                      RESTRIDE_ERR_SHAPE, "is 2x2, but 4x2 in blocks of 3x2 needs 2x1");
+    assert_fails_with(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F32, NULL, NULL),
+                      RESTRIDE_ERR_SHAPE, "broadcast to 4x2");
+    assert_fails_with(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F32, NULL, DIMS(2, 0)),
+                      RESTRIDE_ERR_ARGUMENT, "blocks[1] is 0");
+    assert_fails_with(DEQUANTISE(RESTRIDE_I8, NULL, RESTRIDE_F32, NULL, NULL),
+                      RESTRIDE_ERR_ARGUMENT, "scale tensor is NULL");
+    assert_fails_with(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F16, NULL, DIMS(2, 1)),
+                      RESTRIDE_ERR_SHAPE, "element size 4");
+    assert_fails_with(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_I32, NULL, DIMS(2, 1)),
+                      RESTRIDE_ERR_UNSUPPORTED, "the scales are i32");
+    assert_fails_with(DEQUANTISE(RESTRIDE_BOOL, &scales, RESTRIDE_F32, NULL, DIMS(2, 1)),
+                      RESTRIDE_ERR_UNSUPPORTED, "bool");
+    assert_fails_with(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F32, &src, DIMS(2, 1)),
+                      RESTRIDE_ERR_SHAPE, "zero point tensor is 4x2");
+    assert_fails_with(DEQUANTISE(RESTRIDE_F8_E5M2, &scales, RESTRIDE_F32, &src, DIMS(2, 1)),
+                      RESTRIDE_ERR_ARGUMENT, "no zero points");
+    assert_fails_with(DEQUANTISE(RESTRIDE_I8, &dst, RESTRIDE_F32, NULL, NULL), RESTRIDE_ERR_OVERLAP,
+                      "share bytes");
     assert_memory_equal(values, nothing, sizeof values);
 
     assert_ok(DEQUANTISE(RESTRIDE_I8, &scales, RESTRIDE_F32, NULL, DIMS(2, 1)));

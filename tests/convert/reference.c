@@ -29,11 +29,9 @@ size_t bytes_of(restride_type type, int64_t count)
     return (size_t)(count * types[type].bits + 7) / 8;
 }
 
-restride_type random_type(uint64_t *seed, bool is_source)
+restride_type random_type(uint64_t *seed)
 {
-    const restride_type type = (restride_type)random_between(seed, 0, TYPE_COUNT - 1);
-
-    return type == RESTRIDE_F8_E8M0 && !is_source ? RESTRIDE_F32 : type;
+    return (restride_type)random_between(seed, 0, TYPE_COUNT - 1);
 }
 
 union element {
@@ -190,6 +188,19 @@ static struct expectation encode_float(restride_type type, struct number number,
     return result;
 }
 
+/* The least power of 2 that is no less than the magnitude. */
+static uint64_t encode_e8m0(struct number number, bool saturates)
+{
+    if (number.kind != FINITE)
+        return 0xffU - (saturates && number.kind == INFINITE);
+    if (number.digits == 0)
+        return 0;
+
+    const int code = 127 + number.exponent + 63 - __builtin_clzll(number.digits) +
+                     ((number.digits & (number.digits - 1)) != 0);
+    return code < 0 ? 0 : code > 0xfe ? 0xffU - saturates : (uint64_t)code;
+}
+
 struct expectation expect_flagged(restride_type to, restride_type from, uint64_t bits,
                                   unsigned flags)
 {
@@ -202,11 +213,8 @@ struct expectation expect_flagged(restride_type to, restride_type from, uint64_t
         return (struct expectation){bits, false};
     if (to == RESTRIDE_F32 && from == RESTRIDE_BF16) /* a signalling NaN stays one */
         return (struct expectation){bits << 16, false};
-    if (to == RESTRIDE_F8_E8M0) /* only for inputs: the power of 2 at or below a positive number */
-        return (struct expectation){
-            number.digits ? (uint64_t)(127 + number.exponent + 63 - __builtin_clzll(number.digits))
-                          : 0,
-            false};
+    if (to == RESTRIDE_F8_E8M0)
+        return (struct expectation){encode_e8m0(number, flags & RESTRIDE_SATURATE_F8), false};
     if (types[to].fraction_bits)
         return encode_float(to, number, flags & RESTRIDE_SATURATE_F8);
     if (!is_from_float && flags & RESTRIDE_WRAP)

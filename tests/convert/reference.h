@@ -17,7 +17,7 @@ struct type_facts {
 extern const struct type_facts types[TYPE_COUNT];
 
 size_t bytes_of(restride_type type, int64_t count);
-restride_type random_type(uint64_t *seed, bool is_source);
+restride_type random_type(uint64_t *seed);
 /* Whether it makes a transform compute in f64. */
 bool is_wide(restride_type type);
 

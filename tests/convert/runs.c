@@ -32,7 +32,9 @@ static void check_short_runs(restride_type to, restride_type from,
     for (int64_t k = 0; k < WHOLE; k += 23) /* a huge lane must not disturb its neighbours */
         set_element(in, from, k, from_double(from, k % 2 ? 1e30 : -1e30));
     memset(untouched, 0xa5, sizeof untouched);
-    assert_ok(rsd_build_chain(&chain, to, from, transform, tested_isa));
+    assert_ok(rsd_build_chain(
+        &chain, &(restride_conversion){RESTRIDE_CONVERT, to, from, .transform = transform},
+        tested_isa));
     apply(&chain, whole, in, WHOLE);
 
     for (size_t count = 1; count <= 2 * RSD_LONGEST_BATCH + 2; count++) {
@@ -106,7 +108,9 @@ static void check_positions(restride_transform *transform, uint64_t *seed, int64
     fill_with_numbers(seed, in, from, count);
 
     struct rsd_chain chain;
-    assert_ok(rsd_build_chain(&chain, to, from, transform, tested_isa));
+    assert_ok(rsd_build_chain(
+        &chain, &(restride_conversion){RESTRIDE_CONVERT, to, from, .transform = transform},
+        tested_isa));
     memcpy(out, in, (size_t)count * types[from].size);
     chain.conversion.apply(&chain.conversion, out, types[to].size == types[from].size ? out : in,
                            count, &at);

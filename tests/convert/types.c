@@ -98,6 +98,9 @@ static void known_answers(void **state)
         set_element(inputs, rows[k].from, 0, in);
         check_cast(rows[k].to, rows[k].from, 1, *state, rows[k].flags);
     }
+    assert_int_equal(from_double(RESTRIDE_F8_E8M0, 1), 127);
+    assert_int_equal(from_double(RESTRIDE_F8_E8M0, 1.25), 128);
+    assert_int_equal(from_double(RESTRIDE_F8_E8M0, 4), 129);
     assert_true(to_double(RESTRIDE_F8_E8M0, 0) == 0x1p-127);
     assert_true(isnan(to_double(RESTRIDE_F8_E8M0, 0xff)));
 }
@@ -146,8 +149,6 @@ static void every_pair_with_the_flags_that_bear_on_it(void **state)
     FOR_EVERY_TYPE(from) {
         const int64_t count = list_inputs(from, &seed);
         FOR_EVERY_TYPE(to) {
-            if (to == RESTRIDE_F8_E8M0)
-                continue;
             if (from > RESTRIDE_F64 || to > RESTRIDE_F64)
                 check_cast(to, from, count, *state, 0);
             if (!types[to].fraction_bits || types[to].bits == 8)
@@ -179,7 +180,7 @@ static void any_flags_with_any_transform(void **state)
     uint64_t seed = test_seed(2);
 
     for (int round = 0; round < scaled_cases(6000); round++) {
-        const restride_type from = random_type(&seed, true), to = random_type(&seed, false);
+        const restride_type from = random_type(&seed), to = random_type(&seed);
         const unsigned flags = (unsigned)random_between(&seed, 0, 63);
         const int64_t count = random_between(&seed, 1, round % 50 ? 140 : 9000);
         const bool scales = round % 3, relu = round % 4 == 0;
@@ -222,9 +223,6 @@ static void bad_types_and_flags_are_refused(void **state)
 
     assert_int_equal(restride_transform_set_flags(*state, 64 | 1), RESTRIDE_ERR_ARGUMENT);
     assert_non_null(strstr(restride_last_error(), "0x40"));
-    assert_int_equal(convert(RESTRIDE_F8_E8M0, RESTRIDE_F32, 1, *state, 0),
-                     RESTRIDE_ERR_UNSUPPORTED);
-    assert_int_equal(get_element(outputs, RESTRIDE_U8, 0), 0xa5);
 
     /* The first call leaves a schedule for these layouts, which must not spare the next its check.
      */

@@ -120,8 +120,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                       .tuning = settings & 1 ? &tiny_tuning : NULL};
     request.to = (restride_type)(next_byte() % TYPE_COUNT);
     request.from = (restride_type)(next_byte() % TYPE_COUNT);
-    if (request.to == RESTRIDE_F8_E8M0)
-        return -1;
     for (int64_t k = RANK - 1, room = MOST_ELEMENTS; k >= 0; room /= src.sizes[k--])
         src.sizes[k] = 1 + next_byte() % room;
 

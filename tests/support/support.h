@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
 #include <restride/restride.h>
@@ -24,6 +25,14 @@ __attribute__((noreturn)) void _fail(const char *file, int line);
     do {                                                                                           \
         if ((call) != RESTRIDE_OK)                                                                 \
             fail_msg("%s: %s", #call, restride_last_error());                                      \
+    } while (0)
+
+/* The message has these words among others. */
+#define assert_fails_with(call, status, words)                                                     \
+    do {                                                                                           \
+        assert_int_equal(call, status);                                                            \
+        if (!strstr(restride_last_error(), words))                                                 \
+            fail_msg("\"%s\" lacks \"%s\"", restride_last_error(), words);                         \
     } while (0)
 
 /* Where a test's random numbers start. It follows TEST_SEED, and differs for each `stream`. */

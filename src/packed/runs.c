@@ -1,9 +1,9 @@
-#include "src/packed/halves.h"
+#include "src/packed/runs.h"
 
 #include "src/base/arithmetic.h"
 
-/* Fewer pairs are not worth a kernel. */
-enum { KERNEL_PAIRS = 16 };
+/* Fewer are not worth a kernel. */
+enum { KERNEL_PAIRS = 16, KERNEL_FIELDS = 16 };
 
 static const struct rsd_factors no_factors;
 
@@ -49,8 +49,8 @@ static inline void pack_pairs(char *out, const char *in, int64_t pairs,
         out[k] = (char)((in[2 * k] & 0x0f) | (in[2 * k + 1] & 0x0f) << 4);
 }
 
-static inline void unpack_run(char *out, const char *data, int64_t at, int64_t count,
-                              const struct rsd_converters *kernels)
+static inline void unpack_halves(char *out, const char *data, int64_t at, int64_t count,
+                                 const struct rsd_converters *kernels)
 {
     const int64_t head = at & 1;
 
@@ -61,8 +61,8 @@ static inline void unpack_run(char *out, const char *data, int64_t at, int64_t c
         out[count - 1] = get_half(data, at + count - 1);
 }
 
-static inline void pack_run(char *data, int64_t at, const char *in, int64_t count,
-                            const struct rsd_converters *kernels)
+static inline void pack_halves(char *data, int64_t at, const char *in, int64_t count,
+                               const struct rsd_converters *kernels)
 {
     const int64_t head = at & 1;
 
@@ -73,10 +73,35 @@ static inline void pack_run(char *data, int64_t at, const char *in, int64_t coun
         set_half(data, at + count - 1, in[count - 1]);
 }
 
+static void unpack_fields(char *out, const char *data, int64_t at, int64_t count,
+                          const struct rsd_packing *packing)
+{
+    const int bits = packing->field.bits;
+    int64_t head = count < KERNEL_FIELDS ? count : 0;
+
+    while (head < count && (at + head * bits) % 8 != 0)
+        head++;
+    rsd_unpack_each(out, data + (at >> 3), (int)(at & 7), head, packing->field, packing->size);
+    if (head < count)
+        packing->kernels->unpack_fields[packing->size](out + head * packing->size,
+                                                       data + (at + head * bits) / 8, count - head,
+                                                       packing->field);
+}
+
+static void pack_fields(char *data, int64_t at, const char *in, int64_t count,
+                        const struct rsd_packing *packing)
+{
+    RSD_CHECK(at % 8 == 0);
+    if (count < KERNEL_FIELDS)
+        rsd_pack_each(data + at / 8, in, count, packing->field, packing->size);
+    else
+        packing->kernels->pack_fields[packing->size](data + at / 8, in, count, packing->field);
+}
+
 /* The cells of `runs` are contiguous on both sides. */
 __attribute__((always_inline)) static inline void move_runs(char *dst, const char *src,
                                                             const struct rsd_nest *runs, bool packs,
-                                                            const struct rsd_converters *kernels)
+                                                            const struct rsd_packing *packing)
 {
     const int64_t cell = runs->axes[0].extent;
     const struct rsd_axis rows = runs->count > 1 ? runs->axes[1] : (struct rsd_axis){1, 0, 0};
@@ -87,20 +112,24 @@ __attribute__((always_inline)) static inline void move_runs(char *dst, const cha
         for (int64_t row = 0; row < rows.extent; row++) {
             const int64_t to = runs->origin.dst + at.dst + row * rows.dst;
             const int64_t from = runs->origin.src + at.src + row * rows.src;
-            if (packs)
-                pack_run(dst, to, src + from, cell, kernels);
+            if (packing->field.bits > 0 && packs)
+                pack_fields(dst, to, src + from, cell, packing);
+            else if (packing->field.bits > 0)
+                unpack_fields(dst + to, src, from, cell, packing);
+            else if (packs)
+                pack_halves(dst, to, src + from, cell, packing->kernels);
             else
-                unpack_run(dst + to, src, from, cell, kernels);
+                unpack_halves(dst + to, src, from, cell, packing->kernels);
         }
     }
 }
 
 void rsd_unpack_box(char *buffer, const char *data, struct rsd_nest *box,
-                    const struct rsd_converters *kernels)
+                    const struct rsd_packing *packing)
 {
     uint8_t order[RSD_MAX_AXES];
     struct rsd_nest runs;
-    int64_t size = 1;
+    int64_t size = packing->size;
 
     rsd_nest_order(order, box, RSD_SRC);
     runs.count = 0;
@@ -120,15 +149,15 @@ void rsd_unpack_box(char *buffer, const char *data, struct rsd_nest *box,
         size *= axis->extent;
     }
     rsd_nest_merge(&runs);
-    move_runs(buffer, data, &runs, false, kernels);
+    move_runs(buffer, data, &runs, false, packing);
 }
 
 void rsd_pack_box(char *data, const char *buffer, const struct rsd_nest *box,
-                  const struct rsd_converters *kernels)
+                  const struct rsd_packing *packing)
 {
     struct rsd_nest runs;
 
     rsd_nest_assign(&runs, box);
     rsd_nest_merge(&runs);
-    move_runs(data, buffer, &runs, true, kernels);
+    move_runs(data, buffer, &runs, true, packing);
 }

@@ -66,6 +66,7 @@ bench_restride_bench_SOURCES = \
 	bench/suites/copy.c \
 	bench/suites/fresh.c \
 	bench/suites/in_place.c \
+	bench/suites/packed.c \
 	bench/suites/quantise.c \
 	bench/suites/read.c \
 	bench/suites/scale.c \

@@ -12,9 +12,10 @@
 #include "bench/tune/tune.h"
 
 /* A peer may change the settings of malloc(), so the suite that times malloc() goes first. */
-static const struct suite *const suites[] = {
-    &fresh_suite,    &copy_suite,     &read_suite,    &scale_suite,    &convert_suite,
-    &quantise_suite, &assemble_suite, &compose_suite, &in_place_suite, &busy_suite};
+static const struct suite *const suites[] = {&fresh_suite,    &copy_suite,     &read_suite,
+                                             &scale_suite,    &convert_suite,  &quantise_suite,
+                                             &packed_suite,   &assemble_suite, &compose_suite,
+                                             &in_place_suite, &busy_suite};
 
 static struct workloads suite_rows[COUNT_OF(suites)];
 static struct contest *contests;
@@ -25,9 +26,10 @@ static void check_settings(void)
     const struct layout *const layout = &settings.layout;
     restride_options *options;
 
-    list_check(settings.suites,
-               "copy,fresh,read,scale,convert,quantise,assemble,compose,in_place,busy,search",
-               "suite");
+    list_check(
+        settings.suites,
+        "copy,fresh,read,scale,convert,quantise,packed,assemble,compose,in_place,busy,search",
+        "suite");
     if (strstr(settings.suites, "search") && strchr(settings.suites, ','))
         die("the suite search runs by itself");
     if (settings.tune_seconds > 0 &&

@@ -28,7 +28,7 @@ static void print_help(void)
          "  --workloads NAME      workloads (the default), models, sizes, sweep, cliffs, slow,\n"
          "                        or a file\n"
          "  --suites LIST         copy (the default), fresh, read, scale, convert, quantise,\n"
-         "                        assemble, compose, in_place, busy, or all\n"
+         "                        packed, assemble, compose, in_place, busy, or all\n"
          "  --suites search       race a plain loop on random layouts, and print the worst\n"
          "  --count N, --seed N   how many layouts it draws (default: 2000), and which (1)\n"
          "  --tune[=SECONDS]      search for a faster RESTRIDE_TUNING (default: 240 s)\n"

@@ -52,6 +52,7 @@ static const struct item {
     {"e2m1_bf16", "groups", DEQUANTISE, RESTRIDE_BF16, RESTRIDE_F4_E2M1, RESTRIDE_F8_E8M0, {1, 32}},
     {"f32_i8", "groups", QUANTISE, RESTRIDE_I8, RESTRIDE_F32, RESTRIDE_F32, {1, 32}},
     {"f32_i4", "groups", QUANTISE, RESTRIDE_I4, RESTRIDE_F32, RESTRIDE_F32, {1, 32}},
+    {"f32_i4_outer", "groups", QUANTISE, RESTRIDE_I4, RESTRIDE_F32, RESTRIDE_F32, {32, 1}},
     {"transpose_u4", "own", TRANSPOSE, RESTRIDE_U4, RESTRIDE_U4, RESTRIDE_F32, {0}},
     {"swapped_i16_f32", "own", SWAP, RESTRIDE_F32, RESTRIDE_I16, RESTRIDE_F32, {0}},
 };

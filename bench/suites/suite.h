@@ -15,6 +15,6 @@ struct suite {
 };
 
 extern const struct suite copy_suite, fresh_suite, read_suite, scale_suite, convert_suite,
-    quantise_suite, assemble_suite, compose_suite, in_place_suite, busy_suite;
+    quantise_suite, packed_suite, assemble_suite, compose_suite, in_place_suite, busy_suite;
 
 #endif

@@ -50,9 +50,13 @@ INLINE struct unpacking unpacking_of(struct rsd_field field, int index, int word
     const i8v below = top_bytes + (int8_t)(field.is_big_endian ? word : -word);
     const u16v shifts = (field.is_big_endian ? tops : ~tops) & (u16v)splat_integer(7, word);
 
+    /* From a shift, a compiler would make the products shifts too, which AVX2 lacks for 2 bytes. */
+    const vec factors = vec_lookup(vec_repeat_lane((lane){1, 2, 4, 8, 16, 32, 64, 128}),
+                                   (vec)(shifts | RSD_NO_BYTE << 8));
+
     return (struct unpacking){
         (vec)(field.is_big_endian ? top_bytes + from_top : top_bytes - from_top),
-        (vec)(below | (in_word != 0)), word == 2 ? ((u16v){0} + 1) << shifts : shifts};
+        (vec)(below | (in_word != 0)), word == 2 ? (u16v)factors : shifts};
 }
 
 INLINE vec unpack_words(vec bytes, struct unpacking how, int bits, int size)
@@ -119,28 +123,45 @@ INLINE void unpack_fields(char *out, const char *in, int64_t count, struct rsd_f
 /* ---- Packing: neighbours are joined until 8 bytes hold one field, and lookups join those ---- */
 
 struct packing {
-    vec flip, least, most,
-        kept;          /* with its top bit flipped, an unsigned integer clamps as signed */
-    int first, second; /* where each of two neighbours goes, for the width of one field */
-    u64v shifts;
-    vec indices[2]; /* for each half of a lane */
+    vec flip, least,
+        most;  /* with its top bit flipped, an unsigned integer clamps as a signed one */
+    vec order; /* indices that put the field with the lowest bits first in 8 bytes */
+    u64v firsts[3],
+        gaps[3];         /* for each join: the first's bits, and how far the second is from those */
+    u64v joined, shifts; /* the bits of all, and where they go */
+    vec indices[2];      /* for each half of a lane */
 };
+
+/* The low `count` bits of each `period`. */
+INLINE u64v low_bits_of_each(int count, int period)
+{
+    return (u64v){0} + (UINT64_MAX >> (64 - count)) * (UINT64_MAX / (UINT64_MAX >> (64 - period)));
+}
 
 INLINE struct packing packing_of(struct rsd_field field, int size)
 {
-    const int64_t top = INT64_C(1) << (8 * size - 1), flip = field.is_signed ? 0 : top;
-    const struct rsd_field_limits limits = rsd_limits_of(field, size);
+    const bool clamps = !field.wraps && field.bits < 8 * size;
+    const int64_t flip = field.is_signed || !clamps ? 0 : INT64_C(1) << (8 * size - 1);
+    const struct rsd_field_limits limits =
+        rsd_limits_of(clamps ? field : (struct rsd_field){.is_signed = true, .wraps = true}, size);
     const int half = 8 / size * field.bits; /* the bits in half a lane */
     const uint64_t first = field.is_big_endian ? 64 - (uint64_t)half : 0;
     const uint64_t second = field.is_big_endian ? first - (uint64_t)half % 8 : (uint64_t)half % 8;
-    struct packing how = {splat_integer(flip, size),
-                          splat_integer(limits.least - flip, size),
-                          splat_integer(limits.most - flip, size),
-                          splat_integer((INT64_C(1) << field.bits) - 1, size),
-                          .first = field.is_big_endian ? field.bits : 0,
-                          .second = field.is_big_endian ? 0 : field.bits,
-                          .shifts = (u64v)vec_repeat_lane((lane)(lane_u64){first, second})};
+    struct packing how;
 
+    how.flip = splat_integer(flip, size);
+    how.least = splat_integer(limits.least - flip, size);
+    how.most = splat_integer(limits.most - flip, size);
+    how.order = (vec)((i8v)bytes_in_order() ^ (int8_t)(field.is_big_endian ? 8 - size : 0));
+    UNROLLED
+    for (int k = 0; k < 3; k++) {
+        if (size << k < 8) {
+            how.firsts[k] = low_bits_of_each(field.bits << k, 16 * size << k);
+            how.gaps[k] = (u64v){0} + (uint64_t)((8 * size - field.bits) << k);
+        }
+    }
+    how.joined = low_bits_of_each(half, 64);
+    how.shifts = (u64v)vec_repeat_lane((lane)(lane_u64){first, second});
     UNROLLED
     for (int h = 0; h < 2; h++) {
         const i8v place = (i8v)bytes_in_order() - (int8_t)(h * half / 8);
@@ -154,21 +175,20 @@ INLINE struct packing packing_of(struct rsd_field field, int size)
 INLINE void pack_vector(char *out, const char *in, const struct packing *how, int lane_bytes,
                         int size)
 {
-    vec v = vec_load(in) ^ how->flip;
+    const vec clamped =
+        vec_min(vec_max(vec_load(in) ^ how->flip, how->least, size), how->most, size);
+    u64v v = (u64v)vec_lookup(clamped, how->order);
 
-    v = (vec_min(vec_max(v, how->least, size), how->most, size) ^ how->flip) & how->kept;
-    if (size == 1)
-        v = (vec)(((u16v)v & 0xff) << how->first | (u16v)v >> 8 << how->second);
-    if (size <= 2)
-        v = (vec)(((u32v)v & 0xffff) << 2 / size * how->first |
-                  (u32v)v >> 16 << 2 / size * how->second);
-    v = (vec)((((u64v)v & UINT32_MAX) << 4 / size * how->first |
-               (u64v)v >> 32 << 4 / size * how->second)
-              << how->shifts);
-    v = vec_lookup(v, how->indices[0]) | vec_lookup(v, how->indices[1]);
+    UNROLLED
+    for (int k = 0; k < 3; k++)
+        if (size << k < 8)
+            v = (v & how->firsts[k]) | (v >> how->gaps[k] & ~how->firsts[k]);
+    v = (v & how->joined) << how->shifts;
+
+    const vec packed = vec_lookup((vec)v, how->indices[0]) | vec_lookup((vec)v, how->indices[1]);
     UNROLLED
     for (int l = 0; l < LANES_PER_VECTOR; l++)
-        lane_store_piece(out + l * lane_bytes, vec_lane(v, l), 0, RSD_LANE);
+        lane_store_piece(out + l * lane_bytes, vec_lane(packed, l), 0, RSD_LANE);
 }
 
 INLINE void pack_fields(char *out, const char *in, int64_t count, struct rsd_field field, int size)

@@ -4,6 +4,9 @@
 
 #include "kernels/convert/primitives.h"
 
+/* It goes on at the start of the next page, where no hardware prefetcher does. */
+enum { READ_AHEAD = 2048 };
+
 INLINE vec load_ranks(const char *floats, int64_t at)
 {
     const i32v bits = (i32v)vec_load(floats + at * 4);
@@ -24,6 +27,7 @@ INLINE void widen_by_run(int32_t *least, int32_t *greatest, const char *floats, 
 
     for (int64_t at = 0; at < length - FLOATS_PER_VECTOR; at += FLOATS_PER_VECTOR) {
         const vec ranks = load_ranks(floats, at);
+        rsd_prefetch((uintptr_t)floats, at * 4 + READ_AHEAD, true);
         low = vec_min(low, ranks, 4);
         high = vec_max(high, ranks, 4);
     }

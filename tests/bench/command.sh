@@ -99,7 +99,8 @@ a_copy_in_place_is_checked() {
 }
 
 quantising_is_checked() {
-    bench --suites quantise --table --benchmark_filter=i4_bf16 && prints '^groups/i4_bf16 '
+    bench --suites quantise --table --benchmark_filter=i4_bf16 && prints '^groups/i4_bf16 ' &&
+        bench --suites packed --table --benchmark_filter=q4_1_f32 && prints '^blocks/q4_1_f32 '
 }
 
 conversion_is_checked() {

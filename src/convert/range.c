@@ -104,37 +104,44 @@ static void store_ranges(char *const to[RSD_BOUNDS], const struct axis *axis,
     }
 }
 
+/* Where a task starts. `number` is what is left of its own, for the axes to come. */
+struct place {
+    int64_t number;
+    const char *from;
+    char *to[RSD_BOUNDS];
+};
+
+/* Goes to the task's step along an axis, and returns that step's extent. */
+static int64_t seek(struct place *place, const struct axis *axis, int64_t step)
+{
+    const int64_t steps = rsd_divide_up(axis->extent, step), first = place->number % steps * step;
+
+    place->number /= steps;
+    place->from += first * axis->src;
+    for (int bound = 0; bound < RSD_BOUNDS; bound++)
+        place->to[bound] += first / axis->length * axis->bounds[bound];
+    return rsd_min(step, axis->extent - first);
+}
+
 static void run_task(const struct job *job, int64_t number)
 {
-    char *to[] = {job->bounds[RSD_LEAST], job->bounds[RSD_GREATEST]};
-    const char *from = job->src;
-    struct rsd_nest box;
+    struct place place = {number, job->src, {job->bounds[RSD_LEAST], job->bounds[RSD_GREATEST]}};
+    const int64_t columns = seek(&place, job->axes, job->task_length);
+    const int64_t blocks = rsd_divide_up(columns, job->axes->length);
+    struct rsd_nest rows;
     struct ranges ranges;
 
-    box.count = job->count;
-    box.axes[0].extent = 0;
-    for (int k = 0; k < job->count; k++) {
-        const struct axis *const axis = &job->axes[k];
-        const int64_t step = k == 0 ? job->task_length : axis->length;
-        const int64_t steps = rsd_divide_up(axis->extent, step), first = number % steps * step;
-
-        box.axes[k] = (struct rsd_axis){rsd_min(step, axis->extent - first), axis->src, 0};
-        from += first * axis->src;
-        for (int bound = 0; bound < RSD_BOUNDS; bound++)
-            to[bound] += first / axis->length * axis->bounds[bound];
-        number /= steps;
-    }
-
-    const int64_t columns = box.axes[0].extent, rows = rsd_nest_units(&box) / columns;
-    const int64_t blocks = rsd_divide_up(columns, job->axes->length);
-    for (int64_t k = 0; k < rsd_round_up(blocks, RSD_LANE); k++) {
+    rows.count = 0;
+    for (const struct axis *axis = job->axes + 1; axis < job->axes + job->count; axis++)
+        rows.axes[rows.count++] = (struct rsd_axis){seek(&place, axis, axis->length), axis->src, 0};
+    for (int64_t k = 0; k < blocks; k++) {
         ranges.ranks[RSD_LEAST][k] = INT32_MAX;
         ranges.ranks[RSD_GREATEST][k] = INT32_MIN;
     }
-    for (int64_t row = 0; row < rows; row++)
-        widen_by_row(&ranges, job, from + rsd_offset_of(box.axes + 1, box.count - 1, row).src,
+    for (int64_t row = 0, count = rsd_nest_units(&rows); row < count; row++)
+        widen_by_row(&ranges, job, place.from + rsd_offset_of(rows.axes, rows.count, row).src,
                      columns);
-    store_ranges(to, job->axes, &ranges, blocks);
+    store_ranges(place.to, job->axes, &ranges, blocks);
 }
 
 static void run_part(const void *context, int part, int parts)

@@ -61,11 +61,11 @@ static inline struct rsd_entry *rsd_find_entry(struct rsd_shelf *shelf, const st
 /* Spells the key of `subject`. Returns false if that has none. */
 typedef bool rsd_spell_function(struct rsd_key *key, const void *subject);
 
-/* Whether the entry has the subject's key, and its lease has not run out. It may be NULL. */
+/* Whether the entry has the subject's key, and its lease has not run out. */
 RSD_KEY_FUNCTION bool rsd_serves(struct rsd_entry *entry, rsd_spell_function *spell,
                                  const void *subject)
 {
-    if (!entry || entry->lease.runs == 0)
+    if (entry->lease.runs == 0)
         return false;
 
     struct rsd_key key = {.pass = RSD_COMPARING, .words = entry->words};
@@ -83,11 +83,11 @@ RSD_KEY_FUNCTION const void *rsd_recall(enum rsd_shelf_name name, rsd_spell_func
         return NULL;
 
     struct rsd_entry *entry = shelf->latest->successor;
-    if (__builtin_expect(!rsd_serves(entry, spell, subject), 0)) {
+    if (__builtin_expect(!entry || !rsd_serves(entry, spell, subject), 0)) {
         struct rsd_key key = {.pass = RSD_HASHING};
 
         entry = spell(&key, subject) ? rsd_find_entry(shelf, &key) : NULL;
-        if (!rsd_serves(entry, spell, subject))
+        if (!entry || !rsd_serves(entry, spell, subject))
             return NULL;
         shelf->latest->successor = entry;
     }

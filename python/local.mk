@@ -18,6 +18,7 @@ python__core_la_SOURCES = \
     python/core/memory.c \
     python/core/module.c \
     python/core/outliers.c \
+    python/core/packed.c \
     python/core/shortcuts.c \
     python/core/tensors.c \
     python/core/tensors.h

@@ -147,6 +147,10 @@ restride_status rsd_py_count_bytes(restride_tensor *outline, size_t size)
 bool rsd_py_describe(restride_tensor *out, PyArrayObject *array)
 {
     rsd_py_outline(out, array);
+    if (PyArray_ITEMSIZE(array) == 0 && rsd_py_is_packed(array)) {
+        rsd_py_count_packed(out, array);
+        return true;
+    }
     return rsd_py_type_of(PyArray_DESCR(array)) != RSD_NOT_BITS &&
            rsd_py_count_elements(out, (size_t)PyArray_ITEMSIZE(array));
 }

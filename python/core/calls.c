@@ -41,10 +41,11 @@ static int threads_for(PyArrayObject *result, bool is_small)
     return theirs < ours ? theirs : ours;
 }
 
-restride_status rsd_py_run(const restride_operation *operation, PyArrayObject *result)
+restride_status rsd_py_enter(rsd_py_call *call, const void *arguments, PyArrayObject *array)
 {
-    const bool is_small = PyArray_NBYTES(result) < RSD_RELEASE_FROM;
-    const int threads = threads_for(result, is_small);
+    const npy_intp bytes = PyArray_ITEMSIZE(array) ? PyArray_NBYTES(array) : PyArray_SIZE(array);
+    const bool is_small = bytes < RSD_RELEASE_FROM;
+    const int threads = threads_for(array, is_small);
     const restride_options *options;
     restride_status status = threads < 0 ? RESTRIDE_ERR_ARGUMENT : options_for(&options, threads);
 
@@ -53,10 +54,20 @@ restride_status rsd_py_run(const restride_operation *operation, PyArrayObject *r
     library_calls++;
 
     PyThreadState *const thread = is_small ? NULL : PyEval_SaveThread();
-    status = restride_run(operation, options);
+    status = call(arguments, options);
     if (thread)
         PyEval_RestoreThread(thread);
     return status;
+}
+
+static restride_status run(const void *operation, const restride_options *options)
+{
+    return restride_run(operation, options);
+}
+
+restride_status rsd_py_run(const restride_operation *operation, PyArrayObject *result)
+{
+    return rsd_py_enter(run, operation, result);
 }
 
 PyObject *rsd_py_result_or_error(restride_status status, void *result)

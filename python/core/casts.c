@@ -188,7 +188,9 @@ struct rsd_py_cast rsd_py_choose_cast(PyArray_Descr *to, PyArray_Descr *from, bo
         return !for_tensor && PyDataType_ISNUMBER(to) && PyDataType_ISNUMBER(from)
                    ? (struct rsd_py_cast){.way = RSD_NUMPYS_LOOP}
                    : declined;
-    if (rsd_py_is_half_byte(to_type) || rsd_py_is_half_byte(from_type))
+    /* The library rounds up to e8m0, and ml_dtypes and PyTorch to the nearest. */
+    if (rsd_py_is_half_byte(to_type) || rsd_py_is_half_byte(from_type) ||
+        to_type == RESTRIDE_F8_E8M0)
         return declined;
 
     /* ml_dtypes and PyTorch round to f32 first, and the library would not. */

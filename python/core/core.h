@@ -52,7 +52,7 @@ PyAPI_FUNC(PyObject *) PyObject_Vectorcall(PyObject *, PyObject *const *, size_t
 #define RSD_METHODS(each)                                                                          \
     each(empty, 4) each(empty_like, 1) each(is_convertible, 1) each(describe_copy, 1)              \
     each(dense, 3) each(cast, 5) each(assign, 4) each(convert, 3)                                  \
-    each(reshape_copies, 3) each(reshaped, 3)                                                      \
+    each(reshape_copies, 3) each(reshaped, 3) each(block_range, 4) each(packed_array, 4)           \
     each(join, 7) each(join_into, 5) each(joined_shape, 3)                                         \
     each(take, 3) each(take_into, 5) each(is_small_take, 2)                                        \
     each(pad, 5) each(pad_into, 6) each(border, 2) each(roll, 3) each(pack, 5) each(unpack, 4)     \
@@ -75,6 +75,10 @@ enum { RSD_RELEASE_FROM = 64 << 10 };
 
 /* Releases the GIL meanwhile, unless the result is small. A failure may leave an exception set. */
 restride_status rsd_py_run(const restride_operation *operation, PyArrayObject *result);
+
+/* The same for any call, whose work is as large as `array`. */
+typedef restride_status rsd_py_call(const void *arguments, const restride_options *options);
+restride_status rsd_py_enter(rsd_py_call *call, const void *arguments, PyArrayObject *array);
 
 /* A new reference to `result`, or else an exception with the library's message. */
 PyObject *rsd_py_result_or_error(restride_status status, void *result);
@@ -123,6 +127,18 @@ PyObject *rsd_py_tuple_of(const int64_t *integers, int count);
 
 /* Whether they may share a byte, by the ends of their memory alone. */
 bool rsd_py_may_overlap(PyArrayObject *a, PyArrayObject *b);
+
+/* ---- packed.c: packed elements as arrays ---- */
+
+bool rsd_py_is_packed(PyArrayObject *array);
+
+/* These three take any array. */
+PyArrayObject *rsd_py_memory_of(PyArrayObject *array);
+restride_type rsd_py_element_type(PyArrayObject *array);
+restride_bit_field rsd_py_field_of(PyArrayObject *array);
+
+/* Finishes an outline. */
+void rsd_py_count_packed(restride_tensor *outline, PyArrayObject *packed);
 
 /* ---- convert.c: conversions by the library's rules ---- */
 

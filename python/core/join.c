@@ -39,7 +39,8 @@ static npy_intp size_at(const struct join *join, PyArrayObject *array, int dim)
 
 static bool are_alike(PyArrayObject *a, PyArrayObject *b)
 {
-    bool agree = PyArray_DESCR(a) == PyArray_DESCR(b);
+    /* A packed piece is more than an address: it may start in either half of a byte. */
+    bool agree = PyArray_DESCR(a) == PyArray_DESCR(b) && PyArray_ITEMSIZE(a) > 0;
 
     for (int k = 0; k < PyArray_NDIM(a); k++)
         agree &=

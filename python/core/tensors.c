@@ -219,6 +219,7 @@ PyObject *rsd_py_tensor_under(PyObject *array)
 
 bool rsd_py_is_on_tensor(PyArrayObject *array)
 {
+    array = rsd_py_memory_of(array);
     while (PyArray_BASE(array) && PyArray_CheckExact(PyArray_BASE(array)))
         array = (PyArrayObject *)PyArray_BASE(array);
     return rsd_py_tensor_under((PyObject *)array);

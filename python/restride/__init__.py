@@ -5,6 +5,7 @@ a PyTorch tensor and returns one, and takes anything with DLPack or the buffer p
 """
 
 from . import _core
+from ._blocks import block_range
 from ._converting import Convert, Dequantize, Quantize, convert, dequantize, quantize
 from ._copying import (
     ascontiguousarray,
@@ -16,6 +17,8 @@ from ._copying import (
     transpose_inplace,
 )
 from ._joining import concatenate, stack, take
+from ._lookup import lookup
+from ._packed import packed
 from ._padding import pack, pad, roll, unpack
 from ._patterns import rearrange
 
@@ -26,13 +29,16 @@ __all__ = [
     "ascontiguousarray",
     "asfortranarray",
     "astype",
+    "block_range",
     "concatenate",
     "convert",
     "copyto",
     "dequantize",
     "explain",
     "get_num_threads",
+    "lookup",
     "pack",
+    "packed",
     "pad",
     "quantize",
     "rearrange",

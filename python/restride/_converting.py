@@ -7,20 +7,30 @@ from typing import Any
 import numpy as np
 
 from . import _core, _late
-from ._dtypes import FLOAT32, Array, DType, cast, in_whole_elements, name_of, native
+from ._dtypes import (
+    FLOAT32,
+    HALF_BYTE_TYPES,
+    Array,
+    DType,
+    cast,
+    in_whole_elements,
+    name_of,
+    native,
+)
 from ._foreign import as_array, borrow, is_tensor, normalize_axis
+from ._packed import Packed
 from ._results import Conversion, converted
 from ._scaling import CONVERT, DEQUANTIZE, QUANTIZE, Scales, Shape, Transform
 
 # In the order of restride_function.
 FUNCTIONS = (None, "relu", "exp", "log", "tanh", "sigmoid", "silu", "gelu", "sin", "cos")
-SCALE_TYPES = ("float32", "float16", "bfloat16", "float8_e8m0fnu")
 FP8_TYPES = ("float8_e4m3fn", "float8_e5m2")
+SCALE_TYPES = ("float32", "float16", "bfloat16", "float8_e8m0fnu", *FP8_TYPES)
 
 
 def _real_numbers(x: Any, name: str) -> Array:
     """A cast would turn None into NaN, parse text and drop an imaginary part."""
-    array = as_array(x)
+    array = _late.unpacking.values(x) if isinstance(x, Packed) else as_array(x)
     if array.dtype.kind != "f" and not _core.is_convertible(array.dtype):
         found = type(x).__name__ if array.dtype.hasobject else name_of(array.dtype)
         raise TypeError(f"{name} must be one or more real numbers, not {found}")
@@ -67,8 +77,8 @@ def _factors(
     return tables[0], tables[1], axis
 
 
-def _scales(scale: Any) -> Array:
-    scales = _real_numbers(scale, "scale")
+def _scales(scale: Any, name: str = "scale") -> Array:
+    scales = _real_numbers(scale, name)
     return native(scales) if name_of(scales.dtype) in SCALE_TYPES else cast(scales, FLOAT32)
 
 
@@ -82,19 +92,38 @@ def _zero_points(zero_point: Any, dtype: DType) -> Array | None:
         return None
     if given.dtype == dtype:
         return in_whole_elements(given)
-    with np.errstate(all="ignore"):
-        zeros = cast(np.asarray(borrow(zero_point)), dtype)
-    if (cast(zeros, np.float64) != cast(given, np.float64)).any():
+    if name_of(dtype) in HALF_BYTE_TYPES:  # NumPy may not know them
+        zeros: Array = converted(given, Convert(dtype), None)
+    else:
+        with np.errstate(all="ignore"):
+            zeros = cast(np.asarray(borrow(zero_point)) if given.dtype.names else given, dtype)
+    held = converted(zeros, Convert(np.float64), None) if zeros.dtype.names else zeros
+    if (cast(held, np.float64) != cast(given, np.float64)).any():
         raise ValueError(f"zero_point has a value that {name_of(dtype)} cannot hold")
     return zeros
 
 
-def _blockwise(kind: int, shape: Shape, scales: Array, zeros: Array | None, block: Any) -> Scales:
-    if block is not None and len(block := tuple(map(operator.index, block))) != len(shape):
-        raise ValueError(f"block is {block}, but needs a length for each axis of {shape}")
-    if zeros is not None and zeros.shape != scales.shape:
-        scales, zeros = np.broadcast_arrays(scales, zeros)
-    return Scales(kind, scales, zeros, block)
+def block_lengths(block: Any, shape: Shape) -> Shape:
+    if len(lengths := tuple(map(operator.index, block))) != len(shape):
+        raise ValueError(f"block is {lengths}, but needs a length for each axis of {shape}")
+    return lengths
+
+
+def _blockwise(given: Scales, shape: Shape, block: Any) -> Scales:
+    if block is not None:
+        given = given._replace(blocks=block_lengths(block, shape))
+    shapes = {x.shape for x in (given.scales, given.zeros, given.biases) if x is not None}
+    if len(shapes) == 1:
+        return given
+    common = np.broadcast_shapes(*shapes)
+    return given.with_factors(lambda x: np.broadcast_to(x, common))
+
+
+def _table(table: Any) -> Array:
+    entries = _real_numbers(table, "table")
+    if entries.ndim != 1:
+        raise ValueError(f"table has shape {entries.shape}, but needs one axis")
+    return cast(entries, FLOAT32, "C")
 
 
 class Convert(Conversion):
@@ -134,7 +163,7 @@ class Quantize(Conversion):
 
     def _fit(self, shape: Shape, source: DType, target: DType) -> Scales:
         zeros = _zero_points(self.zero_point, target if target.isnative else target.newbyteorder())
-        return _blockwise(QUANTIZE, shape, _scales(self.scale), zeros, self.block)
+        return _blockwise(Scales(QUANTIZE, _scales(self.scale), zeros, None), shape, self.block)
 
 
 class Dequantize(Conversion):
@@ -147,8 +176,13 @@ class Dequantize(Conversion):
         *,
         block: Sequence[int] | None = None,
         dtype: Any = None,
+        table: Any = None,
+        bias: Any = None,
     ) -> None:
+        if table is not None and zero_point is not None:
+            raise TypeError("only one of `table` and `zero_point` may be given")
         self.scale, self.zero_point, self.block, self.dtype = scale, zero_point, block, dtype
+        self.table, self.bias = table, bias
 
     def _dtype(self) -> Any:
         if self.dtype is not None:
@@ -160,12 +194,19 @@ class Dequantize(Conversion):
 
     def _fit(self, shape: Shape, source: DType, target: DType) -> Scales:
         zeros = _zero_points(self.zero_point, source if source.isnative else source.newbyteorder())
-        return _blockwise(DEQUANTIZE, shape, _scales(self.scale), zeros, self.block)
+        scales = _scales(self.scale)
+        biases = None if self.bias is None else _scales(self.bias, "bias")
+        if biases is not None and biases.dtype != scales.dtype:
+            scales, biases = cast(scales, FLOAT32), cast(biases, FLOAT32)
+        table = None if self.table is None else _table(self.table)
+        return _blockwise(Scales(DEQUANTIZE, scales, zeros, None, biases, table), shape, self.block)
 
 
 def _apply(x: Any, conversion: Conversion, out: Any) -> Any:
     if type(x) is not np.ndarray and is_tensor(x):
         return _late.tensors.converted(x, conversion, out)
+    if isinstance(x, Packed):
+        return _late.unpacking.converted(x, conversion, out)
     return converted(as_array(x), conversion, out)
 
 
@@ -183,12 +224,12 @@ def convert(
     """Return `function(x * scale + bias)` as a dense row-major array of `dtype`, in one pass.
 
     Unlike astype, it rounds to nearest even. Integers and floats of up to 8 bits saturate, and NaN
-    becomes the integer 0. Wider floats overflow to infinity.
+    becomes the integer 0. Wider floats overflow to infinity. To e8m0 a magnitude is rounded up.
 
     `scale` and `bias` are numbers, or have a value for each index of `axis`. Without `axis` they
     broadcast along one axis. `function` is "relu", "exp", "log", "tanh", "sigmoid", "silu", "gelu",
     "sin" or "cos". With `divide` it computes `x / scale + bias`. `out` takes the result instead; it
-    may have any strides, and may be `x`.
+    may have any strides, and may be `x`. If it is a packed view, `dtype` is the name of its type.
     """
     conversion = Convert(dtype, scale=scale, bias=bias, axis=axis, function=function, divide=divide)
     return _apply(x, conversion, out)
@@ -205,10 +246,10 @@ def quantize(
 ) -> Any:
     """Return `saturate(round(x / scale) + zero_point)` as ONNX's QuantizeLinear does, bit for bit.
 
-    `dtype` is an integer of up to 16 bits, fp8, or for an array a 4-bit type of ml_dtypes. `block`
-    has a length for each axis, and index i takes scale i // length there. Without it, `scale`
-    broadcasts. It is rounded to f32, unless it is f16, bf16 or e8m0. The result is dense and
-    row-major, unless it goes to `out`.
+    `dtype` is an integer of up to 16 bits, fp8, a 4-bit type of ml_dtypes or PyTorch, or the type
+    of a packed `out`. `block` has a length for each axis, and index i takes scale i // length
+    there. Without it, `scale` broadcasts. It is rounded to f32, unless it is a narrower float. The
+    result is dense and row-major, unless it goes to `out`.
     """
     return _apply(x, Quantize(scale, zero_point, dtype=dtype, block=block), out)
 
@@ -220,11 +261,17 @@ def dequantize(
     *,
     block: Sequence[int] | None = None,
     dtype: Any = None,
+    table: Any = None,
+    bias: Any = None,
     out: Any = None,
 ) -> Any:
     """Return `(q - zero_point) * scale` as ONNX's DequantizeLinear does, bit for bit.
 
     `scale`, `block` and `out` are as for quantize. By default `dtype` is that of a scale in f16 or
     bf16, and otherwise f32.
+
+    With `table`, `table[q]` stands for `q`, which is unsigned and has at most 8 bits. `bias` has
+    the sizes of `scale`, and is added after the product is rounded to f32.
     """
-    return _apply(q, Dequantize(scale, zero_point, block=block, dtype=dtype), out)
+    conversion = Dequantize(scale, zero_point, block=block, dtype=dtype, table=table, bias=bias)
+    return _apply(q, conversion, out)

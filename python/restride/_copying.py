@@ -10,6 +10,7 @@ from . import _core, _late
 from ._dtypes import cast, name_of
 from ._entries import with_shortcut
 from ._foreign import as_array, as_destination, borrow, given, is_tensor, written
+from ._packed import Packed
 
 NUMBERS = frozenset((bool, int, float, complex))
 CLASSES = ("contiguous: one run", "inner-contiguous: many runs", "general: element by element")
@@ -107,6 +108,8 @@ def astype(
     if type(x) is not ndarray:
         if is_tensor(x):
             return _late.tensors.astype(x, dtype, copy, order, casting)
+        if isinstance(x, Packed):
+            return _late.unpacking.astype(x, dtype, order, casting)
         if not hasattr(x := borrow(x), "astype"):
             raise TypeError(f"astype() needs an array or a tensor, not {type(x).__name__}")
         if type(x) is not ndarray:

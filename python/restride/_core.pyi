@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._scaling import Scaling
+from ._dtypes import Packing
+from ._scaling import Lookup, Scaling
 
 _Array = NDArray[Any]
 _Integers = tuple[int, ...]
@@ -31,6 +32,12 @@ def view_tensor(tensor: object, dtype: np.dtype[Any], /) -> _Array | None: ...
 def plain_array(tensor: object, /) -> _Array | None: ...
 def plain_arrays(tensors: tuple[object, ...], /) -> tuple[_Array, ...] | None: ...
 def tensor_of(whole_view: object, /) -> Any: ...  # None for anything else
+
+# An operand for convert, join_into, take_into and pad_into. `dtype` has no bytes, and the strides
+# count what the offset of `packing` does.
+def packed_array(
+    packing: Packing, dtype: np.dtype[Any], shape: _Integers, strides: _Integers, /
+) -> _Array: ...
 
 # Fresh results. Here and below, the result of an array on a tensor is on a fresh tensor.
 def empty(src: _Array, shape: _Integers, dtype: np.dtype[Any], keeps_format: bool, /) -> _Array: ...
@@ -65,8 +72,9 @@ def border(
 ) -> tuple[_Integers, _Integers] | None: ...  # shape, before
 
 # By the library's rules. `dst` is writable, has the right shape, and is fresh if it has a 4-bit
-# type. With a scaling both dtypes are convertible, and without one they are the same.
-def convert(dst: _Array, src: _Array, scaling: Scaling, /) -> _Array: ...
+# type of ml_dtypes. With a scaling both types are convertible, and without one they are the same.
+def block_range(least: _Array, greatest: _Array, src: _Array, blocks: _Integers, /) -> None: ...
+def convert(dst: _Array, src: _Array, scaling: Scaling | Lookup, /) -> _Array: ...
 def joined_shape(arrays: tuple[object, ...], axis: object, stacks: bool, /) -> _Integers | None: ...
 def join_into(
     arrays: tuple[object, ...], axis: int, stacks: bool, dst: _Array, scaling: Scaling | None, /

@@ -5,7 +5,7 @@ named after the tensor's dtype. NumPy can move those, and only the library can c
 """
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,40 @@ from . import _core
 Array = NDArray[Any]
 DType = np.dtype[Any]
 
-FLOAT32 = np.dtype(np.float32)
+BYTE, FLOAT32 = np.dtype(np.uint8), np.dtype(np.float32)
+HALF_BYTE_TYPES = ("uint4", "int4", "float4_e2m1fn")
+PAIRS = "float4_e2m1fn_x2"
+NOTHING = np.dtype([])  # that of an operand with packed elements: see core/packed.c
 
 
+class Packing(NamedTuple):
+    """The base of such an operand."""
+
+    memory: Array
+    holder: DType  # an integer for bit fields, or else the stand-in of a 4-bit type
+    offset: int  # in bytes for bit fields, or else in halves
+    bits: int  # 0 unless they are bit fields
+    is_big: bool
+
+
+def packing_of(x: Array) -> Packing | None:
+    base: Any = x.base
+    return base if type(base) is Packing else None
+
+
+def element_type(x: Array) -> DType:
+    return packing.holder if (packing := packing_of(x)) else x.dtype
+
+
+def memory_of(x: Array) -> Array:
+    return packing.memory if (packing := packing_of(x)) else x
+
+
+def has_fields(x: Array) -> bool:
+    return (packing := packing_of(x)) is not None and packing.bits > 0
+
+
+@lru_cache
 def stand_in(name: str, size: int) -> DType:
     return np.dtype([(f"torch.{name}", f"V{size}")])
 
@@ -49,11 +80,13 @@ def cast(x: Array, dtype: Any, order: Any = "K") -> Array:
     return x.astype(dtype, order) if result is None else result
 
 
+def has_whole_elements(x: Array) -> bool:
+    """The strides of a record's field may be no multiples of its size."""
+    return x.flags.forc or not any(stride % (x.itemsize or 1) for stride in x.strides)
+
+
 def in_whole_elements(x: Array) -> Array:
-    """Return `x`, or a copy if it is a field whose strides are no multiples of its size."""
-    if x.flags.forc or not any(stride % (x.itemsize or 1) for stride in x.strides):
-        return x
-    return cast(x, x.dtype)
+    return x if has_whole_elements(x) else cast(x, x.dtype)
 
 
 def native(x: Array) -> Array:

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _late
-from ._dtypes import Array, DType, as_dtype, is_stand_in
+from . import _core, _late
+from ._dtypes import HALF_BYTE_TYPES, Array, DType, as_dtype, is_stand_in, name_of
+from ._scaling import UNSCALED
 
 try:
     from numpy.exceptions import AxisError
@@ -95,8 +96,10 @@ def dtype_for(dtype: Any, for_tensor: bool) -> DType:
 
 
 def element(value: Any, dtype: DType) -> Array:
-    """Return one element, as an assignment would make it."""
+    """Return one element, as an assignment would make it. One of a packed view saturates."""
     result: Array = np.zeros((), dtype)
+    if is_stand_in(dtype) and name_of(dtype) in HALF_BYTE_TYPES:
+        return _core.convert(result, np.asarray(value, np.float32), UNSCALED)
     result[...] = _late.torch.element(value, dtype) if is_stand_in(dtype) else value
     return result
 

@@ -11,6 +11,7 @@ from ._copying import reshape
 from ._dtypes import Array
 from ._entries import with_shortcut
 from ._foreign import as_destination, borrow, given, is_tensor
+from ._packed import Packed
 from ._results import Conversion, Operation, check_conversion, delivered, in_one_pass
 from ._scaling import Scaling
 
@@ -33,6 +34,11 @@ def joining(stacks: bool, arrays: Any, axis: Any) -> Operation | None:
     if (shape := _core.joined_shape(pieces, axis, stacks)) is None:
         return None
     return pieces[0], shape, lambda dst, then: _core.join_into(pieces, axis, stacks, dst, then)
+
+
+def _are_packed(arrays: Any) -> bool:
+    is_listed = type(arrays) is list or type(arrays) is tuple
+    return is_listed and len(arrays) > 0 and isinstance(arrays[0], Packed)
 
 
 def _join_then(
@@ -94,6 +100,8 @@ def concatenate(
 
     `dtype` casts in the same pass, by NumPy's rules. `then` converts in it, by the library's.
     """
+    if _are_packed(arrays):
+        return _late.unpacking.join(False, arrays, axis, out, dtype, casting, then)
     if then is None:
         return _join(False, arrays, axis, out, dtype, casting)
     return _join_then(False, arrays, axis, out, dtype, casting, then)
@@ -113,6 +121,8 @@ def stack(
 
     `dtype` casts in the same pass, by NumPy's rules. `then` converts in it, by the library's.
     """
+    if _are_packed(arrays):
+        return _late.unpacking.join(True, arrays, axis, out, dtype, casting, then)
     if then is None:
         return _join(True, arrays, axis, out, dtype, casting)
     return _join_then(True, arrays, axis, out, dtype, casting, then)
@@ -166,6 +176,10 @@ def take(
     `then` converts in the same pass.
     """
     if type(a) is not ndarray or out is not None or then is not None:
+        if isinstance(a, Packed):
+            return _late.unpacking.take(
+                a, indices, None if axis is NO_AXIS else axis, out, mode, then
+            )
         if is_tensor(a) or (then is None and is_tensor(out)):
             return _late.tensors.take(
                 a, indices, None if axis is NO_AXIS else axis, out, mode, then

@@ -1,4 +1,7 @@
-"""The modules that import PyTorch, and so wait until a tensor has been seen."""
+"""The modules that wait until a tensor, or a packed source, has been seen.
+
+The first kind import PyTorch, and all of them import the modules that call them.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from . import _tensors as tensors
     from . import _torch as torch
+    from . import _unpacking as unpacking
 
-__all__ = ["tensors", "torch"]
+__all__ = ["tensors", "torch", "unpacking"]
 
 
 def __getattr__(name: str) -> Any:

@@ -9,9 +9,10 @@ from numpy import ndarray
 
 from . import _core, _late
 from ._copying import reshape
-from ._dtypes import Array, in_whole_elements, name_of
+from ._dtypes import Array, element_type, in_whole_elements, name_of
 from ._entries import with_shortcut
 from ._foreign import as_array, borrow, element, given, is_tensor, normalize_axis
+from ._packed import Packed
 from ._results import Conversion, Operation, delivered, in_one_pass
 from ._scaling import Scaling, Shape
 
@@ -40,7 +41,7 @@ def _how(x: Array, mode: Any, keywords: dict[str, Any]) -> tuple[int, Array | No
     values = np.asarray(keywords.get("constant_values", 0))
     if values.size != 1 or values.ndim > 2:
         return None
-    return MODES[mode], element(values.ravel()[0], x.dtype) if mode == "constant" else None
+    return MODES[mode], element(values.ravel()[0], element_type(x)) if mode == "constant" else None
 
 
 def padding(x: Array, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Operation | None:
@@ -75,6 +76,8 @@ def pad(
     if type(array) is not ndarray:
         if is_tensor(array):
             return _late.tensors.pad(array, pad_width, mode, kwargs, then, out)
+        if isinstance(array, Packed):
+            return _late.unpacking.pad(array, pad_width, mode, kwargs, then, out)
         array = np.asarray(borrow(array)) if isinstance(array, list | tuple) else borrow(array)
         if type(array) is not ndarray:
             theirs = np.pad(array, pad_width, **given(mode=(mode, "constant")), **kwargs)

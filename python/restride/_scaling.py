@@ -5,7 +5,8 @@ axis that rearrange merges as several.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
@@ -51,11 +52,28 @@ class Transform(NamedTuple):
         return None
 
 
+UNSCALED = Transform(CONVERT, 1.0, -0.0, None, 0, False)
+
+
+class Lookup(NamedTuple):
+    table: Array  # dense, with the result's dtype, of 1, 2, 4 or 8 bytes
+
+
 class Scales(NamedTuple):
     kind: int
     scales: Array
     zeros: Array | None  # with the shape of `scales`
     blocks: Shape | None
+    biases: Array | None = None  # with the shape and the dtype of `scales`
+    table: Array | None = None  # dense, of f32
+
+    def with_factors(self, change: Callable[[Array], Array]) -> "Scales":
+        zeros, biases = (None if x is None else change(x) for x in (self.zeros, self.biases))
+        return Scales(self.kind, change(self.scales), zeros, self.blocks, biases, self.table)
+
+    def apart_from(self, memory: Array) -> "Scales":
+        """A block's scale may be stored beside its elements."""
+        return self.with_factors(lambda x: x.copy() if np.may_share_memory(x, memory) else x)
 
     def is_uniform(self) -> bool:
         return self.blocks is None and self.scales.ndim == 0
@@ -73,23 +91,21 @@ class Scales(NamedTuple):
 
     def _reshaped(self, shape: Shape, blocks: Shape) -> "Scales":
         counts = _counts(shape, blocks)
-        zeros = None if self.zeros is None else self.zeros.reshape(counts)
-        return Scales(self.kind, self.scales.reshape(counts), zeros, blocks)
+        return self.with_factors(lambda x: x.reshape(counts))._replace(blocks=blocks)
 
     def merged(self, shape: Shape, start: int, stop: int) -> "Scales | None":
         if stop - start == 1 or self.is_uniform():
             return self
         if (blocks := self._blocks_of(shape)) is None:
             return None
-        _, scales, zeros, _ = self._reshaped(shape, blocks)
+        finer = self._reshaped(shape, blocks)
         size = math.prod(shape[start:stop])
-        block = size if math.prod(scales.shape[start:stop]) == 1 else 1
+        block = size if math.prod(finer.scales.shape[start:stop]) == 1 else 1
         for k in range(start, stop):
             if block == 1 and blocks[k] > 1:
                 places = np.arange(shape[k]) // blocks[k]
-                scales = scales.take(places, k)
-                zeros = None if zeros is None else zeros.take(places, k)
-        return Scales(self.kind, scales, zeros, None)._reshaped(
+                finer = finer.with_factors(methodcaller("take", places, k))
+        return finer._reshaped(
             (*shape[:start], size, *shape[stop:]), (*blocks[:start], block, *blocks[stop:])
         )
 

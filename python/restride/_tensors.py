@@ -14,8 +14,10 @@ from torch.compiler import is_dynamo_compiling
 
 from . import _copying, _core, _fallbacks, _joining, _padding, _patterns, _results
 from ._casting import NUMBER_TYPES, check_casting, number_for
+from ._converting import Convert
 from ._dtypes import Array
 from ._foreign import as_array, borrow, is_tensor
+from ._packed import Packed
 from ._results import Conversion, Operation
 from ._scaling import Shape
 from ._torch import (
@@ -23,6 +25,7 @@ from ._torch import (
     Tensor,
     as_tensor,
     check_writable,
+    has_pairs,
     is_recording,
     mark_written,
     plain_array,
@@ -79,6 +82,13 @@ def dense(tensor: Tensor, dtype: Any, order: str) -> Tensor:
     return _core.tensor_of(result)
 
 
+def _cast_pairs(tensor: Tensor, dtype: Any, order: str) -> Tensor:
+    """PyTorch has no such cast. Its wider floats hold every value of e2m1."""
+    is_direct = has_pairs(dtype) or dtype in (torch.float16, torch.bfloat16, torch.float64)
+    result = converted(tensor, Convert(dtype if is_direct else torch.float32), None)
+    return astype(result, dtype, False, order, "unsafe")
+
+
 def astype(tensor: Tensor, dtype: Any, copy: bool, order: Any, casting: Any) -> Tensor:
     if type(dtype) is not torch.dtype:
         dtype = torch_dtype(dtype)
@@ -86,6 +96,8 @@ def astype(tensor: Tensor, dtype: Any, copy: bool, order: Any, casting: Any) -> 
         order = _fallbacks.resolve_order(tensor, order or "K", "CFAK")
     if casting != "unsafe":
         check_casting(tensor.dtype, dtype, casting)
+    if has_pairs(dtype) != has_pairs(tensor.dtype):
+        return _cast_pairs(tensor, dtype, order)
     if copy or dtype != tensor.dtype:
         return _copy_as(tensor, dtype, order)
     return tensor if order == "K" or tensor.ndim == 0 else dense(tensor, None, order)
@@ -182,7 +194,13 @@ def _has_no_memory(tensor: Tensor) -> bool:
     return tensor.is_meta or type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
 
 
+def _pack_into(tensor: Tensor, then: Conversion, out: Packed) -> Any:
+    return _results.converted(to_array(tensor), then, out, True)
+
+
 def converted(tensor: Tensor, then: Conversion, out: Any) -> Any:
+    if isinstance(out, Packed):  # which no graph can hold
+        return uncompiled(_pack_into)(tensor, then, out)
     array = plain_array(tensor)
     if array is None and (is_recording() or _has_no_memory(tensor)):
         import restride.torch_ops
@@ -200,8 +218,10 @@ def _in_one_pass(operation: Operation | None, then: Conversion | None, out: Any)
     return result if result is None or out is not None else to_tensor(result)
 
 
-def _is_one_op(then: Conversion | None) -> bool:
+def _is_one_op(then: Conversion | None, out: Any) -> bool:
     """Whether a graph gets the operation and its conversion as one node. vmap takes no such op."""
+    if isinstance(out, Packed):
+        return False
     return then is not None and is_recording() and not torch._C._are_functorch_transforms_active()
 
 
@@ -276,7 +296,7 @@ def join_then(
             joined = _in_one_pass(_joining.joining(stacks, arrays, axis), then, out)
             if joined is not None:
                 return joined
-        elif _is_one_op(then):
+        elif _is_one_op(then, out):
             name = "stack" if stacks else "concatenate"
             return _as_one_op(name, _pieces(pieces), [axis], then, out)
     return converted(join(stacks, pieces, axis, None, dtype, casting), then, out)
@@ -296,7 +316,7 @@ def take(source: Any, indices: Any, axis: Any, out: Any, mode: Any, then: Conver
     places = plain_array(indices) if isinstance(indices, torch.Tensor) else indices
     if array is None or places is None:
         operands = [as_tensor(_operand(source)), _indices_as_tensor(indices)]
-        if _is_one_op(then):
+        if _is_one_op(then, out):
             return _as_one_op("take", operands, [] if axis is None else [axis], then, out, mode)
         taken = _fallbacks.take(operands[0], operands[1], axis, mode)
     elif then is not None:
@@ -311,6 +331,15 @@ def take(source: Any, indices: Any, axis: Any, out: Any, mode: Any, then: Conver
     if then is None:
         return taken if out is None else _cast_to_out(taken, out, "same_kind")
     return _delivered(taken, then, out)
+
+
+def needs_pytorch(*operands: Any) -> bool:
+    return any(is_tensor(x) and plain_array(x) is None for x in operands)
+
+
+def lookup(tensor: Tensor, table: Any, out: Any) -> Any:
+    entries = as_tensor(table if is_tensor(table) else np.asarray(table)).to(tensor.device)
+    return _delivered(_fallbacks.take(entries, tensor, 0, "clip"), None, out)
 
 
 def _pad_in_numpy(tensor: Tensor, pad_width: Any, mode: Any, keywords: dict[str, Any]) -> Tensor:
@@ -329,7 +358,7 @@ def pad(
     pad_width = _listed(pad_width)
     keywords = keywords and {name: _listed(each) for name, each in keywords.items()}
     if (array := plain_array(tensor)) is None:
-        if _is_one_op(then) and (how := _fallbacks.padding(tensor, pad_width, mode, keywords)):
+        if _is_one_op(then, out) and (how := _fallbacks.padding(tensor, pad_width, mode, keywords)):
             widths = [width for pair in how[0] for width in pair]
             return _as_one_op("pad", [tensor], widths, then, out, mode, how[1])
     elif then is None and out is None:
@@ -340,6 +369,7 @@ def pad(
         padded = _in_one_pass(_padding.padding(array, pad_width, mode, keywords), then, out)
         if padded is not None:
             return padded
+        return _delivered(pad(tensor, pad_width, mode, keywords, None, None), then, out)
     if array is not None or (padded := _fallbacks.pad(tensor, pad_width, mode, keywords)) is None:
         padded = uncompiled(_pad_in_numpy)(tensor, pad_width, mode, keywords)
     return _delivered(padded, then, out)
@@ -361,7 +391,7 @@ def roll(tensor: Tensor, shift: Any, axis: Any, then: Conversion | None, out: An
     if (array := plain_array(tensor)) is None:
         is_traced = is_tensor(shift)
         shifts, axes = _fallbacks.rolling(shift if is_traced else _listed(shift), _listed(axis))
-        if _is_one_op(then) and not is_traced:
+        if _is_one_op(then, out) and not is_traced:
             return _as_one_op("roll", [tensor], shifts + axes, then, out)
         return _delivered(tensor.roll(shifts, axes), then, out)
     shift, axis = _listed(shift), _listed(axis)
@@ -375,7 +405,7 @@ def rearrange(
     tensor: Tensor, pattern: str, sizes: dict[str, Any], then: Conversion | None, out: Any
 ) -> Any:
     if (array := plain_array(tensor)) is None:
-        if _is_one_op(then):
+        if _is_one_op(then, out):
             text = ",".join([pattern, *sizes])
             return _as_one_op("rearrange", [tensor], list(sizes.values()), then, out, text)
         result = _patterns.import_einops().rearrange(tensor, pattern, **sizes).contiguous()
@@ -398,7 +428,7 @@ def pack(
         packed = _in_one_pass(_padding.packing(array, dims, tiles, value), then, out)
         if packed is not None:
             return packed
-    elif _is_one_op(then):
+    elif _is_one_op(then, out):
         numbers = [len(dims), *dims, *tiles]
         return _as_one_op("pack", [tensor], numbers, then, out, value=_listed(value))
     return _delivered(_fallbacks.pack(tensor, dims, tiles, _listed(value)), then, out)
@@ -409,6 +439,6 @@ def unpack(tensor: Tensor, dims: Any, shape: Shape, then: Conversion | None, out
         unpacked = _in_one_pass(_padding.unpacking(array, dims, shape), then, out)
         if unpacked is not None:
             return unpacked
-    elif _is_one_op(then):
+    elif _is_one_op(then, out):
         return _as_one_op("unpack", [tensor], [len(dims), *dims, *shape], then, out)
     return _delivered(_fallbacks.unpack(tensor, dims, shape), then, out)

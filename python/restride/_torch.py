@@ -14,7 +14,9 @@ from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 
 from . import _core
-from ._dtypes import Array, DType, as_dtype, is_stand_in, name_of, stand_in
+from ._dtypes import PAIRS, Array, DType, as_dtype, is_stand_in, name_of, stand_in
+from ._packed import halves_of
+from ._scaling import UNSCALED
 
 Tensor = Any
 
@@ -95,6 +97,10 @@ def usable_dtype(dtype: Any) -> Any:
     if (dtype := torch_dtype(dtype)) not in DTYPES:
         raise TypeError(f"PyTorch has no operations for {dtype}, so restride makes no such tensor")
     return dtype
+
+
+def has_pairs(dtype: Any) -> bool:
+    return PAIRS in BY_NAME and dtype == BY_NAME[PAIRS]
 
 
 def numpy_dtype(dtype: Any) -> DType:
@@ -194,6 +200,10 @@ def to_tensor(result: Any) -> Tensor:
 
 
 def element(value: Any, dtype: DType) -> Array:
+    if name_of(dtype) == PAIRS:  # PyTorch has no cast to it
+        pair = np.zeros(1, dtype)
+        _core.convert(halves_of(pair), np.full(2, value, np.float32), UNSCALED)
+        return pair.reshape(())
     return to_array(as_tensor(np.asarray(value).reshape(())).to(torch_dtype(dtype)))
 
 

@@ -14,13 +14,22 @@ import restride
 
 from ._converting import Convert, Dequantize, Quantize
 from ._foreign import as_array
+from ._packed import shape_in_pairs
 from ._results import Conversion
-from ._torch import Tensor, as_tensor, refuse_derivatives, refuse_other_kinds, usable_dtype
+from ._torch import (
+    Tensor,
+    as_tensor,
+    has_pairs,
+    refuse_derivatives,
+    refuse_other_kinds,
+    usable_dtype,
+)
 
 __all__: list[str] = []
 
 CONVERT = "ScalarType dtype, Tensor? scale, Tensor? bias, int? axis, str? function, bool divide"
 BLOCKWISE = "ScalarType dtype, Tensor scale, Tensor? zero_point, SymInt[]? block"
+DEQUANTIZE = f"{BLOCKWISE}, Tensor? table, Tensor? bias"
 OPERATION = "str name, Tensor[] operands, SymInt[] numbers, str text, Scalar value"
 
 
@@ -35,7 +44,8 @@ def _custom_op(name: str, arguments: str, fake: Callable[..., Tensor]) -> Callab
 
 
 def _fake_conversion(x: Tensor, dtype: Any, *_: Any) -> Tensor:
-    return x.new_empty(x.shape, dtype=dtype)
+    shape = (*x.shape[:-1], 2 * x.shape[-1]) if has_pairs(x.dtype) else x.shape
+    return x.new_empty(shape_in_pairs(shape) if has_pairs(dtype) else shape, dtype=dtype)
 
 
 @_custom_op("convert", f"Tensor x, {CONVERT}", _fake_conversion)
@@ -52,9 +62,19 @@ def _quantize(x: Tensor, dtype: Any, scale: Tensor, zero_point: Tensor, block: A
     return restride.quantize(x, scale, zero_point, dtype=dtype, block=block)
 
 
-@_custom_op("dequantize", f"Tensor q, {BLOCKWISE}", _fake_conversion)
-def _dequantize(q: Tensor, dtype: Any, scale: Tensor, zero_point: Tensor, block: Any) -> Tensor:
-    return restride.dequantize(q, scale, zero_point, dtype=dtype, block=block)
+@_custom_op("dequantize", f"Tensor q, {DEQUANTIZE}", _fake_conversion)
+def _dequantize(
+    q: Tensor,
+    dtype: Any,
+    scale: Tensor,
+    zero_point: Tensor,
+    block: Any,
+    table: Tensor,
+    bias: Tensor,
+) -> Tensor:
+    return restride.dequantize(
+        q, scale, zero_point, dtype=dtype, block=block, table=table, bias=bias
+    )
 
 
 def _operate(
@@ -101,10 +121,11 @@ def _then_quantize(*arguments: Any) -> Tensor:
     return _operate(*[*operation, Quantize(scale, zero_point, dtype=dtype, block=block)])
 
 
-@_custom_op("then_dequantize", f"{OPERATION}, {BLOCKWISE}", _fake_composed)
+@_custom_op("then_dequantize", f"{OPERATION}, {DEQUANTIZE}", _fake_composed)
 def _then_dequantize(*arguments: Any) -> Tensor:
-    *operation, dtype, scale, zero_point, block = arguments
-    return _operate(*[*operation, Dequantize(scale, zero_point, dtype=dtype, block=block)])
+    *operation, dtype, scale, zero_point, block, table, bias = arguments
+    then = Dequantize(scale, zero_point, dtype=dtype, block=block, table=table, bias=bias)
+    return _operate(*[*operation, then])
 
 
 def _checked(tensor: Tensor) -> Tensor:
@@ -139,7 +160,11 @@ def _op_for(then: Any) -> tuple[Any, Any, tuple[Any, ...]]:
         return _quantize, _then_quantize, (usable_dtype(then.dtype), *factors)
     default = scale.dtype if scale.dtype in (torch.float16, torch.bfloat16) else torch.float32
     dtype = default if then.dtype is None else usable_dtype(then.dtype)
-    return _dequantize, _then_dequantize, (dtype, *factors)
+    return (
+        _dequantize,
+        _then_dequantize,
+        (dtype, *factors, _factors(then.table), _factors(then.bias)),
+    )
 
 
 def record_conversion(tensor: Tensor, then: Conversion) -> Tensor:

@@ -13,6 +13,8 @@ EXTRA_DIST += \
     tests/python/test_like_numpy.py \
     tests/python/test_like_pytorch.py \
     tests/python/test_manual.py \
+    tests/python/test_packed.py \
+    tests/python/test_packed_tensors.py \
     tests/python/test_rearranging.py \
     tests/python/test_recording.py \
     tests/python/test_resources.py \

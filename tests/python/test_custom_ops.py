@@ -115,7 +115,7 @@ def test_opcheck():
     x, ops = sample(0).mT, torch.ops.restride
     convert = torch.float16, torch.tensor([1.0, 2, 3]), None, 2, "relu", False
     quantize = torch.int8, torch.tensor(2.0), torch.tensor(1), None
-    dequantize = torch.float32, STEPS, None, [9, 9, 2]
+    dequantize = torch.float32, STEPS, None, [9, 9, 2], None, -STEPS
     for op, arguments in {
         ops.convert: (x, *convert),
         ops.quantize: (x, *quantize),

@@ -22,7 +22,7 @@ BLOCKS = {
 
 @pytest.mark.parametrize("name", BLOCKS)
 def test_a_block_runs(name):
-    for module in "torch", "einops", "ml_dtypes":
+    for module in "torch", "einops", "ml_dtypes", "gguf":
         if module in BLOCKS[name]:
             pytest.importorskip(module)
     exec(BLOCKS[name], names := {})

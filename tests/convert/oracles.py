@@ -22,7 +22,10 @@ TYPES = [
     )
 ]
 E4M3FN, E5M2, E8M0, U4, I4, E2M1 = TYPES[13:]
+# ml_dtypes rounds to the nearest e8m0, so that destination has a check of its own.
 WRITTEN = [dtype for dtype in TYPES if dtype != E8M0]
+# Those are bit fields, with the type that holds them.
+FIELDS = {np.dtype(ml_dtypes.uint2): np.dtype("u1"), np.dtype(ml_dtypes.int2): np.dtype("i1")}
 TRUNCATE, WRAP, SATURATE_F8 = 1, 2, 4
 # We follow ONNX 1.24. 1.21 quantises to e2m1 differently, and dequantises to the scale's type.
 IS_OLDER_ONNX = tuple(map(int, onnx.__version__.split(".")[:2])) < (1, 24)
@@ -41,39 +44,82 @@ def int64s(values):
     return (ctypes.c_int64 * len(values))(*values)
 
 
+def members(kind, names):
+    return [(name, kind) for name in names.split()]
+
+
+class Conversion(ctypes.Structure):
+    _fields_ = (
+        *members(ctypes.c_int, "kind dst_type src_type"),
+        *members(ctypes.c_void_p, "transform scales"),
+        *members(ctypes.c_int, "scale_type"),
+        *members(ctypes.c_void_p, "zero_points blocks biases table"),
+        *members(ctypes.c_int64, "table_length"),
+        *members(ctypes.c_int, "table_type dst_bits dst_order src_bits src_order"),
+    )
+
+
+class Operation(ctypes.Structure):
+    _fields_ = (
+        *members(ctypes.c_int, "kind"),
+        *members(ctypes.c_void_p, "dst src"),
+        *members(ctypes.c_int, "count"),
+        *members(ctypes.c_void_p, "addresses"),
+        *members(ctypes.c_int, "dim"),
+        *members(ctypes.c_void_p, "indices indices32 before"),
+        *members(ctypes.c_int, "mode"),
+        *members(ctypes.c_void_p, "dims value conversion"),
+    )
+
+
 class Tensor:
-    """A dense copy of an array. ml_dtypes gives a 4-bit element a byte, so those are packed."""
+    """A dense copy of an array. ml_dtypes gives a smaller element a byte, so those are packed."""
 
     def __init__(self, array):
         self.dtype, self.shape, self.size = array.dtype, array.shape, array.size
-        self.type = TYPES.index(array.dtype)
-        self.is_packed = array.dtype in (U4, I4, E2M1)
-        self.bytes = array.flatten().view("u1")
+        self.type = TYPES.index(FIELDS.get(array.dtype, array.dtype))
+        self.is_packed, self.bits = array.dtype in (U4, I4, E2M1), 2 * (array.dtype in FIELDS)
+        self.bytes, sizes = array.flatten().view("u1"), array.shape
+        if self.bits:
+            digits = np.unpackbits(self.bytes[:, None], -1, self.bits, "little")
+            self.bytes = np.packbits(digits.reshape(*sizes[:-1], -1), -1, "little")
+            sizes = self.bytes.shape
         if self.is_packed:
             codes = np.append(self.bytes & 15, np.zeros(array.size % 2, "u1"))
             self.bytes = codes[::2] | codes[1::2] << 4
         self._as_parameter_ = (ctypes.c_int64 * 256)()  # room for a restride_tensor
         size = HALF_BYTE if self.is_packed else ctypes.c_size_t(array.itemsize)
-        call("wrap", self, self.bytes.ctypes, size, array.ndim, int64s(array.shape))
+        call("wrap", self, self.bytes.ctypes, size, array.ndim, int64s(sizes))
+        self.address = ctypes.addressof(self._as_parameter_)
 
     def array(self):
         data = self.bytes
+        if self.bits:
+            digits = np.unpackbits(data, -1, self.shape[-1] * self.bits, "little")
+            data = np.packbits(digits.reshape(-1, self.bits), -1, "little")
         if self.is_packed:
             data = np.stack([data & 15, data >> 4], axis=1).flatten()[: self.size]
         return data.view(self.dtype).reshape(self.shape)
+
+
+def run(kind, dst, src, **arguments):
+    sides = {"dst_type": dst.type, "dst_bits": dst.bits, "src_type": src.type, "src_bits": src.bits}
+    conversion = Conversion(["convert", "quantize", "dequantize"].index(kind), **sides, **arguments)
+    copy = Operation(dst=dst.address, src=src.address, conversion=ctypes.addressof(conversion))
+    call("run", ctypes.byref(copy), None)
 
 
 def convert(array, dtype, flags):
     src, dst, transform = Tensor(array), Tensor(np.ones(array.shape, dtype)), ctypes.c_void_p()
     call("transform_create", ctypes.byref(transform))
     call("transform_set_flags", transform, flags)
-    call("convert", dst, dst.type, src, src.type, transform, None)
+    run("convert", dst, src, transform=transform)
     library.restride_transform_destroy(transform)
     return dst.array()
 
 
 def is_integer(dtype):
-    return dtype.kind in "iu" or dtype in (U4, I4)
+    return dtype.kind in "iu" or dtype in (U4, I4, *FIELDS)
 
 
 def assert_same(ours, theirs, what):
@@ -81,6 +127,7 @@ def assert_same(ours, theirs, what):
     assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape), what
     bits = f"u{ours.itemsize}"
     mask = 15 if ours.dtype in (U4, I4, E2M1) else np.iinfo(bits).max
+    mask = 3 if ours.dtype in FIELDS else mask
     differs = (ours.view(bits) ^ theirs.view(bits)) & mask != 0
     differs &= ~(np.isnan(ours.astype("f8")) & np.isnan(theirs.astype("f8")))
     assert not differs.any(), f"{what}: {ours[differs][:4]}, not {theirs[differs][:4]}"
@@ -108,10 +155,25 @@ def small_types():
     for source in TYPES:
         for dtype in WRITTEN if source.itemsize <= 2 else []:
             check_astype(every_value(source), dtype)
+        if source.itemsize <= 2:
+            check_e8m0(every_value(source))
+
+
+def check_e8m0(values):
+    """The least power of two that is at least the magnitude."""
+    powers, magnitudes = np.ldexp(1.0, np.arange(-127, 128)), np.abs(values.astype("f8"))
+    codes = np.searchsorted(powers, magnitudes)  # 255, which is NaN, for a greater one
+    saturated = np.where(np.isnan(magnitudes), 255, codes.clip(0, 254))
+    for flags, expected in (0, codes), (SATURATE_F8, saturated):
+        ours = convert(values, E8M0, flags)
+        assert_same(ours, expected.astype("u1").view(E8M0), f"{values.dtype} to e8m0, {flags}")
 
 
 def boundaries():
     """Each value of a type, and each point halfway to the next, with the f32 on either side."""
+    for real in "f4", "f8":
+        powers = np.ldexp(1.0, np.arange(-150, 130)).astype(real)
+        check_e8m0(np.concatenate([powers, np.nextafter(powers, 0), -np.nextafter(powers, np.inf)]))
     for dtype in WRITTEN:
         steps = every_value(dtype if dtype.itemsize <= 2 else TYPES[7]).astype("f8")
         steps = np.unique(steps[np.isfinite(steps)])
@@ -149,17 +211,21 @@ def linear(name, attributes, dtype, x, scale, zero_point=None):
         zero_point = None
     src, dst = Tensor(x), Tensor(np.ones(x.shape, dtype))
     scales = Tensor(scale.reshape(shape))
-    zero_points = None if zero_point is None else Tensor(zero_point.reshape(shape))
-    call(name, dst, dst.type, src, src.type, scales, scales.type, zero_points, blocks, None)
+    factors = {"scales": scales.address, "scale_type": scales.type}
+    if zero_point is not None:
+        holder = FIELDS.get(zero_point.dtype, zero_point.dtype)
+        zero_points = Tensor(zero_point.astype(holder).reshape(shape))
+        factors["zero_points"] = zero_points.address
+    run(name, dst, src, blocks=blocks and ctypes.addressof(blocks), **factors)
     return dst.array()
 
 
 def onnx_nodes():
     counts = dict.fromkeys(["Cast", "QuantizeLinear", "DequantizeLinear", "with other types"], 0)
+    counts["of the first three with 2 bits"] = 0
     for folder in sorted((Path(onnx.__file__).parent / "backend/test/data/node").iterdir()):
-        if not folder.name.startswith(
-            ("test_cast_", "test_quantizelinear", "test_dequantizelinear")
-        ):
+        prefixes = "test_cast_", "test_castlike_", "test_quantizelinear", "test_dequantizelinear"
+        if not folder.name.startswith(prefixes):
             continue
         (node,) = onnx.load(folder / "model.onnx").graph.node
         attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
@@ -167,15 +233,21 @@ def onnx_nodes():
             numpy_helper.to_array(onnx.load_tensor(path))
             for path in sorted(folder.glob("test_data_set_0/*.pb"))
         )
-        if expected.dtype not in WRITTEN or any(x.dtype not in TYPES for x in inputs):
+        if expected.dtype not in (*WRITTEN, *FIELDS) or any(
+            x.dtype not in (*TYPES, *FIELDS) for x in inputs
+        ):
             counts["with other types"] += 1
             continue
-        name = node.op_type.removesuffix("Linear").lower()
-        arguments = (attributes, expected.dtype, *inputs)
+        kind = node.op_type.removesuffix("Like")  # whose second input only names the type
+        name = kind.removesuffix("Linear").lower()
+        arguments = (attributes, expected.dtype, *(inputs[:1] if name == "cast" else inputs))
         assert_same(
             cast(*arguments) if name == "cast" else linear(name, *arguments), expected, folder.name
         )
-        counts[node.op_type] += 1
+        counts[kind] += 1
+        counts["of the first three with 2 bits"] += any(
+            x.dtype in FIELDS for x in (*inputs, expected)
+        )
     print("ONNX's cases:", ", ".join(f"{count} {name}" for name, count in counts.items()))
     assert all(counts.values())
 

@@ -60,7 +60,7 @@ static void set_field(unsigned char *bytes, const struct rows *rows, int64_t fla
 
 /* Rows in any order and directions, perhaps with bytes to spare, between guard pages. */
 static struct rows make_rows(uint64_t *seed, const restride_tensor *shape, restride_type type,
-                             restride_bit_field field)
+                             restride_bit_field field, bool are_written)
 {
     const int last = shape->rank - 1;
     struct rows rows = {{.type = RESTRIDE_U8}, type, field, shape->sizes[last]};
@@ -69,7 +69,8 @@ static struct rows make_rows(uint64_t *seed, const restride_tensor *shape, restr
     *bytes = *shape;
     bytes->elem_size = 1;
     bytes->rank = last;
-    random_strides(seed, bytes, (unsigned)PICK(seed, 0, 0, GAPS));
+    random_strides(seed, bytes,
+                   (unsigned)PICK(seed, 0, 0, GAPS, are_written ? 0 : REPEATS | OVERLAPS));
     bytes->sizes[last] = (rows.columns * field.bits + 7) / 8 + PICK(seed, 0, 0, 0, 3);
 
     const int64_t pitch = bytes->sizes[last] + PICK(seed, 0, 0, 1, 13);
@@ -168,7 +169,7 @@ static void check_trial(uint64_t *seed, const struct trial *trial, bool writes)
     const restride_conversion *const conversion = &trial->conversion;
     const restride_type to = conversion->dst_type, from = conversion->src_type;
     struct rows rows = make_rows(seed, &trial->shape, writes ? to : from,
-                                 writes ? conversion->dst_field : conversion->src_field);
+                                 writes ? conversion->dst_field : conversion->src_field, writes);
     struct operand other = make_other(seed, writes ? from : to, &trial->shape, writes);
     const struct operand *const dst = writes ? &rows.bytes : &other;
     const struct operand *const src = writes ? &other : &rows.bytes;

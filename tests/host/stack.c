@@ -43,6 +43,36 @@ static restride_status quantise(const restride_options *options)
                              DIMS(1, 32), options);
 }
 
+/* From bit fields through a table, with a bias. */
+static restride_status dequantise_fields(const restride_options *options)
+{
+    static const float table[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+    static restride_tensor bytes, columns;
+
+    bytes = make_tensor(from, 1, 0, 2, DIMS(SIDE, SIDE), DIMS(SIDE, 1));
+    columns = make_tensor(to, sizeof *to, 0, 2, DIMS(SIDE, SIDE), DIMS(1, SIDE));
+    return restride_run(
+        &(restride_operation){.dst = &columns,
+                              &bytes,
+                              .conversion =
+                                  &(restride_conversion){RESTRIDE_DEQUANTIZE, RESTRIDE_F32,
+                                                         RESTRIDE_U8, NULL, &scales, RESTRIDE_F32,
+                                                         NULL, DIMS(1, 32), &scales, table, 8,
+                                                         RESTRIDE_F32, .src_field.bits = 3}},
+        options);
+}
+
+/* Of elements that are gathered and converted first. */
+static restride_status find_ranges(const restride_options *options)
+{
+    static restride_tensor spaced, least, greatest;
+
+    spaced = make_tensor(from, 2, 0, 1, DIMS(SIDE * SIDE / 2), DIMS(3));
+    least = make_tensor(to, sizeof *to, 0, 1, DIMS(SIDE), DIMS(2));
+    greatest = make_tensor(to, sizeof *to, 1, 1, DIMS(SIDE), DIMS(2));
+    return restride_block_range(&least, &greatest, &spaced, RESTRIDE_I16, DIMS(SIDE / 2), options);
+}
+
 /* A new `before` in each call, so that each is planned. */
 static restride_status pad(const restride_options *options)
 {
@@ -140,6 +170,8 @@ TEST(too_small_a_stack_faults_at_the_guard)
     src = make_tensor(from, sizeof *from, 0, 2, DIMS(SIDE, SIDE), DIMS(1, SIDE));
     dst = make_tensor(to, RESTRIDE_HALF_BYTE, 0, 2, src.sizes, DIMS(SIDE, 1));
     assert_guard_holds((struct attempt){.call = quantise, .options = eager});
+    assert_guard_holds((struct attempt){.call = dequantise_fields, .options = eager});
+    assert_guard_holds((struct attempt){.call = find_ranges, .options = eager});
     dst.offset = 1;
     assert_guard_holds((struct attempt){.call = quantise, .options = eager});
     dst.data = from;

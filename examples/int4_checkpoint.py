@@ -8,6 +8,7 @@ import argparse
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -43,26 +44,30 @@ def in_pytorch(matrix: Tensor) -> tuple[Tensor, Tensor]:
     return (pairs | pairs >> 4).to(torch.uint8), scales
 
 
-def quantised(checkpoint: Checkpoint, quantise: Quantiser) -> Checkpoint:
-    result = {}
-    for name, tensor in checkpoint.items():
-        is_matrix = tensor.ndim == 2 and tensor.numel() > 0 and tensor.is_floating_point()
-        if is_matrix and tensor.shape[1] % BLOCK == 0:
-            result[f"{name}.int4"], result[f"{name}.scales"] = quantise(tensor)
-        else:
-            result[name] = tensor
+def has_blocks(tensor: Tensor) -> bool:
+    is_matrix = tensor.ndim == 2 and tensor.numel() > 0 and tensor.is_floating_point()
+    return bool(is_matrix and tensor.shape[1] % BLOCK == 0)
+
+
+def quantised(checkpoint: Checkpoint, quantise: Quantiser, threads: int) -> Checkpoint:
+    """Most matrices are too small to share, so each thread takes whole ones."""
+    result = dict(checkpoint)
+    matrices = {name: result.pop(name) for name in checkpoint if has_blocks(checkpoint[name])}
+    with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        for name, parts in zip(matrices, pool.map(quantise, matrices.values()), strict=True):
+            result[f"{name}.int4"], result[f"{name}.scales"] = parts
     return result
 
 
-def compare(checkpoint: Checkpoint, ours: Checkpoint) -> None:
-    """The two take turns, and each has its best of five."""
-    for name, tensor in quantised(checkpoint, in_pytorch).items():
+def compare(checkpoint: Checkpoint, ours: Checkpoint, threads: int) -> None:
+    """The two take turns, and each has its best of seven."""
+    for name, tensor in quantised(checkpoint, in_pytorch, threads).items():
         if name not in checkpoint and not torch.equal(tensor, ours[name]):
             sys.exit(f"{name} differs from PyTorch's")
     best = {in_restride: float("inf"), in_pytorch: float("inf")}
-    for quantise in [*best] * 5:
+    for quantise in [*best] * 7:
         start = time.perf_counter()
-        quantised(checkpoint, quantise)
+        quantised(checkpoint, quantise, threads)
         best[quantise] = min(best[quantise], time.perf_counter() - start)
     print(
         f"The same bytes in {best[in_restride]:.3f} s, where PyTorch takes "
@@ -75,15 +80,16 @@ def main() -> None:
     parser.add_argument("source", help="a .safetensors file")
     parser.add_argument("result", help="the file to write")
     parser.add_argument("--compare", action="store_true", help="check and time it against PyTorch")
+    parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     arguments = parser.parse_args()
 
     checkpoint = load_file(arguments.source)
-    result = quantised(checkpoint, in_restride)
+    result = quantised(checkpoint, in_restride, arguments.threads)
     save_file(result, arguments.result)
     before, after = (sum(x.nbytes for x in each.values()) for each in (checkpoint, result))
     print(f"{before:,} bytes became {after:,}")
     if arguments.compare:
-        compare(checkpoint, result)
+        compare(checkpoint, result, arguments.threads)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -146,13 +147,14 @@ def test_a_table_has_a_gradient():
     assert (table.grad[[3, 9]].tolist(), table.grad.sum()) == ([2, 1], 3)
 
 
-def test_the_example_packs_a_checkpoint(tmp_path, monkeypatch, capsys):
+def test_the_example_packs_a_checkpoint(tmp_path, monkeypatch, capsys, request):
     files = pytest.importorskip("safetensors.torch")
     source, result = str(tmp_path / "source"), str(tmp_path / "result")
     weight = torch.randn(9, 96, generator=torch.Generator().manual_seed(1)).bfloat16()
     weight[2, :32] = 0
     files.save_file({"weight": weight, "bias": torch.arange(9.0)}, source)
     monkeypatch.setattr(sys, "argv", ["int4_checkpoint.py", source, result, "--compare"])
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
     runpy.run_path(str(Path(__file__).parents[2] / "examples/int4_checkpoint.py"), None, "__main__")
     assert "The same bytes" in capsys.readouterr().out
     stored = files.load_file(result)

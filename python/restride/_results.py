@@ -78,9 +78,9 @@ def _writes_directly(target: Array, source: Array, scaling: Scaling | None) -> b
         return is_bits and target.dtype.isnative == source.dtype.isnative
     if name_of(target.dtype) in HALF_BYTE_TYPES:
         return False
-    if has_fields(source) and not has_whole_elements(target):
-        return False
-    return target.dtype.isnative or not isinstance(scaling, Scales)
+    if isinstance(scaling, Scales):  # if both sides counted bytes, blocks would lack an axis
+        return target.dtype.isnative and has_whole_elements(target)
+    return has_whole_elements(target) or not has_fields(source)
 
 
 def _write_to(target: Array, operation: Operation, scaling: Scaling | None) -> Array | None:

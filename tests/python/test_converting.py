@@ -141,3 +141,10 @@ def test_convert_saturates_fp8(name, most):
     dtype = getattr(pytest.importorskip("ml_dtypes"), name)
     result = restride.convert(np.array([most * 1.12, -1e9, np.inf, 2], "f4"), dtype)
     assert result.astype("f4").tolist() == [most, -most, most, 2]
+
+
+def test_blocks_with_an_odd_pitch_on_both_sides():
+    q, out = (np.zeros((2, 4), f"u1, {dtype}")["f1"] for dtype in ("i2", "f4"))
+    q[:] = [1, 2, 3, 4]
+    restride.dequantize(q, [[1, 2], [3, 4]], block=(1, 2), out=out)
+    assert out.tolist() == [[1, 2, 6, 8], [3, 6, 12, 16]]

@@ -13,9 +13,9 @@ struct restride_plan {
     restride_options options;
     restride_class copy_class;
     struct rsd_kernel_names kernels;
-    struct rsd_chunk *chunks; /* which hold all of this */
+    struct rsd_chunk *chunks;   /* which hold all of this */
     struct rsd_chunk *measured; /* but for a `plan` that restride_plan_measure() chose; or NULL */
-    void *owned;              /* from malloc(), and freed with the plan; or NULL */
+    void *owned;                /* from malloc(), and freed with the plan; or NULL */
 };
 
 /* The problem is unchecked. The plan borrows its conversion, unless `quantising` describes that. */

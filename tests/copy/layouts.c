@@ -27,9 +27,11 @@ static struct route {
     {"+stream_stage_", true, false}, {"_square_", true, false},    {"_pixels_", true, false},
 };
 
+enum { ANY_CANDIDATE = -1 };
+
 /* Copies in one call, by a plan, or by a plan's parts from the last to the first. */
 static void copy_some_way(uint64_t *seed, const restride_tensor *dst, const restride_tensor *src,
-                          bool may_overlap)
+                          bool may_overlap, int candidate)
 {
     restride_options options = rsd_default_options;
     restride_plan *plan = NULL;
@@ -37,7 +39,9 @@ static void copy_some_way(uint64_t *seed, const restride_tensor *dst, const rest
     options.max_isa = tested_isa;
     options.max_threads = random_next(seed) % 4 ? 1 : 0;
     options.tuning = random_tuning(seed);
-    options.candidate = (enum rsd_candidate)(random_next(seed) % RSD_CANDIDATES);
+    if (candidate == ANY_CANDIDATE)
+        candidate = (int)(random_next(seed) % RSD_CANDIDATES);
+    options.candidate = (enum rsd_candidate)candidate;
     assert_ok(restride_plan_copy(&plan, dst, src, &options));
     assert_string_equal(restride_plan_isa(plan), rsd_isa_name(tested_isa));
     for (size_t i = 0; i < COUNT_OF(routes); i++)
@@ -72,7 +76,8 @@ static size_t random_lead(uint64_t *seed)
 }
 
 /* The destination's gaps hold random bytes, which must survive. */
-static void check_copy(uint64_t *seed, restride_tensor dst, restride_tensor src, bool page_gaps)
+static void check_copy(uint64_t *seed, restride_tensor dst, restride_tensor src, bool page_gaps,
+                       int candidate)
 {
     const size_t src_size = settle(&src), dst_size = settle(&dst);
     if (src_size > 4 << 20 || dst_size > 1 << 20)
@@ -93,7 +98,7 @@ static void check_copy(uint64_t *seed, restride_tensor dst, restride_tensor src,
         protect_pages_without_elements(&src, &from);
 
     naive_copy(&expected, &src);
-    copy_some_way(seed, &dst, &src, false);
+    copy_some_way(seed, &dst, &src, false, candidate);
     expect_bytes(dst.data, expected.data, dst_size, &dst, &src);
     free(expected.data);
     guarded_unmap(&from);
@@ -110,7 +115,7 @@ static void check_random_copies(uint64_t stream, int cases, unsigned dst_feature
         restride_tensor dst = src;
         random_strides(&seed, &src, src_features);
         random_strides(&seed, &dst, dst_features);
-        check_copy(&seed, dst, src, src_features & PAGE_GAP);
+        check_copy(&seed, dst, src, src_features & PAGE_GAP, ANY_CANDIDATE);
     }
 }
 
@@ -157,6 +162,28 @@ static void rows_padded_to_cache_lines(void **state)
     check_random_copies(10, 300, LINE_PITCH, LINE_PITCH);
 }
 
+/* The rows of both sides meet in a few sets of the cache, which random pitches seldom do. Half
+ * ask for squares, since on some instruction sets only a race chooses them. */
+static void transposes_with_pitches_of_powers_of_two(void **state)
+{
+    uint64_t seed = test_seed(12);
+
+    (void)state;
+    for (int cases = scaled_cases(200); cases > 0; cases--) {
+        const int64_t elem_size = PICK(&seed, 1, 2, 4, 8), kib = 1024 / elem_size;
+        const int64_t rows = random_between(&seed, 64, 128);
+        const int64_t columns = random_between(&seed, 64, 128);
+        const restride_tensor dst = {.elem_size = (size_t)elem_size,
+                                     .rank = 2,
+                                     .sizes = {rows, columns},
+                                     .strides = {kib * PICK(&seed, 1, 2, 4), 1}};
+        restride_tensor src = dst;
+        src.strides[0] = 1;
+        src.strides[1] = kib * PICK(&seed, 1, 2, 4);
+        check_copy(&seed, dst, src, false, cases % 2 ? RSD_DIAGONALS : ANY_CANDIDATE);
+    }
+}
+
 /* An image turned any way, whose pixels lose a channel or have theirs reversed. */
 static void turned_pixels(void **state)
 {
@@ -176,7 +203,7 @@ static void turned_pixels(void **state)
         src.strides[0] = step * PICK(&seed, 1, -1);
         src.strides[1] = pitch * PICK(&seed, 1, -1);
         src.strides[2] = PICK(&seed, 1, -1, -1);
-        check_copy(&seed, dst, src, false);
+        check_copy(&seed, dst, src, false, ANY_CANDIDATE);
     }
 }
 
@@ -214,7 +241,7 @@ static void both_sides_in_one_buffer(void **state)
 
         src.data = buffer.bytes + src_at;
         dst.data = buffer.bytes + dst_at;
-        copy_some_way(&seed, &dst, &src, true);
+        copy_some_way(&seed, &dst, &src, true, ANY_CANDIDATE);
         expect_bytes(buffer.bytes, after, size, &dst, &src);
         free(before);
         free(after);
@@ -243,6 +270,7 @@ int main(void)
         cmocka_unit_test(overlapping_windows),
         cmocka_unit_test(sources_with_inaccessible_gaps),
         cmocka_unit_test(rows_padded_to_cache_lines),
+        cmocka_unit_test(transposes_with_pitches_of_powers_of_two),
         cmocka_unit_test(turned_pixels),
         cmocka_unit_test(destinations_that_overlap_themselves),
         cmocka_unit_test(both_sides_in_one_buffer),

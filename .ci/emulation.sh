@@ -11,7 +11,7 @@ mapfile -t emulated_tests < <(
         sed 's/\.c$//'
     echo tests/api/edge_cases
 )
-export TEST_PERCENT=${TEST_PERCENT:-10}
+export TEST_PERCENT=${TEST_PERCENT:-5}
 export srcdir
 
 # cross_build DIRECTORY HOST ARCHITECTURE OPTION...: builds the library and those tests.

@@ -6,20 +6,13 @@ dist_manual_DATA = \
     docs/architecture.md \
     docs/assembling.md \
     docs/benchmark.md \
-    docs/composing.md \
     docs/contributing.md \
     docs/conversion.md \
-    docs/dlpack.md \
     docs/installing.md \
+    docs/interop.md \
     docs/kernels.md \
     docs/limits.md \
-    docs/memory.md \
-    docs/memref-types.md \
-    docs/mlir-passes.md \
     docs/mlir.md \
     docs/performance.md \
     docs/performance.svg \
-    docs/python.md \
-    docs/quantisation.md \
-    docs/threads.md \
-    docs/tuning.md
+    docs/python.md

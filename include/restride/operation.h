@@ -1,7 +1,7 @@
 /*
  * Any operation of restride.h as a value, so that it can convert in the same pass, be planned with
  * all its operands, and run as one part of several. The rules at the top of restride.h hold here
- * too. The manual's composing.md has examples.
+ * too. The manual's assembling.md has examples.
  */
 #ifndef RESTRIDE_OPERATION_H
 #define RESTRIDE_OPERATION_H

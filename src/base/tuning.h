@@ -9,7 +9,7 @@
 #include "src/base/caches.h"
 
 /*
- * As each(name, least, most). docs/tuning.md says what each one does. All are in bytes, but for
+ * As each(name, least, most). docs/performance.md explains each one. All are in bytes, but for
  * `read_streams`, `most_read_streams` and `carries`.
  */
 /* clang-format off */

@@ -50,7 +50,7 @@ reports_a_full_disk() {
 
 restride --help | sed -n 's/^  //p' >"$work/help"
 check help_examples examples_hold "$work/help"
-check manual_examples examples_hold "$srcdir/docs/memref-types.md"
+check manual_examples examples_hold "$srcdir/docs/mlir.md"
 check info info_follows_the_environment
 [ ! -w /dev/full ] || check full_disk reports_a_full_disk
 

@@ -109,7 +109,7 @@ as_in_the_manual() {
         sed "s|^plugin=.*|plugin=$plugin|; /^Requires/d" "$builddir/restride-mlir.pc" \
             >"$work/pkgconfig/restride-mlir.pc" &&
         awk '/^```/ && inside { exit } inside; /^```sh/ { inside = 1 }' \
-            "$srcdir/docs/mlir-passes.md" >"$work/manual.sh" &&
+            "$srcdir/docs/mlir.md" >"$work/manual.sh" &&
         (cd "$work" && PKG_CONFIG_PATH=pkgconfig PATH="$MLIR_BINDIR:$PATH" sh -e manual.sh)
 }
 

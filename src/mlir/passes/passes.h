@@ -1,4 +1,4 @@
-// What the plugin gives to mlir-opt. docs/mlir-passes.md is its manual.
+// What the plugin gives to mlir-opt. docs/mlir.md is its manual.
 #ifndef RSD_MLIR_PASSES_PASSES_H
 #define RSD_MLIR_PASSES_PASSES_H
 

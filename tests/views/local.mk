@@ -1,0 +1,2 @@
+TESTS += tests/views/views.sh
+EXTRA_DIST += tests/views/views.sh

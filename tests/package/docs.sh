@@ -1,5 +1,5 @@
 #!/bin/sh
-# Compiles and runs every block of C in the README and the manual.
+# The blocks of C in the README and the manual run, and the index is complete.
 set -u
 # shellcheck source=tests/support/cases.sh
 . "${srcdir:?}/tests/support/cases.sh"
@@ -38,11 +38,28 @@ needs_sleef() {
     grep -Eq 'RESTRIDE_(EXP|LOG|TANH|SIGMOID|SILU|GELU|SIN|COS)' "$1"
 }
 
-for page in "$srcdir"/*.md "$srcdir"/docs/*.md; do
-    [ ! -f "$page" ] || extract_blocks "$page"
+# What a header declares before its implementation, if it has one, less the types of callbacks.
+declared_functions() {
+    for header in "$srcdir"/include/restride/*.h; do
+        sed '/-- The implementation/q' "$header"
+    done | grep -v '^#\|^ *\(/\*\|\*\)' | sed 's,/\*.*,,' |
+        grep -Eo '(restride_|_mlir_|memrefCopy)[a-z0-9_]*\(' | tr -d '(' | sort -u
+}
+
+index_is_complete() {
+    sed -n '/^## Index of functions/,$p' "$srcdir/docs/api.md" | grep '^| `' | cut -d'|' -f2 |
+        tr -cs 'A-Za-z0-9_' '\n' | grep . | sort >indexed &&
+        declared_functions | diff - indexed
+}
+
+check "the index has each function once" index_is_complete
+for page in "$srcdir"/README.md "$srcdir"/docs/*.md; do
+    extract_blocks "$page"
 done
 for block in *.c; do
-    if grep -q '<restride/dlpack.h>' "$block" && ! compile -E "$block" >/dev/null 2>&1; then
+    if grep -Eq '<(ggml|ISO_Fortran_binding).h>' "$block"; then
+        continue # tests/views has those that need another library
+    elif grep -q '<restride/dlpack.h>' "$block" && ! compile -E "$block" >/dev/null 2>&1; then
         skip "${block%.c}" "DLPack's header is missing"
     elif needs_sleef "$block" && ! grep -q 'define HAVE_SLEEF' "$builddir/config.h"; then
         skip "${block%.c}" "it needs SLEEF"

@@ -196,6 +196,18 @@ struct rsd_byte_map {
 typedef void rsd_map_function(char *dst, const char *src, int64_t count,
                               const struct rsd_byte_map *map);
 
+/* For 4-bit elements. Unpacked, each is the low half of a byte. */
+struct rsd_half_kernels {
+    /* A pair is the low half of a byte, and then its high half. */
+    void (*unpack_pairs)(char *out, const char *in, int64_t pairs);
+    void (*pack_pairs)(char *out, const char *in, int64_t pairs);
+    /* Each run of bytes gives its low halves, and then its high ones. `length` is a power of two,
+     * and at least a lane. */
+    void (*unpack_apart)(char *out, const char *in, int64_t runs, int64_t length);
+    /* The high half of each byte of `first` changes places with the low half in `second`. */
+    void (*cross_halves)(char *first, char *second, int64_t count);
+};
+
 /* ---- An instruction set ---- */
 
 /* Bits of x86's CPUID, and of XCR0, which says what registers the operating system saves. */
@@ -217,14 +229,14 @@ struct rsd_set {
     RSD_LIST(struct rsd_mover) movers;
     RSD_LIST(struct rsd_transposer) transposers;
     RSD_LIST(struct rsd_shuffler) shufflers;
-    const struct rsd_streamer *streamer;     /* or NULL */
-    rsd_map_function *map_bytes;             /* or NULL */
-    const struct rsd_converters *converters; /* its own, or those of its base */
+    const struct rsd_streamer *streamer;   /* or NULL */
+    rsd_map_function *map_bytes;           /* or NULL */
+    const struct rsd_half_kernels *halves; /* its own, or those of its base */
 };
 
 #define RSD_DECLARE_SET(isa, suffix)                                                               \
     extern const struct rsd_set rsd_set_##suffix;                                                  \
-    extern const struct rsd_converters rsd_converters_##suffix;
+    extern const struct rsd_half_kernels rsd_halves_##suffix;
 RSD_BUILT_SETS(RSD_DECLARE_SET)
 
 /* NULL for a set that this build lacks. */

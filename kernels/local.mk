@@ -4,6 +4,7 @@ libinternal_la_SOURCES += \
     kernels/body/blocks.h \
     kernels/body/channels.h \
     kernels/body/grid.h \
+    kernels/body/halves.h \
     kernels/body/interleave.h \
     kernels/body/lane.h \
     kernels/body/map.h \

@@ -5,6 +5,7 @@
 
 #include "kernels/avx2/channels.h"
 #include "kernels/body/channels.h"
+#include "kernels/body/halves.h"
 #include "kernels/body/map.h"
 #include "kernels/body/move.h"
 #include "kernels/body/shuffle.h"
@@ -44,5 +45,5 @@ const struct rsd_set rsd_set_avx2 = {
     .shufflers = LIST(shufflers),
     .streamer = &streamer,
     .map_bytes = map_bytes_avx2,
-    .converters = &rsd_converters_avx2,
+    .halves = &rsd_halves_avx2,
 };

@@ -172,6 +172,11 @@ INLINE bool vec_any_set(vec mask)
     return _mm256_movemask_epi8(mask);
 }
 
+INLINE vec vec_add_products(vec v, vec factors, int size)
+{
+    return size == 1 ? _mm256_maddubs_epi16(factors, v) : _mm256_madd_epi16(factors, v);
+}
+
 INLINE vec vec_order_for_zips(vec v)
 {
     return _mm256_permute4x64_epi64(v, _MM_SHUFFLE(3, 1, 2, 0));

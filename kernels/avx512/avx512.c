@@ -5,6 +5,7 @@
 
 #include "kernels/avx512/channels.h"
 #include "kernels/body/channels.h"
+#include "kernels/body/halves.h"
 #include "kernels/body/map.h"
 #include "kernels/body/move.h"
 #include "kernels/body/shuffle.h"
@@ -41,5 +42,5 @@ const struct rsd_set rsd_set_avx512 = {
     .shufflers = LIST(shufflers),
     .streamer = &streamer,
     .map_bytes = map_bytes_avx512,
-    .converters = &rsd_converters_avx512,
+    .halves = &rsd_halves_avx512,
 };

@@ -158,6 +158,11 @@ INLINE bool vec_any_set(vec mask)
     return _mm512_movepi8_mask(mask);
 }
 
+INLINE vec vec_add_products(vec v, vec factors, int size)
+{
+    return size == 1 ? _mm512_maddubs_epi16(factors, v) : _mm512_madd_epi16(factors, v);
+}
+
 INLINE vec vec_order_for_zips(vec v)
 {
     return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7), v);

@@ -6,8 +6,6 @@
 
 #include "kernels/convert/sleef.h"
 
-const struct rsd_sleef_converters rsd_sleef_vbmi = {SLEEF_CONVERTERS};
-
 INLINE bool vec_any_below(f32v x, float limit)
 {
     return _mm512_cmplt_ps_mask(x, splat(limit));

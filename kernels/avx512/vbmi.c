@@ -20,5 +20,5 @@ const struct rsd_set rsd_set_vbmi = {
     .needs = {.leaf_7_ecx = bit_AVX512VBMI},
     .transposers = LIST(transposers),
     .shufflers = LIST(shufflers),
-    .converters = &rsd_converters_avx512,
+    .halves = &rsd_halves_avx512,
 };

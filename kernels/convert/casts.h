@@ -7,7 +7,7 @@
 #ifndef RSD_KERNELS_CONVERT_CASTS_H
 #define RSD_KERNELS_CONVERT_CASTS_H
 
-#include "kernels/convert/lookup.h"
+#include "kernels/convert/stores.h"
 
 INLINE restride_type signed_type(int size)
 {
@@ -161,7 +161,7 @@ INLINE vec load_for_formula(const char *in, int index, enum rsd_formula formula,
                             restride_type carrier)
 {
     if (formula == RSD_DEQUANTISED && from == RESTRIDE_I32)
-        return (vec)vec_f32_to_f64(load_f32(in, from, index / 2), index % 2);
+        return (vec)vec_f32_to_f64(load_f32(in, RESTRIDE_I32, index / 2), index % 2);
     return load_carried(in, index, from, carrier, false);
 }
 
@@ -174,9 +174,14 @@ INLINE restride_type type_of_scales(enum rsd_formula formula, restride_type carr
 INLINE vec load_factors(const void *factors, int64_t place, int index, int shift,
                         restride_type type, restride_type carrier, enum factor_kind kind)
 {
+    const char *const table = moved(factors, place * rsd_size_of(type));
+
+    if (kind == TABLES && type == RESTRIDE_I32)
+        return (vec)small_to_f64(vec_load_widened(table, index, 4, true, 8));
+    if (kind == TABLES && type != carrier)
+        return (vec)vec_f32_to_f64((f32v)vec_load(table + index / 2 * VEC_BYTES), index % 2);
     if (kind == TABLES)
-        return load_carried((const char *)factors + place * rsd_size_of(type), index, type, carrier,
-                            false);
+        return vec_load(table + index * VEC_BYTES);
 
     const int lanes = VEC_BYTES / rsd_size_of(carrier);
     const int64_t entry =
@@ -250,12 +255,6 @@ INLINE void cast(char *out, const char *in, int64_t count, const struct rsd_fact
                  rsd_converter *self, enum rsd_formula formula, restride_type to,
                  restride_type from)
 {
-    static const float one = 1;
-    static const struct rsd_factors unscaled = {&one, .shift = RSD_ONE_BLOCK};
-
-    if (from == RESTRIDE_F8_E4M3FN && to == RESTRIDE_BF16 &&
-        run_by_lookup(out, in, count, &unscaled, self, from))
-        return;
     if (!run_if_ragged(out, in, count, factors, self, batch_of(formula, to, from)))
         cast_batches(out, in, count,
                      (rsd_is_fp8(to) || to == RESTRIDE_F8_E8M0) && factors->saturates, formula, to,
@@ -280,9 +279,6 @@ INLINE void scale_blocks(char *out, const char *in, int64_t count,
                          const struct rsd_factors *factors, rsd_converter *self,
                          enum rsd_formula formula, restride_type to, restride_type from)
 {
-    if (to == RESTRIDE_BF16 && (rsd_is_fp8(from) || rsd_types[from].bits == 4) &&
-        run_by_lookup(out, in, count, factors, self, from))
-        return;
     if (run_if_ragged(out, in, count, factors, self, batch_of(formula, to, from)))
         return;
     if (factors->cycle)

@@ -6,7 +6,7 @@
 #define RSD_KERNELS_CONVERT_FIELDS_H
 
 #include "kernels/convert/one_field.h"
-#include "kernels/convert/primitives.h"
+#include "kernels/convert/swaps.h"
 
 #ifdef VEC_HAS_LOOKUP
 
@@ -120,54 +120,58 @@ INLINE void unpack_fields(char *out, const char *in, int64_t count, struct rsd_f
     }
 }
 
-/* ---- Packing: neighbours are joined until 8 bytes hold one field, and lookups join those ---- */
+/* ---- Packing: neighbours are joined until 4 bytes hold one piece, and lookups join those ---- */
 
 struct packing {
     vec flip, least,
-        most;  /* with its top bit flipped, an unsigned integer clamps as a signed one */
-    vec order; /* indices that put the field with the lowest bits first in 8 bytes */
-    u64v firsts[3],
-        gaps[3];         /* for each join: the first's bits, and how far the second is from those */
-    u64v joined, shifts; /* the bits of all, and where they go */
-    vec indices[2];      /* for each half of a lane */
+        most; /* with its top bit flipped, an unsigned integer clamps as a signed one */
+    vec kept;
+    vec factors[2]; /* that join neighbours of 1 byte, and of 2 */
+    u32v shifts;    /* of each piece, to where it lies within its bytes */
+    vec indices[2]; /* for the even pieces, and for the odd ones */
 };
 
-/* The low `count` bits of each `period`. */
-INLINE u64v low_bits_of_each(int count, int period)
+/* A lane's four pieces must be whole bytes, each must fit its word once it is shifted, and no byte
+ * may have bits of three. */
+INLINE bool suits_vectors(int bits, int size)
 {
-    return (u64v){0} + (UINT64_MAX >> (64 - count)) * (UINT64_MAX / (UINT64_MAX >> (64 - period)));
+    const int piece = 4 / size * bits;
+
+    return piece % 2 == 0 && piece >= 4 && piece <= 28;
+}
+
+INLINE vec joining_factors(struct rsd_field field, int bits, int size)
+{
+    const int64_t first = field.is_big_endian ? INT64_C(1) << bits : 1;
+    const int64_t second = field.is_big_endian ? 1 : INT64_C(1) << bits;
+
+    return splat_integer(first | second << 8 * size, 2 * size);
 }
 
 INLINE struct packing packing_of(struct rsd_field field, int size)
 {
-    const bool clamps = !field.wraps && field.bits < 8 * size;
-    const int64_t flip = field.is_signed || !clamps ? 0 : INT64_C(1) << (8 * size - 1);
-    const struct rsd_field_limits limits =
-        rsd_limits_of(clamps ? field : (struct rsd_field){.is_signed = true, .wraps = true}, size);
-    const int half = 8 / size * field.bits; /* the bits in half a lane */
-    const uint64_t first = field.is_big_endian ? 64 - (uint64_t)half : 0;
-    const uint64_t second = field.is_big_endian ? first - (uint64_t)half % 8 : (uint64_t)half % 8;
-    struct packing how;
+    const int64_t flip = field.is_signed ? 0 : INT64_C(1) << (8 * size - 1);
+    const struct rsd_field_limits limits = rsd_limits_of(field, size);
+    const int piece = 4 / size * field.bits;
+    struct packing how = {splat_integer(flip, size),
+                          splat_integer(limits.least - flip, size),
+                          splat_integer(limits.most - flip, size),
+                          splat_integer((INT64_C(1) << field.bits) - 1, size),
+                          {joining_factors(field, size == 1 ? field.bits : 0, 1),
+                           joining_factors(field, piece / 2, 2)},
+                          .indices = {~(vec){0}, ~(vec){0}}};
+    lane_u32 shifts = {0};
 
-    how.flip = splat_integer(flip, size);
-    how.least = splat_integer(limits.least - flip, size);
-    how.most = splat_integer(limits.most - flip, size);
-    how.order = (vec)((i8v)bytes_in_order() ^ (int8_t)(field.is_big_endian ? 8 - size : 0));
     UNROLLED
-    for (int k = 0; k < 3; k++) {
-        if (size << k < 8) {
-            how.firsts[k] = low_bits_of_each(field.bits << k, 16 * size << k);
-            how.gaps[k] = (u64v){0} + (uint64_t)((8 * size - field.bits) << k);
-        }
+    for (int k = 0; k < 4; k++) {
+        const int skipped = k * piece % 8;
+        const i8v place = (i8v)bytes_in_order() - (int8_t)(k * piece / 8);
+        const i8v in_word = place ^ (int8_t)(field.is_big_endian ? 3 : 0);
+        shifts[k] = (uint32_t)(field.is_big_endian ? 32 - piece - skipped : skipped);
+        how.indices[k % 2] &= (vec)((in_word + (int8_t)(4 * k)) | (place < 0) |
+                                    (place >= (int8_t)((skipped + piece + 7) / 8)));
     }
-    how.joined = low_bits_of_each(half, 64);
-    how.shifts = (u64v)vec_repeat_lane((lane)(lane_u64){first, second});
-    UNROLLED
-    for (int h = 0; h < 2; h++) {
-        const i8v place = (i8v)bytes_in_order() - (int8_t)(h * half / 8);
-        how.indices[h] = (vec)(((place ^ (int8_t)(field.is_big_endian ? 7 : 0)) + (int8_t)(8 * h)) |
-                               ((place & ~7) != 0));
-    }
+    how.shifts = (u32v)vec_repeat_lane((lane)shifts);
     return how;
 }
 
@@ -175,40 +179,53 @@ INLINE struct packing packing_of(struct rsd_field field, int size)
 INLINE void pack_vector(char *out, const char *in, const struct packing *how, int lane_bytes,
                         int size)
 {
-    const vec clamped =
-        vec_min(vec_max(vec_load(in) ^ how->flip, how->least, size), how->most, size);
-    u64v v = (u64v)vec_lookup(clamped, how->order);
+    vec v =
+        vec_min(vec_max(vec_load(in) ^ how->flip, how->least, size), how->most, size) & how->kept;
 
-    UNROLLED
-    for (int k = 0; k < 3; k++)
-        if (size << k < 8)
-            v = (v & how->firsts[k]) | (v >> how->gaps[k] & ~how->firsts[k]);
-    v = (v & how->joined) << how->shifts;
-
-    const vec packed = vec_lookup((vec)v, how->indices[0]) | vec_lookup((vec)v, how->indices[1]);
+    if (size == 1)
+        v = vec_add_products(v, how->factors[0], 1);
+    if (size <= 2)
+        v = vec_add_products(v, how->factors[1], 2);
+    v = (vec)((u32v)v << how->shifts);
+    v = vec_lookup(v, how->indices[0]) | vec_lookup(v, how->indices[1]);
     UNROLLED
     for (int l = 0; l < LANES_PER_VECTOR; l++)
-        lane_store_piece(out + l * lane_bytes, vec_lane(packed, l), 0, RSD_LANE);
+        lane_store_piece(out + l * lane_bytes, vec_lane(v, l), 0, RSD_LANE);
+}
+
+INLINE void copy_whole_fields(char *out, const char *in, int64_t count, struct rsd_field field,
+                              int size)
+{
+    if (size == 1 || !field.is_big_endian)
+        memmove(out, in, (size_t)(count * size));
+    else
+        (size == 2 ? WITH_SUFFIX(swap_2b, SET)
+                   : WITH_SUFFIX(swap_4b, SET))(out, in, count, &(struct rsd_factors){0});
 }
 
 INLINE void pack_fields(char *out, const char *in, int64_t count, struct rsd_field field, int size)
 {
-    const int lane_bytes = RSD_LANE / size * field.bits / 8;
-    const int64_t step = VEC_BYTES / size, step_bytes = (int64_t)LANES_PER_VECTOR * lane_bytes;
-    const struct packing how = packing_of(field, size);
-    int64_t bits = count * field.bits;
-
-    if (size == 4 && field.bits % 2) { /* a lane's fields would not be whole bytes */
+    if (field.bits == 8 * size) {
+        copy_whole_fields(out, in, count, field, size);
+        return;
+    }
+    if (!suits_vectors(field.bits, size)) {
         rsd_pack_each(out, in, count, field, size);
         return;
     }
-    for (; bits >= 8 * (step_bytes + RSD_LANE); bits -= 8 * step_bytes, count -= step) {
-        pack_vector(out, in, &how, lane_bytes, size);
-        in += VEC_BYTES;
-        out += step_bytes;
-    }
 
-    /* The last stores would reach beyond the run. */
+    const int lane_bytes = RSD_LANE / size * field.bits / 8;
+    const int64_t step = VEC_BYTES / size, step_bytes = (int64_t)LANES_PER_VECTOR * lane_bytes;
+    const struct packing how = packing_of(field, size);
+    /* The stores of these stay within the run. */
+    const int64_t steps = (count - 8 * RSD_LANE / field.bits - 1) / step;
+
+    PARTLY_UNROLLED
+    for (int64_t k = 0; k < steps; k++, count -= step, in += VEC_BYTES, out += step_bytes)
+        pack_vector(out, in, &how, lane_bytes, size);
+
+    /* The last ones would not. */
+    const int64_t bits = count * field.bits;
     char packed[2 * (VEC_BYTES + RSD_LANE)], padded[VEC_BYTES] = {0};
     for (char *to = packed; count > 0; count -= step, in = moved(in, VEC_BYTES), to += step_bytes)
         pack_vector(to, count < step ? memcpy(padded, in, (size_t)(count * size)) : in, &how,

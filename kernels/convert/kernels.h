@@ -11,6 +11,7 @@ enum {
     RSD_LONGEST_BATCH = 64, /* the elements that any kernel converts at once */
     RSD_ONE_BLOCK = 62,     /* a shift that no run outlasts */
     RSD_TABLE_LENGTH = 256,
+    RSD_CODES = 16,      /* of 4 bits */
     RSD_LEAST_BLOCK = 16 /* the f32 in the widest vector */
 };
 
@@ -42,7 +43,8 @@ struct rsd_factors {
     const void *scales, *biases, *zero_points;
     int64_t start, cycle;
     int shift;
-    bool saturates; /* for a cast to fp8 */
+    bool saturates;          /* for a cast to fp8 */
+    bool has_one_zero_point; /* its entries are all alike */
     /* For a lookup. No index is beyond the length, but RSD_TABLE_LENGTH entries can be read. */
     const void *table;
     int table_length;
@@ -52,10 +54,6 @@ struct rsd_factors {
  * if the element sizes are equal. */
 typedef void rsd_converter(char *out, const char *in, int64_t count,
                            const struct rsd_factors *factors);
-
-/* Between `count` integers and as many fields, the first of which starts a byte. The bits after the
- * last keep their value. */
-typedef void rsd_field_kernel(char *out, const char *in, int64_t count, struct rsd_field field);
 
 /* A float's *rank* orders it as an integer: -0 is below +0, and NaNs are beyond the infinities. The
  * same function turns a rank back into the float's bits. */
@@ -67,6 +65,8 @@ static inline int32_t rsd_rank_of(int32_t bits)
 struct rsd_converters {
     /* [formula][to][from], or NULL. kernels/convert/table.h says which there are. */
     rsd_converter *of[RSD_FORMULA_COUNT][RSD_TYPE_COUNT][RSD_TYPE_COUNT];
+    /* Or NULL. Dequantises indices into a table of RSD_CODES f32, with no cycle and no start. */
+    rsd_converter *codes_to_bf16;
     rsd_converter *relu[RSD_TYPE_COUNT];          /* for f32, f64 and i64 */
     rsd_converter *swap[sizeof(uint64_t) + 1];    /* reverses the bytes of elements of this size */
     rsd_converter *look_up[sizeof(uint64_t) + 1]; /* from bytes to entries of this size */
@@ -75,23 +75,21 @@ struct rsd_converters {
     /* Widens range `r` to hold the ranks of run `r` of some dense f32. */
     void (*widen_ranges)(int32_t *least, int32_t *greatest, const char *floats, int64_t runs,
                          int64_t length);
-
-    /* Each run of bytes gives its low halves, and then its high ones. `length` is a power of two,
-     * and at least a lane. */
-    void (*unpack_apart)(char *out, const char *in, int64_t runs, int64_t length);
-    /* Between pairs of 4-bit elements and the low halves of two bytes. They count pairs. */
-    rsd_converter *unpack_pairs, *pack_pairs;
-    /* The high half of each byte of `first` changes places with the low half in `second`. */
-    void (*cross_halves)(char *first, char *second, int64_t count);
 };
 
-/* Every function but relu. No set's descriptor points to these, so that a static program that only
- * copies needs no SLEEF. */
+/* Every function but relu. */
 struct rsd_sleef_converters {
     rsd_converter *f32[RSD_FUNCTION_COUNT], *f64[RSD_FUNCTION_COUNT];
 };
 
-#define RSD_DECLARE_SLEEF(isa, suffix) extern const struct rsd_sleef_converters rsd_sleef_##suffix;
-RSD_BUILT_SETS(RSD_DECLARE_SLEEF)
+/* No struct rsd_set points to these, so a static program that only copies links none of them. */
+#define RSD_DECLARE_CONVERTERS(isa, suffix)                                                        \
+    extern const struct rsd_converters rsd_converters_##suffix;                                    \
+    extern const struct rsd_sleef_converters rsd_sleef_##suffix;
+RSD_BUILT_SETS(RSD_DECLARE_CONVERTERS)
+
+/* Byte permutes do nothing for a conversion. */
+#define rsd_converters_vbmi rsd_converters_avx512
+#define rsd_sleef_vbmi rsd_sleef_avx512
 
 #endif

@@ -85,6 +85,12 @@ INLINE u64v round_large_to_odd(u64v x, bool is_signed)
     return (u64v)choose_i64(fits, (i64v)x, (i64v)round_to_odd(x, 64 - 53));
 }
 
+/* From i64 of up to 51 bits. */
+INLINE f64v small_to_f64(vec x)
+{
+    return (f64v)((i64v)x + (i64v)splat_f64(WHOLE_F64)) - WHOLE_F64;
+}
+
 INLINE f64v load_f64(const char *in, restride_type from, int index, bool rounds_again)
 {
     if (from == RESTRIDE_F64)
@@ -92,9 +98,7 @@ INLINE f64v load_f64(const char *in, restride_type from, int index, bool rounds_
     if (rsd_is_float(from))
         return vec_f32_to_f64(load_f32(in, from, index / 2), index % 2);
     if (rsd_types[from].bits < 64)
-        return (f64v)((i64v)load_integers(RESTRIDE_I64, in, from, index) +
-                      (i64v)splat_f64(WHOLE_F64)) -
-               WHOLE_F64;
+        return small_to_f64(load_integers(RESTRIDE_I64, in, from, index));
 
     u64v x = (u64v)vec_load(in + index * VEC_BYTES);
     if (rounds_again)

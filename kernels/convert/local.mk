@@ -1,7 +1,7 @@
 libinternal_la_SOURCES += \
     kernels/convert/batch.h \
-    kernels/convert/bits.h \
     kernels/convert/casts.h \
+    kernels/convert/codes.h \
     kernels/convert/fields.h \
     kernels/convert/float_modes.h \
     kernels/convert/kernels.h \
@@ -14,6 +14,7 @@ libinternal_la_SOURCES += \
     kernels/convert/sleef.h \
     kernels/convert/small_floats.h \
     kernels/convert/stores.h \
+    kernels/convert/swaps.h \
     kernels/convert/table.h \
     kernels/convert/types.h \
     kernels/convert/user_table.h

@@ -1,12 +1,12 @@
 /*
- * From 4 or 8 bits to bf16, whose rounding costs more than all the rest. So only a table of 16
- * results is computed for each block, and the elements look theirs up. For fp8 the table has the
- * two lowest exponents, and the rest of an element's exponent is added to what it finds.
+ * From fp8 to bf16, whose rounding costs more than all the rest. So only a table of 16 results is
+ * computed for each block. It has the two lowest exponents, and the rest of an element's exponent
+ * is added to what it finds there.
  */
 #ifndef RSD_KERNELS_CONVERT_LOOKUP_H
 #define RSD_KERNELS_CONVERT_LOOKUP_H
 
-#include "kernels/convert/stores.h"
+#include "kernels/convert/casts.h"
 
 #ifdef VEC_HAS_LOOKUP
 
@@ -17,7 +17,7 @@ struct table {
     vec low_bytes, high_bytes;
 };
 
-INLINE struct table make_table(const f32v *values, float scale, float zero_point, float bias)
+INLINE struct table make_table(const f32v *values, float scale)
 {
     static const lane low_then_high = {0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15};
     char results[TABLE_VECTORS * VEC_BYTES / 2];
@@ -25,8 +25,7 @@ INLINE struct table make_table(const f32v *values, float scale, float zero_point
 
     UNROLLED
     for (int k = 0; k < TABLE_VECTORS; k += 2)
-        store_bf16(results + k * VEC_BYTES / 2, (values[k] - zero_point) * scale + bias,
-                   (values[k + 1] - zero_point) * scale + bias, false);
+        store_bf16(results + k * VEC_BYTES / 2, values[k] * scale, values[k + 1] * scale, false);
     UNROLLED
     for (int k = 0; k < 2; k++)
         halves[k] = vec_lookup(vec_repeat_lane(lane_load(results + k * RSD_LANE, RSD_LANE)),
@@ -41,24 +40,19 @@ INLINE bool look_up(char *out, const char *in, struct table table, restride_type
     const int fraction_bits = rsd_types[from].digits - 1;
     const int8_t least_normal = (int8_t)(1 << fraction_bits);
     const i8v codes = (i8v)vec_order_for_zips(vec_load(in)), sizes = codes & INT8_MAX;
-    i8v indices = codes, signs = {0}, rest = {0};
 
-    if (rsd_is_fp8(from)) {
-        if (__builtin_expect(vec_any_set((vec)(sizes > (int8_t)highest_code(from, true))), 0))
-            return false;
-        indices = (codes & (int8_t)(least_normal - 1)) | ((sizes >= least_normal) & least_normal);
-        signs = codes ^ sizes;
-        rest = sizes - indices;
-    }
+    if (__builtin_expect(vec_any_set((vec)(sizes > (int8_t)highest_code(from, true))), 0))
+        return false;
 
+    const i8v indices =
+        (codes & (int8_t)(least_normal - 1)) | ((sizes >= least_normal) & least_normal);
+    const vec signs = (vec)(codes ^ sizes), rest = (vec)(sizes - indices);
     const vec low = vec_lookup(table.low_bytes, (vec)indices);
-    const vec high = vec_lookup(table.high_bytes, (vec)indices) ^ (vec)signs;
+    const vec high = vec_lookup(table.high_bytes, (vec)indices) ^ signs;
     u16v first = (u16v)vec_zip_low(low, high, 1), second = (u16v)vec_zip_high(low, high, 1);
 
-    if (rsd_is_fp8(from)) {
-        first += (u16v)vec_zip_low((vec)rest, (vec){0}, 1) << (7 - fraction_bits);
-        second += (u16v)vec_zip_high((vec)rest, (vec){0}, 1) << (7 - fraction_bits);
-    }
+    first += (u16v)vec_zip_low(rest, (vec){0}, 1) << (7 - fraction_bits);
+    second += (u16v)vec_zip_high(rest, (vec){0}, 1) << (7 - fraction_bits);
     vec_store(out, (vec)first);
     vec_store(out + VEC_BYTES, (vec)second);
     return true;
@@ -80,8 +74,7 @@ INLINE int64_t look_up_blocks(char *out, const char *in, int64_t count, struct r
     f32v values[TABLE_VECTORS];
     int64_t done = 0;
 
-    if (factors.cycle || (length | factors.start) % VEC_BYTES != 0 ||
-        (rsd_is_fp8(from) && factors.biases))
+    if (factors.cycle || (length | factors.start) % VEC_BYTES != 0 || factors.biases)
         return 0;
     UNROLLED
     for (int k = 0; k < TABLE_VECTORS; k++)
@@ -89,12 +82,10 @@ INLINE int64_t look_up_blocks(char *out, const char *in, int64_t count, struct r
     for (int64_t block = factors.start >> factors.shift; done < whole; block++) {
         const float scale = ((const float *)factors.scales)[block];
         const int64_t end = (block + 1) * length - factors.start;
-        if (rsd_is_fp8(from) && !is_moderate(scale))
+        if (!is_moderate(scale))
             break;
 
-        const struct table table = make_table(
-            values, scale, rsd_is_fp8(from) ? 0 : ((const float *)factors.zero_points)[block],
-            factors.biases ? ((const float *)factors.biases)[block] : -0.0F);
+        const struct table table = make_table(values, scale);
         do {
             if (!look_up(out + 2 * done, in + done, table, from))
                 return done;
@@ -124,6 +115,26 @@ INLINE bool run_by_lookup(char *out, const char *in, int64_t count,
     (void)out, (void)in, (void)count, (void)factors, (void)kernel, (void)from;
     return false;
 #endif
+}
+
+/* These two are bodies of kernels, as cast() and scale_blocks() are. */
+INLINE void cast_by_lookup(char *out, const char *in, int64_t count,
+                           const struct rsd_factors *factors, rsd_converter *self,
+                           enum rsd_formula formula, restride_type to, restride_type from)
+{
+    static const float one = 1;
+    static const struct rsd_factors unscaled = {&one, .shift = RSD_ONE_BLOCK};
+
+    if (!run_by_lookup(out, in, count, &unscaled, self, from))
+        cast(out, in, count, factors, self, formula, to, from);
+}
+
+INLINE void scale_by_lookup(char *out, const char *in, int64_t count,
+                            const struct rsd_factors *factors, rsd_converter *self,
+                            enum rsd_formula formula, restride_type to, restride_type from)
+{
+    if (!run_by_lookup(out, in, count, factors, self, from))
+        scale_blocks(out, in, count, factors, self, formula, to, from);
 }
 
 #endif

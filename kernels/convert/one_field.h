@@ -14,6 +14,10 @@ struct rsd_field {
     bool wraps;         /* a store keeps the low bits, and does not saturate */
 };
 
+/* Between `count` integers and as many fields, the first of which starts a byte. The bits after the
+ * last keep their value. */
+typedef void rsd_field_kernel(char *out, const char *in, int64_t count, struct rsd_field field);
+
 /* What a store clamps an integer to. */
 struct rsd_field_limits {
     int64_t least, most;

@@ -47,6 +47,9 @@ INLINE bool vec_any_nan(f32v a, f32v b);
 INLINE bool vec_any_set(vec mask);
 /* Each byte from `negative` where that of `signs` is, and else from `other`. */
 INLINE vec vec_choose_by_sign(vec signs, vec negative, vec other);
+/* Each two integers of 1 or 2 bytes are multiplied by their factors, and their sum takes their
+ * place. None has its top bit set, but a factor of 1 byte may be 128. */
+INLINE vec vec_add_products(vec v, vec factors, int size);
 /* Orders the bytes so that vec_zip_low() takes the first half of them, and vec_zip_high() the rest.
  */
 INLINE vec vec_order_for_zips(vec v);

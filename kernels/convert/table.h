@@ -1,8 +1,10 @@
 /* Builds an instruction set's kernels from its primitives, and lists them. */
-#include "kernels/convert/bits.h"
 #include "kernels/convert/casts.h"
+#include "kernels/convert/codes.h"
 #include "kernels/convert/fields.h"
+#include "kernels/convert/lookup.h"
 #include "kernels/convert/ranges.h"
+#include "kernels/convert/swaps.h"
 #include "kernels/convert/user_table.h"
 
 /* clang-format off */
@@ -55,7 +57,7 @@
     each(i4_to_i8, I4, I8)   each(i4_to_f32, I4, F32) each(i8_to_i4, I8, I4)                       \
     each(i8_to_u4, I8, U4)                                                                         \
     each(e4m3fn_to_f32, F8_E4M3FN, F32)   each(e5m2_to_f32, F8_E5M2, F32)                          \
-    each(e4m3fn_to_bf16, F8_E4M3FN, BF16) each(e5m2_to_bf16, F8_E5M2, BF16)                        \
+    each(e5m2_to_bf16, F8_E5M2, BF16)                                                              \
     each(e4m3fn_to_f16, F8_E4M3FN, F16)   each(e5m2_to_f16, F8_E5M2, F16)                          \
     each(f32_to_e4m3fn, F32, F8_E4M3FN)   each(f32_to_e5m2, F32, F8_E5M2)                          \
     each(f64_to_e4m3fn, F64, F8_E4M3FN)   each(f64_to_e5m2, F64, F8_E5M2)                          \
@@ -119,7 +121,6 @@
 
 /* f32 to f32 serves any other pair, between casts. */
 #define DEQUANTISED_CASTS(each)                                                                    \
-    each(u4_to_bf16_dequantised, U4, BF16)                                                         \
     each(i32_to_f64_dequantised, I32, F64)                                                         \
     each(f32_to_f32_dequantised, F32, F32)                                                         \
     each(f32_to_bf16_dequantised, F32, BF16)                                                       \
@@ -137,10 +138,13 @@
     each(e2m1_to_bf16_dequantised, F4_E2M1, BF16)                                                  \
     each(e4m3fn_to_f32_dequantised, F8_E4M3FN, F32)                                                \
     each(e4m3fn_to_f16_dequantised, F8_E4M3FN, F16)                                                \
-    each(e4m3fn_to_bf16_dequantised, F8_E4M3FN, BF16)                                              \
     each(e5m2_to_f32_dequantised, F8_E5M2, F32)                                                    \
-    each(e5m2_to_f16_dequantised, F8_E5M2, F16)                                                    \
-    each(e5m2_to_bf16_dequantised, F8_E5M2, BF16)
+    each(e5m2_to_f16_dequantised, F8_E5M2, F16)
+
+/* These try a table first. */
+#define LOOKED_UP_CASTS(each) each(e4m3fn_to_bf16, F8_E4M3FN, BF16)
+#define LOOKED_UP_DEQUANTISED_CASTS(each)                                                          \
+    each(e4m3fn_to_bf16_dequantised, F8_E4M3FN, BF16) each(e5m2_to_bf16_dequantised, F8_E5M2, BF16)
 /* clang-format on */
 
 #define TYPED_KERNEL(body, formula, name, from, to)                                                \
@@ -156,6 +160,8 @@
 #define DIVIDING_KERNEL(...) TYPED_KERNEL(scale, RSD_DIVIDED, __VA_ARGS__)
 #define QUANTISING_KERNEL(...) TYPED_KERNEL(scale_blocks, RSD_QUANTISED, __VA_ARGS__)
 #define DEQUANTISING_KERNEL(...) TYPED_KERNEL(scale_blocks, RSD_DEQUANTISED, __VA_ARGS__)
+#define LOOKUP_KERNEL(...) TYPED_KERNEL(cast_by_lookup, RSD_CAST, __VA_ARGS__)
+#define DEQUANTISING_LOOKUP_KERNEL(...) TYPED_KERNEL(scale_by_lookup, RSD_DEQUANTISED, __VA_ARGS__)
 #define PAIR_ENTRY(name, from, to) [RESTRIDE_##to][RESTRIDE_##from] = WITH_SUFFIX(name, SET),
 
 INLINE i64v relu_whole(i64v x)
@@ -171,18 +177,24 @@ SCALED_CASTS(SCALING_KERNEL)
 DIVIDED_CASTS(DIVIDING_KERNEL)
 QUANTISED_CASTS(QUANTISING_KERNEL)
 DEQUANTISED_CASTS(DEQUANTISING_KERNEL)
+LOOKED_UP_CASTS(LOOKUP_KERNEL)
+LOOKED_UP_DEQUANTISED_CASTS(DEQUANTISING_LOOKUP_KERNEL)
 MAP_KERNEL(relu_f32, f32v, relu)
 MAP_KERNEL(relu_f64, f64v, relu_wide)
 MAP_KERNEL(relu_i64, i64v, relu_whole)
 
 const struct rsd_converters WITH_SUFFIX(rsd_converters, SET) = {
-    .of = {[RSD_CAST] = {CASTS(PAIR_ENTRY) MORE_CASTS(PAIR_ENTRY)},
+    .of = {[RSD_CAST] = {CASTS(PAIR_ENTRY) MORE_CASTS(PAIR_ENTRY) LOOKED_UP_CASTS(PAIR_ENTRY)},
            [RSD_WRAPPED] = {WRAPPED_CASTS(PAIR_ENTRY)},
            [RSD_TRUNCATED] = {TRUNCATED_CASTS(PAIR_ENTRY)},
            [RSD_SCALED] = {SCALED_CASTS(PAIR_ENTRY)},
            [RSD_DIVIDED] = {DIVIDED_CASTS(PAIR_ENTRY)},
            [RSD_QUANTISED] = {QUANTISED_CASTS(PAIR_ENTRY)},
-           [RSD_DEQUANTISED] = {DEQUANTISED_CASTS(PAIR_ENTRY)}},
+           [RSD_DEQUANTISED] = {DEQUANTISED_CASTS(PAIR_ENTRY)
+                                    LOOKED_UP_DEQUANTISED_CASTS(PAIR_ENTRY)}},
+#ifdef VEC_HAS_LOOKUP
+    .codes_to_bf16 = WITH_SUFFIX(codes_to_bf16_dequantised, SET),
+#endif
     .relu = {[RESTRIDE_F32] = WITH_SUFFIX(relu_f32, SET),
              [RESTRIDE_F64] = WITH_SUFFIX(relu_f64, SET),
              [RESTRIDE_I64] = WITH_SUFFIX(relu_i64, SET)},
@@ -200,8 +212,4 @@ const struct rsd_converters WITH_SUFFIX(rsd_converters, SET) = {
                     [2] = WITH_SUFFIX(pack_fields_2b, SET),
                     [4] = WITH_SUFFIX(pack_fields_4b, SET)},
     .widen_ranges = WITH_SUFFIX(widen_ranges, SET),
-    .unpack_apart = WITH_SUFFIX(unpack_apart, SET),
-    .unpack_pairs = WITH_SUFFIX(unpack_pairs, SET),
-    .pack_pairs = WITH_SUFFIX(pack_pairs, SET),
-    .cross_halves = WITH_SUFFIX(cross_halves, SET),
 };

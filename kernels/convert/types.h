@@ -44,29 +44,32 @@ static const struct rsd_type {
     /* clang-format on */
 };
 
-static inline int rsd_size_of(restride_type type)
+/* A kernel drops the code for other types as soon as these are known. Later, that takes long. */
+#define RSD_FOLDED static inline __attribute__((always_inline))
+
+RSD_FOLDED int rsd_size_of(restride_type type)
 {
     return (rsd_types[type].bits + 7) / 8;
 }
 
-static inline bool rsd_is_float(restride_type type)
+RSD_FOLDED bool rsd_is_float(restride_type type)
 {
     return rsd_types[type].kind == RSD_FLOAT;
 }
 
-static inline bool rsd_is_fp8(restride_type type)
+RSD_FOLDED bool rsd_is_fp8(restride_type type)
 {
     return type == RESTRIDE_F8_E4M3FN || type == RESTRIDE_F8_E5M2;
 }
 
 /* Whether every value is also an f32. */
-static inline bool rsd_fits_f32(restride_type type)
+RSD_FOLDED bool rsd_fits_f32(restride_type type)
 {
     return rsd_types[type].digits <= rsd_types[RESTRIDE_F32].digits;
 }
 
 /* The precision in which scales and functions are computed. */
-static inline restride_type rsd_working_type(restride_type to, restride_type from)
+RSD_FOLDED restride_type rsd_working_type(restride_type to, restride_type from)
 {
     return rsd_fits_f32(to) && rsd_fits_f32(from) ? RESTRIDE_F32 : RESTRIDE_F64;
 }

@@ -154,6 +154,17 @@ INLINE bool vec_any_set(vec mask)
     return vmaxvq_u32((uint32x4_t)mask);
 }
 
+INLINE vec vec_add_products(vec v, vec factors, int size)
+{
+    const uint16x8_t words = (uint16x8_t)v, word_factors = (uint16x8_t)factors;
+
+    if (size == 1)
+        return (vec)vpaddq_u16(vmull_u8(vget_low_u8(v), vget_low_u8(factors)),
+                               vmull_high_u8(v, factors));
+    return (vec)vpaddq_u32(vmull_u16(vget_low_u16(words), vget_low_u16(word_factors)),
+                           vmull_high_u16(words, word_factors));
+}
+
 INLINE vec vec_order_for_zips(vec v)
 {
     return v;

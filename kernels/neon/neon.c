@@ -4,6 +4,7 @@
 #include "kernels/neon/channels.h"
 
 #include "kernels/body/channels.h"
+#include "kernels/body/halves.h"
 #include "kernels/body/map.h"
 #include "kernels/body/shuffle.h"
 #include "kernels/body/stream.h"
@@ -37,5 +38,5 @@ const struct rsd_set rsd_set_neon = {
     .shufflers = LIST(shufflers),
     .streamer = &streamer,
     .map_bytes = map_bytes_neon,
-    .converters = &rsd_converters_neon,
+    .halves = &rsd_halves_neon,
 };

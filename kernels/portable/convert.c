@@ -5,6 +5,8 @@ enum { BATCH_BYTES = VEC_BYTES };
 
 #include "kernels/convert/table.h"
 
+enum { IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
+
 typedef uint16_t u16_half __attribute__((vector_size(VEC_BYTES / 2)));
 typedef float f32_half __attribute__((vector_size(VEC_BYTES / 2)));
 

@@ -2,6 +2,9 @@
 #define SET portable
 #include "kernels/portable/vec.h"
 
+#include "kernels/portable/channels.h"
+
+#include "kernels/body/halves.h"
 #include "kernels/body/map.h"
 #include "kernels/body/move.h"
 #include "kernels/body/transpose.h"
@@ -39,5 +42,5 @@ const struct rsd_set rsd_set_portable = {
     .movers = LIST(movers),
     .transposers = LIST(transposers),
     .map_bytes = map_bytes_portable,
-    .converters = &rsd_converters_portable,
+    .halves = &rsd_halves_portable,
 };

@@ -105,6 +105,12 @@ __attribute__((always_inline)) static inline void list_row(char *out, const char
         memcpy(out, data + at * size, (size_t)(count * size));
         return;
     }
+    if (size && repeat == 1) {
+#pragma GCC unroll 4
+        for (int64_t k = 0; k < count; k++)
+            memcpy(out + k * size, data + (at + k * stride) * size, (size_t)size);
+        return;
+    }
     for (int64_t done = 0; done < count; at += stride, left = repeat) {
         char entry[sizeof(float)];
         if (size)
@@ -173,14 +179,26 @@ static void load_entries(float *out, const struct rsd_blocks *blocks, enum rsd_f
         tensor->widen((char *)out, narrow, stretch.entries, &no_factors);
 }
 
+/* No block begins within a *granule* of 1 << shift elements. */
+static int shift_of_granule(const struct rsd_blocks *blocks)
+{
+    const struct rsd_block_axis *const axis = blocks->axes;
+    const int64_t bits = axis->length | axis->first | (blocks->count > 1 ? axis->extent : 0);
+
+    return __builtin_ctzll((uint64_t)bits | LARGEST_GRANULE);
+}
+
+bool rsd_has_long_blocks(const struct rsd_blocks *blocks)
+{
+    return 1 << shift_of_granule(blocks) >= RSD_LEAST_BLOCK || blocks->axes->length >= LONG_BLOCK;
+}
+
 static struct stretch find_stretch(const struct rsd_blocks *blocks, int64_t position, int64_t most)
 {
     const struct rsd_block_axis *const axis = blocks->axes;
     const int64_t row = blocks->count > 1 ? position / axis->extent : 0;
     const struct place start = place_at(axis, position - row * axis->extent);
-    /* No block begins within a granule. */
-    const int64_t bits = axis->length | axis->first | (blocks->count > 1 ? axis->extent : 0);
-    const int shift = __builtin_ctzll((uint64_t)bits | LARGEST_GRANULE);
+    const int shift = shift_of_granule(blocks);
     const int64_t granule = INT64_C(1) << shift;
 
     if (start.left >= most ||
@@ -240,7 +258,9 @@ void rsd_scale_by_block(const struct rsd_scaling *scaling, char *out, const char
             out + done * scaling->out_size, in + done * scaling->in_size, stretch.length,
             &(struct rsd_factors){entries[RSD_SCALES], has_biases ? entries[RSD_BIASES] : NULL,
                                   entries[RSD_ZERO_POINTS], .cycle = stretch.shift ? 0 : INT64_MAX,
-                                  .shift = stretch.shift});
+                                  .shift = stretch.shift,
+                                  .has_one_zero_point = blocks->factors[RSD_ZERO_POINTS].is_uniform,
+                                  .table = scaling->factors.table});
         done += stretch.length;
     }
 }

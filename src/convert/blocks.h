@@ -35,6 +35,9 @@ static inline bool rsd_is_one_block(const struct rsd_blocks *blocks)
     return blocks->count == 1 && blocks->axes[0].length == blocks->axes[0].extent;
 }
 
+/* Whether a kernel is always given whole blocks, and never a factor for each element. */
+bool rsd_has_long_blocks(const struct rsd_blocks *blocks);
+
 /* For a conversion that follows RSD_EVERY_DIM, or for one block. */
 rsd_scaler rsd_scale_by_block;
 

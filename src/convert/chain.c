@@ -98,8 +98,9 @@ static struct rsd_field field_of(restride_bit_field field, restride_type type, b
                               field.order == RESTRIDE_BIG_BIT_ORDER, wraps};
 }
 
-static void finish(struct rsd_chain *chain, const restride_conversion *asked, bool wraps)
+static void finish(const struct rsd_steps *steps, const restride_conversion *asked, bool wraps)
 {
+    struct rsd_chain *const chain = steps->chain;
     const restride_type dst_type = asked->dst_type, src_type = asked->src_type;
 
     chain->conversion = (struct rsd_conversion){
@@ -112,10 +113,14 @@ static void finish(struct rsd_chain *chain, const restride_conversion *asked, bo
         .is_packed =
             {[RSD_SRC] = rsd_types[src_type].bits == 4, [RSD_DST] = rsd_types[dst_type].bits == 4},
         .keeps_bits = chain->step_count == 0};
-    if (asked->src_field.bits)
+    if (asked->src_field.bits) {
         chain->conversion.fields[RSD_SRC] = field_of(asked->src_field, src_type, false);
-    if (asked->dst_field.bits)
+        chain->conversion.move_fields = steps->converters->unpack_fields[rsd_size_of(src_type)];
+    }
+    if (asked->dst_field.bits) {
         chain->conversion.fields[RSD_DST] = field_of(asked->dst_field, dst_type, wraps);
+        chain->conversion.move_fields = steps->converters->pack_fields[rsd_size_of(dst_type)];
+    }
 }
 
 static unsigned flags_that_bear(const restride_transform *transform,
@@ -177,7 +182,7 @@ restride_status rsd_build_chain(struct rsd_chain *out, const restride_conversion
         rsd_add_swap(&steps);
 
     /* Only integers that have stayed integers wrap. */
-    finish(out, asked,
+    finish(&steps, asked,
            flags & RESTRIDE_WRAP && !rsd_is_float(src_type) && !transform->is_scaled &&
                transform->function <= RESTRIDE_RELU);
     out->conversion.dim = transform->dim;
@@ -230,7 +235,27 @@ void rsd_build_quantising_chain(struct rsd_chain *out, const restride_conversion
     if (dst_type == RESTRIDE_BF16 && steps.type == RESTRIDE_F64) /* ONNX rounds twice */
         rsd_add_cast(&steps, RESTRIDE_F32);
     rsd_add_cast(&steps, dst_type);
-    finish(out, asked, false);
+    finish(&steps, asked, false);
+}
+
+void rsd_try_codes(struct rsd_chain *chain, const restride_conversion *asked, enum rsd_isa isa)
+{
+    static const char codes[RSD_CODES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    struct rsd_steps steps = {chain, rsd_converters_of[isa], asked->src_type};
+    struct rsd_factors *const factors = &chain->scaling.factors;
+
+    if (asked->dst_type != RESTRIDE_BF16 || !steps.converters->codes_to_bf16 ||
+        (factors->table ? factors->table_length > RSD_CODES || asked->table_type != RESTRIDE_F32
+                        : rsd_types[steps.type].bits != 4))
+        return;
+    if (!factors->table) {
+        rsd_widener(steps.converters, steps.type)((char *)chain->table, codes, RSD_CODES, factors);
+        factors->table = chain->table;
+    }
+    chain->step_count = chain->placed_step = 0;
+    rsd_add_step(&steps, steps.converters->codes_to_bf16, RESTRIDE_BF16);
+    describe_scaling(&steps, RESTRIDE_U8, RESTRIDE_F32);
+    chain->conversion.apply = rsd_apply_one_step;
 }
 
 restride_status rsd_create_chain(struct rsd_chain **out, const restride_conversion *asked,

@@ -34,4 +34,8 @@ restride_status rsd_create_chain(struct rsd_chain **out, const restride_conversi
 void rsd_build_quantising_chain(struct rsd_chain *out, const restride_conversion *asked,
                                 enum rsd_isa isa);
 
+/* Makes a dequantising chain one step that looks its results up, if its types allow that. No
+ * stretch of its blocks may need a factor for each element. */
+void rsd_try_codes(struct rsd_chain *chain, const restride_conversion *asked, enum rsd_isa isa);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "src/base/arithmetic.h"
 #include "src/base/error.h"
+#include "src/convert/steps.h"
 #include "src/convert/types.h"
 #include "src/problem/check.h"
 #include "src/problem/operands.h"
@@ -124,7 +125,6 @@ static struct rsd_factor_tensor describe_factor(const restride_conversion *asked
 {
     const restride_tensor *const tensor = tensor_of(asked, factor);
     const restride_type type = type_of(asked, factor);
-    const struct rsd_converters *const converters = rsd_sets[isa]->converters;
 
     /* ONNX adds the zero points of e2m1 to quantise, and ignores them to dequantise. */
     if (!tensor || (type == RESTRIDE_F4_E2M1 && asked->kind == RESTRIDE_DEQUANTIZE))
@@ -133,8 +133,7 @@ static struct rsd_factor_tensor describe_factor(const restride_conversion *asked
     struct rsd_factor_tensor described = {tensor->data, tensor->offset, tensor->elem_size,
                                           .is_uniform = true};
     if (type != RESTRIDE_I32) /* an f32 would round those */
-        described.widen =
-            converters->of[RSD_CAST][RESTRIDE_F32][type == RESTRIDE_U4 ? RESTRIDE_U8 : type];
+        described.widen = rsd_widener(rsd_converters_of[isa], type);
     for (int k = 0; k < tensor->rank; k++)
         described.is_uniform &= rsd_stride_along(tensor, k) == 0;
     return described;
@@ -186,6 +185,8 @@ restride_status rsd_build_quantising(struct rsd_quantising *out, struct rsd_prob
         return RESTRIDE_OK;
 
     list_blocks(&out->blocks, asked, &in_elements);
+    if (asked->kind == RESTRIDE_DEQUANTIZE && rsd_has_long_blocks(&out->blocks))
+        rsd_try_codes(chain, asked, rsd_options_isa(problem->options));
     chain->scaling.blocks = &out->blocks;
     chain->scaling.scale = rsd_scale_by_block;
     if (!rsd_is_one_block(&out->blocks)) {

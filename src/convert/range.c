@@ -2,7 +2,7 @@
 
 #include "kernels/convert/float_modes.h"
 #include "src/base/options.h"
-#include "src/convert/chain.h"
+#include "src/convert/steps.h"
 #include "src/loops/walk.h"
 #include "src/plan/copy_nest.h"
 #include "src/problem/order.h"
@@ -67,8 +67,7 @@ static const char *load_floats(struct buffers *buffers, const struct job *job, c
 static void widen_by_row(struct ranges *ranges, const struct job *job, const char *row,
                          int64_t count)
 {
-    const struct rsd_converters *const kernels =
-        rsd_sets[rsd_options_isa(job->options)]->converters;
+    const struct rsd_converters *const kernels = rsd_converters_of[rsd_options_isa(job->options)];
     const bool is_ready = job->chain.conversion.keeps_bits && job->axes->src == sizeof(float);
     const int64_t length = job->axes->length;
     struct buffers buffers;

@@ -5,6 +5,10 @@
 #include "src/base/check.h"
 #include "src/convert/types.h"
 
+#define CONVERTERS_ENTRY(isa, suffix) [isa] = &rsd_converters_##suffix,
+const struct rsd_converters *const rsd_converters_of[RSD_ISA_COUNT] = {
+    RSD_BUILT_SETS(CONVERTERS_ENTRY)};
+
 static void add_lookup(struct rsd_steps *steps, const restride_conversion *asked)
 {
     struct rsd_chain *const chain = steps->chain;
@@ -21,7 +25,7 @@ static void add_lookup(struct rsd_steps *steps, const restride_conversion *asked
 struct rsd_steps rsd_start_steps(struct rsd_chain *chain, const restride_conversion *asked,
                                  enum rsd_isa isa)
 {
-    struct rsd_steps steps = {chain, rsd_sets[isa]->converters, asked->src_type};
+    struct rsd_steps steps = {chain, rsd_converters_of[isa], asked->src_type};
 
     chain->step_count = 0;
     chain->placed_step = -1;

@@ -4,6 +4,16 @@
 
 #include "src/convert/chain.h"
 
+/* NULL for a set that this build lacks. */
+extern const struct rsd_converters *const rsd_converters_of[RSD_ISA_COUNT];
+
+/* To f32, or NULL from f32. Unpacked, a u4 is a u8. */
+static inline rsd_converter *rsd_widener(const struct rsd_converters *converters,
+                                         restride_type from)
+{
+    return converters->of[RSD_CAST][RESTRIDE_F32][from == RESTRIDE_U4 ? RESTRIDE_U8 : from];
+}
+
 struct rsd_steps {
     struct rsd_chain *chain;
     const struct rsd_converters *converters;

@@ -1,4 +1,3 @@
-#include "kernels/convert/kernels.h"
 #include "src/packed/packed.h"
 #include "src/plan/copy_nest.h"
 
@@ -14,7 +13,7 @@ static void run_crossing(const struct rsd_node *node, struct rsd_context *contex
 {
     const struct crossing *const crossing = (const struct crossing *)node;
     const restride_options *const options = context->problem->options;
-    const struct rsd_converters *const kernels = rsd_sets[rsd_options_isa(options)]->converters;
+    const struct rsd_half_kernels *const kernels = rsd_sets[rsd_options_isa(options)]->halves;
     const struct rsd_point at = rsd_point_of(&crossing->ports, context);
     char *const dst = rsd_port_base(&crossing->ports, RSD_DST, context) + at.dst / 2;
     const char *const src = rsd_port_base(&crossing->ports, RSD_SRC, context) + at.src / 2;

@@ -3,9 +3,7 @@
 #include "src/base/arithmetic.h"
 
 /* Fewer are not worth a kernel. */
-enum { KERNEL_PAIRS = 16, KERNEL_FIELDS = 16 };
-
-static const struct rsd_factors no_factors;
+enum { KERNEL_FIELDS = 16 };
 
 /* Another thread may be writing the other half, here and in set_half(). */
 static inline char get_half(const char *data, int64_t at)
@@ -25,50 +23,26 @@ static inline void set_half(char *data, int64_t at, char value)
     __atomic_fetch_or(byte, (uint8_t)((value & 0x0f) << shift), __ATOMIC_RELAXED);
 }
 
-static inline void unpack_pairs(char *out, const char *in, int64_t pairs,
-                                const struct rsd_converters *kernels)
-{
-    if (pairs >= KERNEL_PAIRS) {
-        kernels->unpack_pairs(out, in, pairs, &no_factors);
-        return;
-    }
-    for (int64_t k = 0; k < pairs; k++) {
-        out[2 * k] = (char)(in[k] & 0x0f);
-        out[2 * k + 1] = (char)(in[k] >> 4 & 0x0f);
-    }
-}
-
-static inline void pack_pairs(char *out, const char *in, int64_t pairs,
-                              const struct rsd_converters *kernels)
-{
-    if (pairs >= KERNEL_PAIRS) {
-        kernels->pack_pairs(out, in, pairs, &no_factors);
-        return;
-    }
-    for (int64_t k = 0; k < pairs; k++)
-        out[k] = (char)((in[2 * k] & 0x0f) | (in[2 * k + 1] & 0x0f) << 4);
-}
-
 static inline void unpack_halves(char *out, const char *data, int64_t at, int64_t count,
-                                 const struct rsd_converters *kernels)
+                                 const struct rsd_half_kernels *kernels)
 {
     const int64_t head = at & 1;
 
     if (head)
         out[0] = get_half(data, at);
-    unpack_pairs(out + head, data + ((at + head) >> 1), (count - head) / 2, kernels);
+    kernels->unpack_pairs(out + head, data + ((at + head) >> 1), (count - head) / 2);
     if ((at + count) & 1)
         out[count - 1] = get_half(data, at + count - 1);
 }
 
 static inline void pack_halves(char *data, int64_t at, const char *in, int64_t count,
-                               const struct rsd_converters *kernels)
+                               const struct rsd_half_kernels *kernels)
 {
     const int64_t head = at & 1;
 
     if (head)
         set_half(data, at, in[0]);
-    pack_pairs(data + ((at + head) >> 1), in + head, (count - head) / 2, kernels);
+    kernels->pack_pairs(data + ((at + head) >> 1), in + head, (count - head) / 2);
     if ((at + count) & 1)
         set_half(data, at + count - 1, in[count - 1]);
 }
@@ -83,9 +57,8 @@ static void unpack_fields(char *out, const char *data, int64_t at, int64_t count
         head++;
     rsd_unpack_each(out, data + (at >> 3), (int)(at & 7), head, packing->field, packing->size);
     if (head < count)
-        packing->kernels->unpack_fields[packing->size](out + head * packing->size,
-                                                       data + (at + head * bits) / 8, count - head,
-                                                       packing->field);
+        packing->move_fields(out + head * packing->size, data + (at + head * bits) / 8,
+                             count - head, packing->field);
 }
 
 static void pack_fields(char *data, int64_t at, const char *in, int64_t count,
@@ -95,7 +68,7 @@ static void pack_fields(char *data, int64_t at, const char *in, int64_t count,
     if (count < KERNEL_FIELDS)
         rsd_pack_each(data + at / 8, in, count, packing->field, packing->size);
     else
-        packing->kernels->pack_fields[packing->size](data + at / 8, in, count, packing->field);
+        packing->move_fields(data + at / 8, in, count, packing->field);
 }
 
 /* The cells of `runs` are contiguous on both sides. */
@@ -112,14 +85,14 @@ __attribute__((always_inline)) static inline void move_runs(char *dst, const cha
         for (int64_t row = 0; row < rows.extent; row++) {
             const int64_t to = runs->origin.dst + at.dst + row * rows.dst;
             const int64_t from = runs->origin.src + at.src + row * rows.src;
-            if (packing->field.bits > 0 && packs)
+            if (packing->move_fields && packs)
                 pack_fields(dst, to, src + from, cell, packing);
-            else if (packing->field.bits > 0)
+            else if (packing->move_fields)
                 unpack_fields(dst + to, src, from, cell, packing);
             else if (packs)
-                pack_halves(dst, to, src + from, cell, packing->kernels);
+                pack_halves(dst, to, src + from, cell, packing->halves);
             else
-                unpack_halves(dst + to, src, from, cell, packing->kernels);
+                unpack_halves(dst + to, src, from, cell, packing->halves);
         }
     }
 }

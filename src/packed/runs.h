@@ -2,15 +2,15 @@
 #ifndef RSD_PACKED_RUNS_H
 #define RSD_PACKED_RUNS_H
 
-#include "kernels/convert/kernels.h"
+#include "kernels/convert/one_field.h"
 #include "src/problem/nest.h"
 
 /* What a packed side holds. */
 struct rsd_packing {
-    const struct rsd_converters *kernels;
-    struct rsd_field
-        field; /* of 0 bits for 4-bit elements, whose side counts halves and not bits */
-    int size;  /* of an element in the buffer */
+    const struct rsd_half_kernels *halves;
+    rsd_field_kernel *move_fields; /* NULL for 4-bit elements, whose side counts halves, not bits */
+    struct rsd_field field;
+    int size; /* of an element in the buffer */
 };
 
 /* Reads the source of `box` in its own order, and makes that side of `box` describe the buffer. */

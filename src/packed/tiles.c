@@ -120,10 +120,11 @@ static void convert(struct tile *tile, char *buffer)
 static struct rsd_packing packing_of(const struct tile *tile, enum rsd_side side)
 {
     const struct rsd_conversion *const conversion = tile->problem->conversion;
-    struct rsd_packing packing = {rsd_sets[rsd_options_isa(tile->problem->options)]->converters,
+    struct rsd_packing packing = {rsd_sets[rsd_options_isa(tile->problem->options)]->halves,
                                   .size = 1};
 
     if (rsd_has_fields(conversion, side)) {
+        packing.move_fields = conversion->move_fields;
         packing.field = conversion->fields[side];
         packing.size = (int)rsd_elem_size(tile->problem, side);
     }

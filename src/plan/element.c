@@ -1,6 +1,5 @@
 #include "src/plan/element.h"
 
-#include "kernels/convert/kernels.h"
 #include "src/base/arithmetic.h"
 
 enum { BUFFER_BYTES = 4096 };
@@ -122,36 +121,32 @@ static void convert_piece(const struct rsd_conversion *conversion, void *out, co
                     in, at->index, count);
 }
 
-static const struct rsd_factors no_factors;
-
 /* These two count groups. */
 static void unpack(const struct rsd_bound_element *bound, char *out, const char *in, int64_t count)
 {
     const struct rsd_conversion *const conversion = bound->problem->conversion;
-    const struct rsd_converters *const kernels = bound->set->converters;
+    const struct rsd_half_kernels *const halves = bound->set->halves;
     const int group = bound->element->group;
 
     if (bound->element->map)
         bound->set->map_bytes(out, in, count, &bound->map);
     else if (rsd_has_fields(conversion, RSD_SRC))
-        kernels->unpack_fields[conversion->src_size](out, in, count * group,
-                                                     conversion->fields[RSD_SRC]);
+        conversion->move_fields(out, in, count * group, conversion->fields[RSD_SRC]);
     else if (group == 2)
-        kernels->unpack_pairs(out, in, count, &no_factors);
+        halves->unpack_pairs(out, in, count);
     else
-        kernels->unpack_apart(out, in, count, group / 2);
+        halves->unpack_apart(out, in, count, group / 2);
 }
 
 static void pack(const struct rsd_bound_element *bound, char *out, const char *in, int64_t count)
 {
     const struct rsd_conversion *const conversion = bound->problem->conversion;
-    const struct rsd_converters *const kernels = bound->set->converters;
 
     if (rsd_has_fields(conversion, RSD_DST))
-        kernels->pack_fields[conversion->dst_size](out, in, count * bound->element->group,
-                                                   conversion->fields[RSD_DST]);
+        conversion->move_fields(out, in, count * bound->element->group,
+                                conversion->fields[RSD_DST]);
     else
-        kernels->pack_pairs(out, in, count, &no_factors);
+        bound->set->halves->pack_pairs(out, in, count);
 }
 
 /* Between two 4-bit types, the conversion works in place in the buffer. */

@@ -30,7 +30,8 @@ struct rsd_conversion {
     bool is_packed[2];
     /* One side at most has fields, and the other's have 0 bits. `apply` sees their integers. */
     struct rsd_field fields[2];
-    bool keeps_bits; /* `apply` only copies */
+    rsd_field_kernel *move_fields; /* unpacks those of a source, or packs those of a destination */
+    bool keeps_bits;               /* `apply` only copies */
 };
 
 static inline bool rsd_has_fields(const struct rsd_conversion *conversion, enum rsd_side side)

@@ -1,4 +1,5 @@
 /* Tables, biases and block formats as they are stored, against naive loops. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -168,6 +169,65 @@ static void blocks_whose_halves_are_apart(void **state)
             (restride_type)(RESTRIDE_U4 + round % 3), DIMS(16, 32, 8, 64)[round / 3 % 4]);
 }
 
+/* Now and then 0, an infinity, or a NaN that rounding would carry out of its exponent. */
+static void fill_with_awkward_floats(uint64_t *seed, float *floats, int64_t count)
+{
+    fill_with_numbers(seed, floats, RESTRIDE_F32, count);
+    for (int64_t k = 0; k < count; k++)
+        if (random_next(seed) % 8 == 0)
+            set_element(floats, RESTRIDE_F32, k,
+                        (uint64_t)PICK(seed, 0, 0x7f800000, 0x7fffffff, 0xff800001));
+}
+
+static void check_codes(uint64_t *seed, restride_type from, bool has_table, bool has_biases)
+{
+    enum { MOST_BLOCKS = 40, LONGEST = 256 };
+    const int64_t length = PICK(seed, 16, 32, 48, 64, 131, LONGEST);
+    const int64_t count = random_between(seed, 1, MOST_BLOCKS * length);
+    const int64_t blocks = (count - 1) / length + 1;
+    float table[16], factors[2][MOST_BLOCKS];
+    unsigned char codes[MOST_BLOCKS * LONGEST / 2];
+    struct guarded result = guarded_map(bytes_of(RESTRIDE_BF16, count), true);
+    const restride_tensor dst = make_tensor(result.bytes, 2, 0, 1, &count, DIMS(1));
+    const restride_tensor src = make_tensor(codes, RESTRIDE_HALF_BYTE, 0, 1, &count, DIMS(1));
+    const restride_tensor scales = make_tensor(factors[0], 4, 0, 1, &blocks, DIMS(1));
+    const restride_tensor biases = make_tensor(factors[1], 4, 0, 1, &blocks, DIMS(1));
+
+    random_fill(seed, codes, sizeof codes);
+    fill_with_awkward_floats(seed, table, 16);
+    fill_with_awkward_floats(seed, factors[0], MOST_BLOCKS);
+    fill_with_awkward_floats(seed, factors[1], MOST_BLOCKS);
+    convert_some_way(seed, &dst, &src,
+                     &(restride_conversion){RESTRIDE_DEQUANTIZE, RESTRIDE_BF16, from, NULL, &scales,
+                                            RESTRIDE_F32, NULL, &length,
+                                            has_biases ? &biases : NULL, has_table ? table : NULL,
+                                            16, .table_type = RESTRIDE_F32});
+    for (int64_t k = 0; k < count; k++) {
+        const uint64_t q = get_element(codes, from, k) & 15;
+        const uint64_t got = get_element(result.bytes, RESTRIDE_BF16, k);
+        volatile float x = has_table ? table[q] : (float)to_double(from, q);
+
+        x *= factors[0][k / length];
+        if (has_biases)
+            x += factors[1][k / length];
+        if (isnan(x)) /* which one is the CPU's to choose */
+            assert_true(isnan(to_double(RESTRIDE_BF16, got)));
+        else
+            assert_int_equal(got, from_double(RESTRIDE_BF16, x));
+    }
+    guarded_unmap(&result);
+}
+
+static void four_bits_to_bf16_with_any_factors(void **state)
+{
+    uint64_t seed = test_seed(4);
+
+    (void)state;
+    for (int round = 0; round < 16 + scaled_cases(100); round++)
+        check_codes(&seed, (restride_type)(RESTRIDE_U4 + round % 4 % 3), round % 4 == 3,
+                    round / 4 % 2);
+}
+
 static void small_blocks_with_known_values(void **state)
 {
     uint8_t pairs[] = {0x21, 0xf7}, code = 128;
@@ -249,6 +309,7 @@ int main(void)
         cmocka_unit_test(a_table_may_be_its_own_destination),
         cmocka_unit_test(biases_and_tables_with_any_blocks),
         cmocka_unit_test(blocks_whose_halves_are_apart),
+        cmocka_unit_test(four_bits_to_bf16_with_any_factors),
         cmocka_unit_test(small_blocks_with_known_values),
         cmocka_unit_test(bad_tables_and_biases_are_refused),
     };

@@ -12,8 +12,9 @@ dnl A wheel is built from files whose times may be any.
 AM_MAINTAINER_MODE([enable])
 
 dnl current:revision:age. A release that adds to the interface raises current and age together.
-AC_SUBST([RESTRIDE_LIBTOOL_VERSION], [2:0:1])
+AC_SUBST([RESTRIDE_LIBTOOL_VERSION], [3:0:2])
 
+RESTRIDE_ISA_OPTION
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_CANONICAL_HOST
@@ -35,6 +36,10 @@ RESTRIDE_PYTHON
 RESTRIDE_MLIR_TOOLS
 RESTRIDE_TEST_TOOLS
 RESTRIDE_BENCHMARK
+
+dnl For the CMake package.
+AC_COMPUTE_INT([POINTER_BYTES], [sizeof(void *)])
+AC_SUBST([POINTER_BYTES])
 
 AC_CONFIG_FILES([Makefile])
 m4_foreach_w([file], [restride.pc restride-mlir.pc restrideConfig.cmake restrideConfigVersion.cmake],

@@ -19,9 +19,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RESTRIDE_VERSION "1.1.0"
+#define RESTRIDE_VERSION "1.2.0"
 #define RESTRIDE_VERSION_MAJOR 1
-#define RESTRIDE_VERSION_MINOR 1
+#define RESTRIDE_VERSION_MINOR 2
 #define RESTRIDE_VERSION_PATCH 0
 
 #define RESTRIDE_MAX_RANK 64

@@ -70,6 +70,36 @@ with_cmake() {
         prints "$version" cmake/program && prints 0,1,3,4 cmake/copy_only
 }
 
+# cmake_finds REQUEST [CMAKE_OPTION...]: REQUEST follows the name in find_package().
+cmake_finds() {
+    rm -rf request && mkdir request &&
+        printf '%s\n' 'cmake_minimum_required(VERSION 3.19)' 'project(request NONE)' \
+            "find_package(restride $1 CONFIG REQUIRED)" >request/CMakeLists.txt && shift &&
+        cmake -S request -B request/build -Drestride_DIR="$libdir/cmake/restride" \
+            -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=NO -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=NO \
+            -DCMAKE_MAKE_PROGRAM="$(command -v make)" "$@" >request.log 2>&1
+}
+
+# cmake_refuses MESSAGE REQUEST [CMAKE_OPTION...]
+cmake_refuses() {
+    message=$1
+    shift
+    ! cmake_finds "$@" && tr -s '\n ' ' ' <request.log | grep -qF "$message"
+}
+
+check_cmake_requests() {
+    for request in 1.0 "$version EXACT" "1.0...$version" "$version...<99" "COMPONENTS restride mlir" \
+        "OPTIONAL_COMPONENTS gpu"; do
+        check "CMake finds $request" cmake_finds "$request"
+    done
+    for request in 99 "1.0 EXACT" 1.0...1.1 "1.0...<$version" 98...99; do
+        check "CMake refuses $request" cmake_refuses "version: $version" "$request"
+    done
+    check "CMake refuses an unknown component" cmake_refuses "no component gpu" "COMPONENTS mlir gpu"
+    check "CMake refuses another size of pointer" \
+        cmake_refuses "for pointers of" 1.0 -DCMAKE_SIZEOF_VOID_P=2
+}
+
 passes_load() {
     echo 'module {}' | "$MLIR_BINDIR/mlir-opt" --load-pass-plugin="$1" \
         --pass-pipeline='builtin.module(restride-route)' >/dev/null
@@ -124,6 +154,12 @@ for suffix in so a; do
         skip "CMake, with librestride.$suffix" "it needs cmake and that library"
     fi
 done
+echo 'cmake_minimum_required(VERSION 3.19)' >has_ranges.cmake
+if cmake -P has_ranges.cmake 2>/dev/null; then
+    check_cmake_requests
+else
+    skip "CMake's versions and components" "they need CMake 3.19"
+fi
 passes=$($PKG_CONFIG --variable=plugin restride-mlir)
 if [ -n "$passes" ] && [ -n "$MLIR_BINDIR" ]; then
     check "mlir-opt loads the passes" passes_load "$passes"

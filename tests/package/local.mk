@@ -1,8 +1,8 @@
 package_tests = \
+    tests/package/configure.sh \
     tests/package/docs.sh \
     tests/package/float_flags.sh \
-    tests/package/interface.sh \
-    tests/package/unsupported.sh
+    tests/package/interface.sh
 TESTS += $(package_tests)
 EXTRA_DIST += $(package_tests) tests/package/abi tests/package/consumer tests/package/installed.sh
 

@@ -1,11 +1,6 @@
 cmake_minimum_required(VERSION 3.13)
 project(consumer C)
 
-find_package(restride 99 CONFIG QUIET)
-if(restride_FOUND)
-  message(FATAL_ERROR "release ${restride_VERSION} passed for a later one")
-endif()
-
 find_package(restride 1.0 CONFIG REQUIRED)
 add_executable(program program.c)
 target_link_libraries(program PRIVATE restride::restride)

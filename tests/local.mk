@@ -34,5 +34,6 @@ include tests/compose/local.mk
 include tests/host/local.mk
 include tests/mlir/local.mk
 include tests/python/local.mk
+include tests/views/local.mk
 include tests/fuzz/local.mk
 include tests/package/local.mk

@@ -30,24 +30,29 @@ struct meaning {
     size_t src_size, dst_size;
 };
 
-static void byte_loop(char *dst, const char *src, const struct rsd_grid *grid,
+static void byte_loop(char *restrict dst, const char *src, const struct rsd_grid *grid,
                       const struct meaning *meaning, bool tabled)
 {
-    for (int64_t n = 0; n < grid->planes.extent * grid->rows.extent * meaning->columns.extent;
-         n++) {
-        const int64_t column = n % meaning->columns.extent;
-        const int64_t row = n / meaning->columns.extent % grid->rows.extent;
-        const int64_t plane = n / meaning->columns.extent / grid->rows.extent;
-        const int64_t from =
-            (tabled ? grid->row_table[row] : row * grid->rows.src) + column * meaning->columns.src +
+    for (int64_t n = 0; n < grid->planes.extent * grid->rows.extent; n++) {
+        const int64_t plane = n / grid->rows.extent, row = n % grid->rows.extent;
+        const int64_t row_from =
+            (tabled ? grid->row_table[row] : row * grid->rows.src) +
             (grid->plane_table ? grid->plane_table[plane].src : plane * grid->planes.src);
-        const int64_t to =
-            (tabled ? grid->column_table[column] : column * meaning->columns.dst) +
+        const int64_t row_to =
             row * grid->rows.dst +
             (grid->plane_table ? grid->plane_table[plane].dst : plane * grid->planes.dst);
-        for (int i = 0; i < meaning->piece_count; i++)
-            for (int64_t byte = 0; byte < meaning->piece_size; byte++)
-                dst[to + meaning->pieces[i].dst + byte] = src[from + meaning->pieces[i].src + byte];
+
+        for (int i = 0; i < meaning->piece_count; i++) {
+            for (int64_t column = 0; column < meaning->columns.extent; column++) {
+                const int64_t from =
+                    row_from + meaning->pieces[i].src + column * meaning->columns.src;
+                const int64_t to =
+                    row_to + meaning->pieces[i].dst +
+                    (tabled ? grid->column_table[column] : column * meaning->columns.dst);
+                for (int64_t byte = 0; byte < meaning->piece_size; byte++)
+                    dst[to + byte] = src[from + byte];
+            }
+        }
     }
 }
 

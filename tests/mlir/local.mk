@@ -19,6 +19,7 @@ EXTRA_DIST += \
     tests/mlir/lookups.mlir \
     tests/mlir/loops.mlir \
     tests/mlir/lower_packs.mlir \
+    tests/mlir/prints.c \
     tests/mlir/programs/attention_heads.mlir \
     tests/mlir/programs/data.mlir \
     tests/mlir/programs/expected.txt \

@@ -24,17 +24,12 @@ case "$CC $CFLAGS" in
 *) sanitized=false ;;
 esac
 
-# Prints the right answer, and shows in the same run that the copies were ours. One program makes a
-# million, so only the first line of the log is kept.
+# Prints the right answer, and its copies are ours. One program makes a million, which take long to
+# log, so the run with the log ends as its pipe closes.
 runs_on_ours() {
-    (
-        trap '' PIPE
-        export RESTRIDE_VERBOSE=1
-        "$@" 2>&1 >"$work/out" && : >"$work/succeeded"
-    ) | head -n 1 >"$work/log"
-    cat "$work/log"
-    rm "$work/succeeded" && diff "$work/expected" "$work/out" &&
-        grep -v fallback "$work/log" | grep -q '^restride:'
+    "$@" >"$work/out" && diff "$work/expected" "$work/out" &&
+        (export RESTRIDE_VERBOSE=1 && "$@" 2>&1 >/dev/null) | head -n 1 | grep -v fallback |
+        grep '^restride:'
 }
 
 runs_ahead_of_time() {
@@ -49,10 +44,12 @@ runs_preloaded() {
 }
 
 # On one thread, since OpenMP's workers are never freed.
-leaks_nothing() {
-    OMP_NUM_THREADS=1 valgrind -q --leak-check=full --errors-for-leak-kinds=definite,indirect \
-        --error-exitcode=1 "$work/program" >"$work/out" && diff "$work/expected" "$work/out"
-}
+leaks_nothing() (
+    stock_runtime=$srcdir/tests/mlir/prints.c &&
+        link_program "$work/lean" "$work/program.o" "$runtime" -Wl,-rpath,"$libs" &&
+        OMP_NUM_THREADS=1 valgrind -q --leak-check=full --errors-for-leak-kinds=definite,indirect \
+            --error-exitcode=1 "$work/lean" >"$work/out" && diff "$work/expected" "$work/out"
+)
 
 # mlir-runner closes its libraries as it exits, while OpenMP's threads may still be spinning.
 stays_loaded() {
@@ -77,23 +74,15 @@ check_program() {
     check "$1_ahead_of_time" runs_ahead_of_time
 }
 
-# The checksums are those of MLIR alone.
-runs_on_stock() {
-    bufferize <"$1" | lower >"$work/lowered" && run_jit "$work/lowered" | diff "$work/expected" -
-}
-
+# The checksums are those of MLIR alone, which `make bench-mlir` confirms.
 [ -s "$srcdir/tests/mlir/programs/expected.txt" ] || exit 99
 while read -r name checksum; do
+    case $name in model_*) continue ;; esac # they need the passes: see passes.sh
     echo "$checksum" >"$work/expected"
     source=$work/$name.mlir
     program "$name" >"$source"
-    case $name in
-    model_*) check_unless_sanitized "${name}_on_stock" runs_on_stock "$source" ;; # see passes.sh
-    *)
-        check_program "${name}_with_hooks" "$source" use-generic-functions
-        check_program "$name" "$source"
-        ;;
-    esac
+    check_program "${name}_with_hooks" "$source" use-generic-functions
+    check_program "$name" "$source"
     [ "$name" != transpose_copy ] || check_unless_sanitized "${name}_preloaded" runs_preloaded
 done <"$srcdir/tests/mlir/programs/expected.txt"
 

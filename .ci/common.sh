@@ -12,12 +12,17 @@ build=$srcdir/build-ci/$(basename "$0")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/restride
 conda_tools=$cache/tools
 python_hosts=$cache/python
+ggml=$cache/ggml
+zig=$cache/zig/ziglang/zig
+export ZIG_GLOBAL_CACHE_DIR=$cache/zig/runtimes
 
 dlpack_1="-isystem $conda_tools/include"
 
-# Rules out the x86 kernels, which take minutes to compile, for a stage that is not about them.
-portable_only=-mno-avx
-
+# Stages with the same flags share their objects, and a second run compiles only what has changed.
+# So each build starts afresh. With -MD, ccache need not run the preprocessor as well.
+export PATH=/usr/lib/ccache:$PATH CCACHE_DEPEND=1 CPPFLAGS=-MD enable_dependency_tracking=no
+# Libtool takes half the time that it does in Bash.
+export CONFIG_SHELL=/bin/dash
 # The passes for mlir-opt take a minute to compile, so a stage that is about them says so.
 export enable_mlir_plugin=no
 
@@ -30,12 +35,17 @@ foreign_includes() {
 export OMP_WAIT_POLICY=passive
 export UBSAN_OPTIONS=print_stacktrace=1
 
-# borrow_kernels DIRECTORY: takes them from another build, if it has come that far.
-borrow_kernels() {
-    [ ! -f "$1/libinternal.la" ] || { cp -a "$1/kernels" . && borrows=yes; }
+# host_has FLAG: as /proc/cpuinfo names it.
+host_has() {
+    grep -qw "$1" /proc/cpuinfo
 }
 
-# build_targets MAKE_ARGUMENT...: borrowed kernels are older than config.h, but agree with it.
+# configure_afresh DIRECTORY OPTION...: leaves the shell in the directory.
+configure_afresh() {
+    rm -rf "$1" && configure_in "$@"
+}
+
+# build_targets MAKE_ARGUMENT...
 build_targets() {
-    quietly make -j"$jobs" ${borrows:+--old-file=config.h} "$@"
+    quietly make -j"$jobs" "$@"
 }

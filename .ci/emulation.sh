@@ -18,8 +18,8 @@ export srcdir
 cross_build() {
     local libraries
     libraries=$(echo "$cache/$3"/usr/lib/*-linux-gnu)
-    configure_in "$1" --build=x86_64-linux-gnu --host="$2" --disable-benchmark --disable-shared \
-        CPPFLAGS="$(foreign_includes "$3")" LDFLAGS="-L$libraries" \
+    configure_afresh "$1" --build=x86_64-linux-gnu --host="$2" --disable-benchmark --disable-shared \
+        CPPFLAGS="$CPPFLAGS $(foreign_includes "$3")" LDFLAGS="-L$libraries" \
         PKG_CONFIG_LIBDIR="$libraries/pkgconfig" "${@:4}" &&
         build_targets all && build_targets "${emulated_tests[@]}"
 }

@@ -9,17 +9,13 @@
 #include <malloc.h>
 #endif
 
-#include "bench/common.h"
-#include "bench/random.h"
 #include "bench/settings.h"
 
 #define HUGE_PAGE ((size_t)(2 * MIB))
 
 static struct mapping {
-    void *base;
-    size_t size;
-    unsigned char *start;
-    size_t usable;
+    unsigned char *base, *start;
+    size_t size, usable;
 } mappings[BUFFERS];
 
 /* Each 16 bits get an exponent that starts with 01: peers that copy through floating-point
@@ -35,54 +31,34 @@ static void fill_source(unsigned char *bytes, size_t size)
     }
 }
 
-static void check_memory(size_t more)
+unsigned char *buffer_get(enum buffer buffer, size_t size)
 {
-    size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    size_t total = more;
+    const size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    struct mapping *const m = &mappings[buffer];
+    static size_t total;
 
-    for (int i = 0; i < BUFFERS; i++)
-        total += mappings[i].size;
+    if (size <= m->usable)
+        return m->start;
+    if (m->base)
+        munmap(m->base, m->size);
+    total -= m->size;
+    m->usable = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    total += m->size = m->usable + 2 * HUGE_PAGE; /* room to align, then to misalign */
     if (total > physical / 10 * 9)
         die("the buffers need %zu MiB or more, and this machine has %zu MiB", total >> 20,
             physical >> 20);
-}
-
-static void map(struct mapping *mapping, size_t size)
-{
-    size_t usable = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    size_t mapped = usable + 2 * HUGE_PAGE; /* room to align, then to misalign */
-    unsigned char *base;
-
-    if (mapping->base)
-        munmap(mapping->base, mapping->size);
-    mapping->size = 0;
-    check_memory(mapped);
-    base = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (base == MAP_FAILED)
-        die("cannot map %zu MiB: %s", mapped >> 20, strerror(errno));
+    m->base = mmap(NULL, m->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (m->base == MAP_FAILED)
+        die("cannot map %zu MiB: %s", m->size >> 20, strerror(errno));
 #ifdef MADV_HUGEPAGE
-    madvise(base, mapped, settings.small_pages ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+    madvise(m->base, m->size, settings.small_pages ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
 #endif
-    *mapping = (struct mapping){
-        .base = base,
-        .size = mapped,
-        .start = base + -(uintptr_t)base % HUGE_PAGE + settings.misalignment,
-        .usable = usable,
-    };
-}
-
-unsigned char *buffer_get(enum buffer buffer, size_t size)
-{
-    struct mapping *mapping = &mappings[buffer];
-
-    if (size > mapping->usable) {
-        map(mapping, size);
-        if (buffer == BUFFER_SOURCE)
-            fill_source(mapping->start, mapping->usable);
-        else
-            memset(mapping->start, POISON, mapping->usable);
-    }
-    return mapping->start;
+    m->start = m->base + -(uintptr_t)m->base % HUGE_PAGE + settings.misalignment;
+    if (buffer == BUFFER_SOURCE)
+        fill_source(m->start, m->usable);
+    else
+        memset(m->start, POISON, m->usable);
+    return m->start;
 }
 
 void forget_released_memory(void)

@@ -5,10 +5,10 @@
 #include <stddef.h>
 
 enum buffer {
-    BUFFER_SOURCE, /* seeded, and read as normal numbers by every floating-point type */
+    BUFFER_SOURCE, /* seeded, and read as normal numbers by f16, bf16, f32 and f64 */
     BUFFER_DESTINATION,
     BUFFER_EXPECTED,
-    BUFFER_VALUES, /* a source that a suite fills for itself */
+    BUFFER_VALUES, /* the source of a conversion */
     BUFFER_TEMPORARY,
     BUFFERS
 };
@@ -16,8 +16,7 @@ enum buffer {
 /* No source element consists of this byte, unless it is one byte long. */
 #define POISON 0xd5
 
-/* At least `size` bytes, already touched. Asking for more than before voids the earlier pointer.
- * Dies if the machine has too little memory. */
+/* At least `size` bytes, already touched. Asking for more than before voids the earlier pointer. */
 unsigned char *buffer_get(enum buffer buffer, size_t size);
 
 /* Gives back to the system what restride and malloc() keep for reuse. */

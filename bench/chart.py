@@ -29,7 +29,7 @@ def read_rows(paths: list[Path], threads: int) -> list[Row]:
     runs: dict[str, list[dict[str, Any]]] = {}
     for path in paths:
         for run in json.loads(path.read_bytes())["benchmarks"]:
-            is_copy = "bytes" in run and run["run_type"] == "iteration"
+            is_copy = run.get("bytes", 0) > 0 and run["run_type"] == "iteration"
             if is_copy and run["run_name"].endswith(f"/threads:{threads}/manual_time"):
                 runs.setdefault(run["run_name"], []).append(run)
     return [
@@ -37,7 +37,7 @@ def read_rows(paths: list[Path], threads: int) -> list[Row]:
         | {
             key: median(run[key] / run["limit"] for run in same)
             for key in ("restride", "best_peer")
-            if all(key in run for run in same)
+            if all(run.get(key, 0) > 0 for run in same)
         }
         for same in runs.values()
     ]

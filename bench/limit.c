@@ -1,11 +1,11 @@
-#include "bench/limit.h"
-
-#include <stdint.h>
+/* The plain copies that set the speed limit. */
 #include <string.h>
 
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
+
+#include "bench/job.h"
 
 enum { LINE = 64, PAGE = 4096 };
 
@@ -64,7 +64,7 @@ __attribute__((target("avx512f"))) static void *stream_avx512(void *dst, const v
     return stream(dst, src, size, stream_line_avx512);
 }
 
-plain_copy_fn streaming_copy(void)
+plain_copy_fn *streaming_copy(void)
 {
     if (__builtin_cpu_supports("avx512f"))
         return stream_avx512;
@@ -88,35 +88,31 @@ static void *stream_neon(void *dst, const void *src, size_t size)
     return stream(dst, src, size, stream_line_neon);
 }
 
-plain_copy_fn streaming_copy(void)
+plain_copy_fn *streaming_copy(void)
 {
     return stream_neon;
 }
 #else
-plain_copy_fn streaming_copy(void)
+plain_copy_fn *streaming_copy(void)
 {
     return NULL;
 }
 #endif
 
-static void run_in_parallel(const struct plain_copy *job)
+void plain_copy_run(void *plain_copy)
 {
-    size_t share = (job->size / (size_t)job->threads + PAGE) / PAGE * PAGE;
+    const struct plain_copy *const job = plain_copy;
 
+    if (job->threads == 1) {
+        job->copy(job->dst, job->src, job->size);
+        return;
+    }
+
+    const size_t share = (job->size / (size_t)job->threads + PAGE) / PAGE * PAGE;
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(job->threads) schedule(static)
 #endif
     for (size_t start = 0; start < job->size; start += share)
         job->copy(job->dst + start, job->src + start,
                   job->size - start < share ? job->size - start : share);
-}
-
-void plain_copy_run(void *plain_copy)
-{
-    const struct plain_copy *job = plain_copy;
-
-    if (job->threads == 1)
-        job->copy(job->dst, job->src, job->size);
-    else
-        run_in_parallel(job);
 }

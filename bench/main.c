@@ -3,40 +3,35 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bench/common.h"
-#include "bench/peers/peers.h"
-#include "bench/report.h"
-#include "bench/search/search.h"
-#include "bench/settings.h"
+#include "bench/harness.h"
 #include "bench/suites/suite.h"
-#include "bench/tune/tune.h"
 
 /* A peer may change the settings of malloc(), so the suite that times malloc() goes first. */
-static const struct suite *const suites[] = {&fresh_suite,    &copy_suite,     &read_suite,
-                                             &scale_suite,    &convert_suite,  &quantise_suite,
-                                             &packed_suite,   &assemble_suite, &compose_suite,
-                                             &in_place_suite, &busy_suite};
+static const struct suite *const suites[] = {&fresh_suite,    &copy_suite,     &layout_suite,
+                                             &read_suite,     &scale_suite,    &convert_suite,
+                                             &quantise_suite, &packed_suite,   &assemble_suite,
+                                             &compose_suite,  &in_place_suite, &busy_suite};
 
 static struct workloads suite_rows[COUNT_OF(suites)];
 static struct contest *contests;
 static size_t contest_count;
+static bool is_quiet;
 
 static void check_settings(void)
 {
-    const struct layout *const layout = &settings.layout;
+    const struct recipe *const layout = &settings.layout;
+    const bool only_copies = strcmp(settings.suites, "copy") == 0;
     restride_options *options;
 
-    list_check(
+    check_names(
         settings.suites,
         "copy,fresh,read,scale,convert,quantise,packed,assemble,compose,in_place,busy,search",
         "suite");
-    if (strstr(settings.suites, "search") && strchr(settings.suites, ','))
+    if (list_has(settings.suites, "search") && list_rest(settings.suites))
         die("the suite search runs by itself");
-    if (settings.tune_seconds > 0 &&
-        (strcmp(settings.suites, "copy") != 0 || settings.print_workloads))
+    if (settings.tune_seconds && (!only_copies || settings.print_workloads))
         die("--tune takes neither --suites nor --print-workloads");
-    if (layout->shape &&
-        (settings.workloads || settings.tune_seconds > 0 || strcmp(settings.suites, "copy") != 0))
+    if (layout->shape && (settings.workloads || settings.tune_seconds || !only_copies))
         die("--shape takes none of --workloads, --suites and --tune");
     if (!layout->shape &&
         (layout->type || layout->slice || layout->flip || layout->permute || layout->to))
@@ -46,35 +41,70 @@ static void check_settings(void)
     restride_options_destroy(options);
 }
 
-static void add_contests(const struct suite *suite, struct workloads *rows)
+static void list_rows(struct workloads *rows, const struct suite *suite)
 {
-    suite->list_rows(rows);
-    contests = resize(contests, contest_count + rows->count * (size_t)settings.thread_counts,
-                      sizeof *contests);
-    for (size_t row = 0; row < rows->count; row++)
-        for (int i = 0; i < settings.thread_counts; i++)
-            contests[contest_count++] = (struct contest){
-                .suite = suite, .row = &rows->rows[row], .threads = settings.threads[i]};
+    if (settings.layout.shape
+            ? suite != &layout_suite
+            : suite == &layout_suite ||
+                  !(list_has(settings.suites, suite->name) || list_has(settings.suites, "all")))
+        return;
+    if (!suite->recipes)
+        workloads_load(rows, settings.workloads);
+    for (size_t i = 0; i < suite->recipe_count; i++)
+        for (size_t k = 0; k == 0 || suite->kib[k]; k++)
+            workloads_add(rows, recipe_workload(&suite->recipes[i], suite->kib[k]));
 }
 
-static void run_contest(struct harness_state *state, void *context)
+/* A workload file has only copies and casts, of whole bytes. */
+static void print_rows(void)
 {
-    const struct contest *const contest = context;
+    workloads_print_header(stdout, "\n");
+    for (size_t i = 0; i < COUNT_OF(suites); i++)
+        for (size_t k = 0; k < suite_rows[i].count; k++)
+            if (suite_rows[i].rows[k].src_type <= RESTRIDE_F64 &&
+                suite_rows[i].rows[k].dst_type <= RESTRIDE_F64)
+                workload_print(stdout, &suite_rows[i].rows[k], "\n");
+}
+
+static void run_contest(void *context)
+{
+    struct contest *const contest = context;
 
     /* Otherwise Google Benchmark's own lines show the progress. */
-    if ((settings.tables_only && harness_prints_text()) || !isatty(STDOUT_FILENO))
-        show_step("row %td of %zu: %.50s", contest - contests + 1, contest_count,
-                  contest->row->name);
-    contest_run(state, context);
+    if (is_quiet || !isatty(STDOUT_FILENO))
+        show_progress("row %td of %zu: %.50s", contest - contests + 1, contest_count,
+                      contest->row->name);
+    contest_open(contest);
+    if (*contest->error) {
+        harness_fail(contest->error);
+        return;
+    }
+    contest_run(contest);
+    /* CSV takes its columns from the first row, so each row has every counter. */
+    for (size_t i = 0; i < COUNT_OF(suites); i++)
+        if (suite_rows[i].count > 0)
+            report_counters(suites[i], NULL);
+    report_counters(contest->suite, contest);
 }
 
 static void register_contests(void)
 {
     char text[2 * WORKLOAD_NAME_SIZE + 32];
 
+    for (size_t i = 0; i < COUNT_OF(suites); i++) {
+        contests =
+            resize(contests, contest_count + suite_rows[i].count * (size_t)settings.thread_counts,
+                   sizeof *contests);
+        for (size_t row = 0; row < suite_rows[i].count; row++)
+            for (int k = 0; k < settings.thread_counts; k++)
+                contests[contest_count++] = (struct contest){suites[i], &suite_rows[i].rows[row],
+                                                             .threads = settings.threads[k]};
+    }
     for (struct contest *contest = contests; contest < contests + contest_count; contest++) {
-        snprintf(text, sizeof text, "%s/%s/threads:%d", contest->row->group, contest->row->name,
-                 contest->threads);
+        /* In CSV, a spreadsheet would take such a name for a formula. */
+        snprintf(text, sizeof text, "%s%s/%s/threads:%d",
+                 strchr("=+-@", *contest->row->group) ? "'" : "", contest->row->group,
+                 contest->row->name, contest->threads);
         harness_register(text, run_contest, contest);
     }
     harness_add_context("restride_version", restride_version());
@@ -85,53 +115,43 @@ static void register_contests(void)
     harness_add_context("misalignment", text);
 }
 
-static int report_errors(void)
+static bool run_suites(void)
 {
-    int status = EXIT_SUCCESS;
-
-    fflush(stdout);
-    for (const struct contest *contest = contests; contest < contests + contest_count; contest++) {
-        if (*contest->error) {
-            fprintf(stderr, "restride-bench: %s/%s/threads:%d: %s\n", contest->row->group,
-                    contest->row->name, contest->threads, contest->error);
-            status = EXIT_FAILURE;
-        }
-    }
-    return status;
-}
-
-int main(int argc, char **argv)
-{
-    FILE *out;
-
-    settings_parse(argc, argv);
-    check_settings();
-    if (settings.tune_seconds > 0) {
-        tune_run();
-        return EXIT_SUCCESS;
-    }
-    if (strcmp(settings.suites, "search") == 0)
-        return search_run() ? EXIT_SUCCESS : EXIT_FAILURE;
-    for (size_t i = 0; i < COUNT_OF(suites); i++)
-        if (list_selects(settings.suites, suites[i]->name))
-            add_contests(suites[i], &suite_rows[i]);
-    if (settings.print_workloads) {
-        for (size_t i = 0; i < COUNT_OF(suites); i++)
-            workloads_print(stdout, &suite_rows[i], i == 0);
-        return EXIT_SUCCESS;
-    }
+    is_quiet =
+        settings.prints_text && (settings.table || settings.summary || settings.layout.shape);
     if (settings.peers)
         peers_load();
     register_contests();
 
-    out = harness_prints_text() ? stdout : stderr;
-    if (!harness_run(settings.tables_only && out == stdout))
-        return EXIT_FAILURE;
-    contest_close_last();
+    bool is_right = harness_run(is_quiet);
+    contest_close();
     end_progress();
-
     for (size_t i = 0; i < COUNT_OF(suites); i++)
         for (int k = 0; k < settings.thread_counts; k++)
-            report_print(out, suites[i], settings.threads[k], contests, contest_count);
-    return report_errors();
+            report_print(suites[i], settings.threads[k], contests, contest_count);
+    fflush(stdout);
+    for (const struct contest *contest = contests; contest < contests + contest_count; contest++) {
+        if (*contest->error)
+            fprintf(stderr, "restride-bench: %s/%s/threads:%d: %s\n", contest->row->group,
+                    contest->row->name, contest->threads, contest->error);
+        is_right &= !*contest->error;
+    }
+    return is_right;
+}
+
+int main(int argc, char **argv)
+{
+    settings_parse(argc, argv);
+    check_settings();
+    for (size_t i = 0; i < COUNT_OF(suites); i++)
+        list_rows(&suite_rows[i], suites[i]);
+    if (settings.tune_seconds)
+        tune_run();
+    else if (list_has(settings.suites, "search"))
+        search_run();
+    else if (settings.print_workloads)
+        print_rows();
+    else if (!run_suites())
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

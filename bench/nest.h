@@ -2,14 +2,9 @@
 #ifndef BENCH_NEST_H
 #define BENCH_NEST_H
 
-#include <restride/restride.h>
+#include "bench/common.h"
 
-#define ALWAYS_INLINE __attribute__((always_inline)) static inline
-
-/* This many loops are compiled together with their body, so that short ones cost no calls. */
-enum { INNER_LOOPS = 3 };
-
-/* Bytes into each side, and places into the scales. */
+/* Elements into each side, and into the scales. */
 struct offsets {
     int64_t dst, src, scale;
 };
@@ -22,8 +17,9 @@ struct loop {
 struct operands {
     char *dst;
     const char *src;
-    const double *scales;
     size_t elem_size;
+    const double *factors;
+    const struct job *job;
 };
 
 typedef void element_fn(const struct operands *operands, struct offsets at, int variant);
@@ -35,7 +31,8 @@ ALWAYS_INLINE struct offsets advance(struct offsets at, struct loop loop, int64_
                             at.scale + index * loop.step.scale};
 }
 
-/* With a constant body and variant, this is the code that one would write for them by hand. */
+/* Three loops are compiled together with their body, so that short ones cost no calls. With a
+ * constant body and variant, this is the code that one would write for them by hand. */
 ALWAYS_INLINE void run_inner_loops(struct operands operands, const struct loop *loops,
                                    struct offsets at, element_fn *body, int variant)
 {
@@ -47,8 +44,8 @@ ALWAYS_INLINE void run_inner_loops(struct operands operands, const struct loop *
                 body(&operands, advance(advance(advance(at, a, i), b, j), c, k), variant);
 }
 
-/* The tensors are not empty. `scaled_dim` indexes `scales`, unless it is negative. */
-void nest_run(const restride_tensor *dst, const restride_tensor *src, const double *scales,
-              int scaled_dim, inner_loops_fn *inner);
+/* The sides are not empty. Unless `scales` is NULL, its sizes divide them into blocks. */
+void nest_run(const restride_tensor *dst, const restride_tensor *src, const restride_tensor *scales,
+              struct operands operands, inner_loops_fn *inner);
 
 #endif

@@ -3,17 +3,15 @@
 #ifndef BENCH_REFERENCE_H
 #define BENCH_REFERENCE_H
 
-#include "bench/cast.h"
+#include "bench/job.h"
 
-/* Copies element by element in index order. */
 void reference_copy(const restride_tensor *dst, const restride_tensor *src);
 
-/* What is added to each element after it is scaled. */
-#define REFERENCE_BIAS 2.0
+/* Any operation that a suite has, but for a copy, and without its conversion. */
+void reference_assemble(const restride_operation *operation);
 
-/* Converts likewise, with rounding and saturation. It may round twice on the way to a narrow float,
- * so it matches the library only where the scaled value fits an f32 exactly. */
-void reference_convert(const restride_tensor *dst, const restride_tensor *src,
-                       const struct cast *cast, const double *scales);
+/* The job's conversion, of `src`. It may round twice on the way to a narrow float, so it matches
+ * the library only where the scaled value fits an f32 exactly. */
+void reference_convert(const struct job *job, const restride_tensor *src);
 
 #endif

@@ -1,98 +1,100 @@
-#include "bench/rivals.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/buffers.h"
-#include "bench/common.h"
+#include "bench/contest.h"
+#include "bench/workloads.h"
 
-static void run_loop(void *context)
+static restride_plan *make_plan(const struct job *job)
 {
-    const struct job *job = context;
+    const restride_operation operation = job_operation(job);
+    restride_plan *plan;
 
-    job_run_reference(job, job->dst.data);
+    require(restride_plan_operation(&plan, &operation, job->options));
+    return plan;
 }
 
-static void run_memcpy(void *context)
+void enter_call(const struct job *job)
 {
-    const struct job *job = context;
+    if (job->kind & (JOB_COPY | JOB_CONVERSION) && !*job->contest->kernel) {
+        restride_plan *const plan = make_plan(job);
 
-    escape(memcpy(job->dst.data, job->src.data, job->bytes));
+        snprintf(job->contest->kernel, sizeof job->contest->kernel, "%s",
+                 restride_plan_kernel(plan));
+        restride_plan_destroy(plan);
+    }
+    job_enter(job, (struct contender){.run = job_call});
 }
 
-/* Neither needs a check, since the loop is what the others are checked against. */
-static void enter_plain(struct contest *contest, const struct job *job, const char *name,
-                        void (*run)(void *))
+struct planned {
+    restride_plan *plan;
+    void *dst, *src;
+};
+
+static void run_planned(void *context)
 {
-    contest_enter(contest, (struct contender){.name = name,
-                                              .role = ROLE_SHOWN,
-                                              .bytes = job->bytes,
-                                              .run = run,
-                                              .destroy = free,
-                                              .context = duplicate(job, sizeof *job)});
+    const struct planned *const planned = context;
+
+    require(restride_plan_run(planned->plan, planned->dst, planned->src));
 }
 
-void rivals_enter_loop(struct contest *contest, const struct job *job)
+static void destroy_planned(void *planned)
 {
-    enter_plain(contest, job, "loop", run_loop);
+    restride_plan_destroy(((struct planned *)planned)->plan);
 }
 
-void rivals_enter_memcpy(struct contest *contest, const struct job *job)
+void enter_plan(const struct job *job, const char *name)
 {
-    enter_plain(contest, job, "memcpy", run_memcpy);
+    const struct planned planned = {make_plan(job), job->dst.data, job->src.data};
+
+    job_enter(job,
+              (struct contender){name, run_planned, KEEP(planned), .destroy = destroy_planned});
 }
 
-/* Dense, with the dimensions in the order that `model` has them in memory. */
-static restride_tensor packed_like(const restride_tensor *model, size_t elem_size, void *data)
+void enter_limit(const struct job *job)
 {
-    restride_tensor packed = *model;
+    const char *const names[] = {"memcpy", "stream"};
+    plain_copy_fn *const copies[] = {memcpy, streaming_copy()};
+    struct job plain = *job;
 
-    packed.data = data;
-    packed.offset = 0;
-    packed.elem_size = elem_size;
-    for (int k = 0; k < model->rank; k++) {
-        packed.strides[k] = 1;
-        for (int other = 0; other < model->rank; other++) {
-            const int64_t mine = model->strides[k], its = model->strides[other];
+    plain.expected = job->src.data;
+    plain.checked_bytes = job->bytes;
+    for (size_t i = 0; i < COUNT_OF(copies) && copies[i]; i++) {
+        for (int threads = job->threads; threads > 0; threads /= 2) {
+            struct plain_copy copy = {copies[i], job->dst.data, job->src.data, job->bytes, threads};
 
-            if (model->sizes[k] > 1 && model->sizes[other] > 1 &&
-                (llabs(its) < llabs(mine) || (llabs(its) == llabs(mine) && other > k)))
-                packed.strides[k] *= model->sizes[other];
+            job_enter(&plain, (struct contender){names[i], plain_copy_run, .context = KEEP(copy)});
         }
     }
-    return packed;
 }
 
-static void run_both(void *context)
+/* It needs no check, since it is what the others are checked against. */
+void enter_loop(const struct job *job)
 {
-    const struct job *steps = context;
-
-    job_call(&steps[0]);
-    job_call(&steps[1]);
+    contest_enter(job->contest,
+                  (struct contender){"loop", job_run_reference, KEEP(*job), .bytes = job->bytes});
 }
 
-void rivals_enter_two_calls(struct contest *contest, const struct job *job, const char *name,
-                            enum role role)
+static void run_both(void *steps)
+{
+    job_call(steps);
+    job_call((struct job *)steps + 1);
+}
+
+void enter_two_calls(const struct job *job, const char *name)
 {
     const size_t dst_bytes = tensor_bytes(&job->dst), src_bytes = tensor_bytes(&job->src);
-    void *const temporary =
-        buffer_get(BUFFER_TEMPORARY, dst_bytes > src_bytes ? dst_bytes : src_bytes);
-    const bool converts_in_place = dst_bytes == src_bytes && !tensor_has_gaps(&job->dst);
     /* After a copy, and after a conversion. */
-    const restride_tensor middles[] = {
-        converts_in_place ? job->dst : packed_like(&job->dst, job->src.elem_size, temporary),
-        packed_like(&job->src, job->dst.elem_size, temporary)};
+    restride_tensor middles[] = {tensor_packed_like(&job->dst, job->src.elem_size),
+                                 tensor_packed_like(&job->src, job->dst.elem_size)};
 
+    middles[0].data = middles[1].data = buffer_get(BUFFER_TEMPORARY, LARGER(dst_bytes, src_bytes));
+    if (dst_bytes == src_bytes && restride_is_dense(&job->dst))
+        middles[0] = job->dst;
     for (size_t copying = 0; copying < 2; copying++) {
         struct job steps[] = {*job, *job};
 
         steps[0].dst = steps[1].src = middles[copying];
-        steps[copying].cast.converts = false;
-        job_enter(contest, job,
-                  (struct contender){.name = name,
-                                     .role = role,
-                                     .run = run_both,
-                                     .destroy = free,
-                                     .context = duplicate(steps, sizeof steps)});
+        steps[copying].kind = JOB_COPY;
+        job_enter(job, (struct contender){name, run_both, .context = KEEP(steps)});
     }
 }

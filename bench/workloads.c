@@ -4,172 +4,137 @@
 #include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#include "bench/common.h"
 
 enum column {
     NAME,
     ELEM_BYTES,
     SIZES,
     SRC_STRIDES,
-    REQUIRED_COLUMNS,
-    SRC_OFFSET = REQUIRED_COLUMNS,
+    SRC_OFFSET,
     DST_STRIDES,
     DST_OFFSET,
     GROUP,
     MEAN,
     SRC_TYPE,
     DST_TYPE,
-    SRC_SCALING,
-    COLUMNS
+    SRC_SCALING
 };
 
-static const char *const column_names[COLUMNS] = {
+static const char *const columns[] = {
     "name",       "elem_bytes", "sizes", "src_strides", "src_offset", "dst_strides",
     "dst_offset", "group",      "mean",  "src_type",    "dst_type",   "src_scaling",
 };
 
 static const char *const mean_names[] = {"all", "group", "none"};
 
-enum { MAX_FIELDS = 64, MAX_ROWS = 10000 };
+enum { COLUMNS = COUNT_OF(columns), REQUIRED_COLUMNS = 4, MAX_FIELDS = 64, MAX_ROWS = 10000 };
 
 struct reader {
     struct workloads *out;
+    jmp_buf refusal;
     size_t line;
-    char *fields[MAX_FIELDS];
-    int field_count;
-    int header_count;       /* 0 until the header is read */
-    int positions[COLUMNS]; /* among the fields, or -1 */
+    int header_count;            /* 0 until the header is read */
+    int column_of[MAX_FIELDS];   /* COLUMNS for a field that is ignored */
+    const char *fields[COLUMNS]; /* of this row, and empty if absent */
 };
 
-__attribute__((format(printf, 2, 3))) static bool refuse(struct reader *reader, const char *format,
-                                                         ...)
+__attribute__((noreturn, format(printf, 2, 3))) static void refuse(struct reader *reader,
+                                                                   const char *format, ...)
 {
-    char *error = reader->out->error;
-    size_t size = sizeof reader->out->error;
-    size_t used = (size_t)snprintf(error, size, "line %zu: ", reader->line);
+    char *const error = reader->out->error;
+    const size_t size = sizeof reader->out->error;
+    const size_t used = (size_t)snprintf(error, size, "line %zu: ", reader->line);
     va_list arguments;
 
     va_start(arguments, format);
     vsnprintf(error + used, size - used, format, arguments);
     va_end(arguments);
-    return false;
+    longjmp(reader->refusal, 1);
+}
+
+__attribute__((noreturn)) static void refuse_field(struct reader *reader, enum column column,
+                                                   const char *cause)
+{
+    refuse(reader, "%s \"%.60s\" %s", columns[column], reader->fields[column], cause);
 }
 
 /* Drops the spaces and the quotes that a spreadsheet may put around a field. */
 static char *trim(char *field)
 {
-    size_t length;
-
     field += strspn(field, " \"");
-    length = strlen(field);
-    while (length > 0 && strchr(" \"", field[length - 1]))
-        length--;
-    field[length] = '\0';
+    for (size_t length = strlen(field); length > 0 && strchr(" \"", field[length - 1]);)
+        field[--length] = '\0';
     return field;
 }
 
-/* Empty fields at the end do not count, so a blank line has none. */
-static bool split_fields(struct reader *reader, char *line)
+static void read_header(struct reader *reader, char *const *titles, int count)
 {
-    reader->field_count = 0;
-    for (int count = 0; line; count++) {
-        if (count == MAX_FIELDS)
-            return refuse(reader, "more than %d fields", MAX_FIELDS);
-        reader->fields[count] = trim(strsep(&line, "\t"));
-        if (*reader->fields[count])
-            reader->field_count = count + 1;
-    }
-    return true;
-}
+    bool seen[COLUMNS + 1] = {false};
 
-static const char *field_of(const struct reader *reader, enum column column)
-{
-    int position = reader->positions[column];
-
-    return position >= 0 && position < reader->field_count ? reader->fields[position] : "";
-}
-
-static bool read_header(struct reader *reader)
-{
-    for (int column = 0; column < COLUMNS; column++)
-        reader->positions[column] = -1;
-
-    for (int i = 0; i < reader->field_count; i++) {
-        const char *title = reader->fields[i];
+    for (int i = 0; i < count; i++) {
         int column = 0;
 
-        while (column < COLUMNS && strcasecmp(title, column_names[column]) != 0)
+        while (column < COLUMNS && strcasecmp(titles[i], columns[column]) != 0)
             column++;
-        if (column == COLUMNS) {
-            /* Ignoring a misspelt layout column would time another copy than was meant. */
-            if (strncasecmp(title, "src", 3) == 0 || strncasecmp(title, "dst", 3) == 0)
-                return refuse(reader,
-                              "unknown column \"%.40s\": a layout has src_strides, src_offset, "
-                              "dst_strides and dst_offset, and a conversion has src_type, "
-                              "dst_type and src_scaling",
-                              title);
-        } else if (reader->positions[column] >= 0) {
-            return refuse(reader, "column %s appears twice", column_names[column]);
-        } else {
-            reader->positions[column] = i;
-        }
+        /* Ignoring a misspelt layout column would time another copy than was meant. */
+        if (column == COLUMNS &&
+            (strncasecmp(titles[i], "src", 3) == 0 || strncasecmp(titles[i], "dst", 3) == 0))
+            refuse(reader,
+                   "unknown column \"%.40s\": a layout has src_strides, src_offset, dst_strides "
+                   "and dst_offset, and a conversion has src_type, dst_type and src_scaling",
+                   titles[i]);
+        if (column < COLUMNS && seen[column])
+            refuse(reader, "column %s appears twice", columns[column]);
+        seen[reader->column_of[i] = column] = true;
     }
     for (int column = 0; column < REQUIRED_COLUMNS; column++)
-        if (reader->positions[column] < 0 &&
-            !(column == ELEM_BYTES && reader->positions[SRC_TYPE] >= 0))
-            return refuse(reader,
-                          "the header has no column %s (tabs separate columns, and a comment "
-                          "starts with #)",
-                          column_names[column]);
-    reader->header_count = reader->field_count;
-    return true;
+        if (!seen[column] && !(column == ELEM_BYTES && seen[SRC_TYPE]))
+            refuse(
+                reader,
+                "the header has no column %s (tabs separate columns, and a comment starts with #)",
+                columns[column]);
+    reader->header_count = count;
 }
 
-/* Reads integers separated by commas. "-" is the empty list. */
-static bool read_list(struct reader *reader, enum column column, int64_t *values, int *count)
+/* Reads integers separated by commas, and returns how many. "-" is the empty list. */
+static int read_list(struct reader *reader, enum column column, int64_t *values)
 {
-    const char *field = field_of(reader, column), *next = field;
-    char *end;
+    const char *next = reader->fields[column];
+    int count = 0;
 
-    *count = 0;
-    if (strcmp(field, "-") == 0)
-        return true;
-    do {
-        if (*count == RESTRIDE_MAX_RANK)
-            return refuse(reader, "%s has more than %d numbers", column_names[column],
-                          RESTRIDE_MAX_RANK);
+    if (strcmp(next, "-") == 0)
+        return 0;
+    for (char *end; next; next = list_rest(next)) {
+        if (count == RESTRIDE_MAX_RANK)
+            refuse(reader, "%s has more than %d numbers", columns[column], RESTRIDE_MAX_RANK);
         errno = 0;
-        values[(*count)++] = strtoll(next, &end, 10);
+        values[count++] = strtoll(next, &end, 10);
         if (errno == ERANGE)
-            return refuse(reader, "%s \"%.60s\" overflows 64 bits", column_names[column], field);
-        if (end != next)
-            end += strspn(end, " ");
-        if (end == next || (*end != ',' && *end != '\0'))
-            return refuse(reader, "%s \"%.60s\" must be plain integers, separated by commas",
-                          column_names[column], field);
-        next = end + 1;
-    } while (*end);
-    return true;
+            refuse_field(reader, column, "overflows 64 bits");
+        if (end == next || !strchr(",", end[strspn(end, " ")]))
+            refuse_field(reader, column, "must be plain integers, separated by commas");
+    }
+    return count;
 }
 
-static bool read_exactly(struct reader *reader, enum column column, int64_t *values, int wanted)
+/* An empty field leaves the values as they are. */
+static void read_exactly(struct reader *reader, enum column column, int64_t *values, int wanted)
 {
     int64_t list[RESTRIDE_MAX_RANK];
-    int count;
 
-    if (!read_list(reader, column, list, &count))
-        return false;
+    if (!*reader->fields[column])
+        return;
+
+    const int count = read_list(reader, column, list);
     if (count != wanted)
-        return refuse(reader, "%s \"%.60s\" has %d numbers, and needs %d", column_names[column],
-                      field_of(reader, column), count, wanted);
+        refuse(reader, "%s \"%.60s\" has %d numbers, and needs %d", columns[column],
+               reader->fields[column], count, wanted);
     memcpy(values, list, (size_t)count * sizeof *values);
-    return true;
 }
 
 /* Decodes at most WORKLOAD_NAME_SIZE bytes. */
@@ -179,117 +144,81 @@ static bool is_utf8(const char *text)
     char *in = (char *)text, *out = (char *)characters;
     size_t in_bytes = strlen(text), out_bytes = sizeof characters;
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
-    bool valid;
 
     if ((intptr_t)decoder == -1)
         die("cannot decode UTF-8: %s", strerror(errno));
-    valid = iconv(decoder, &in, &in_bytes, &out, &out_bytes) == 0;
+
+    bool valid = iconv(decoder, &in, &in_bytes, &out, &out_bytes) == 0;
     iconv_close(decoder);
     for (size_t i = 0; i < COUNT_OF(characters); i++)
         valid &= characters[i] <= 0x10ffff; /* glibc goes past the end of Unicode */
     return valid;
 }
 
-static bool read_name(struct reader *reader, enum column column, char *name)
+static void read_name(struct reader *reader, enum column column, char *name)
 {
-    const char *field = field_of(reader, column);
+    const char *const field = reader->fields[column];
 
     if (strlen(field) >= WORKLOAD_NAME_SIZE)
-        return refuse(reader, "%s is longer than %d bytes", column_names[column],
-                      WORKLOAD_NAME_SIZE - 1);
+        refuse(reader, "%s is longer than %d bytes", columns[column], WORKLOAD_NAME_SIZE - 1);
     if (*field == '#')
-        return refuse(reader, "%s starts with #, as only a comment may", column_names[column]);
+        refuse(reader, "%s starts with #, as only a comment may", columns[column]);
     if (!is_utf8(field))
-        return refuse(reader, "%s is not UTF-8: save the file as UTF-8 text", column_names[column]);
+        refuse(reader, "%s is not UTF-8: save the file as UTF-8 text", columns[column]);
     for (const char *c = field; *c; c++)
         if (iscntrl((unsigned char)*c))
-            return refuse(reader, "%s has a control character", column_names[column]);
+            refuse(reader, "%s has a control character", columns[column]);
     snprintf(name, WORKLOAD_NAME_SIZE, "%s", *field ? field : "other");
-    return true;
 }
 
-static bool read_mean(struct reader *reader, enum mean *mean)
+static enum mean read_mean(struct reader *reader)
 {
-    const char *field = field_of(reader, MEAN);
-
-    for (*mean = MEAN_ALL; *mean <= MEAN_NONE; ++*mean)
-        if (!*field || strcasecmp(field, mean_names[*mean]) == 0)
-            return true;
-    return refuse(reader, "mean is \"%.40s\", and must be all, group or none", field);
+    for (enum mean mean = MEAN_ALL; mean <= MEAN_NONE; mean++)
+        if (!*reader->fields[MEAN] || strcasecmp(reader->fields[MEAN], mean_names[mean]) == 0)
+            return mean;
+    refuse_field(reader, MEAN, "must be all, group or none");
 }
 
-static bool read_type(struct reader *reader, enum column column, restride_type *type)
+static restride_type read_type(struct reader *reader, enum column column)
 {
-    const char *field = field_of(reader, column);
+    const restride_type type = type_by_name(reader->fields[column]);
 
-    return type_by_name(field, type) ||
-           refuse(reader, "%s is \"%.40s\", and a conversion needs " TYPE_NAMES,
-                  column_names[column], field);
+    if ((int)type >= TYPE_COUNT)
+        refuse_field(reader, column, "must be " TYPE_NAMES ", for a conversion");
+    return type;
 }
 
-static bool read_cast(struct reader *reader, struct cast *cast)
+static void read_elements(struct reader *reader, struct workload *row)
 {
-    cast->converts = *field_of(reader, SRC_TYPE) || *field_of(reader, DST_TYPE) ||
-                     *field_of(reader, SRC_SCALING);
-    return !cast->converts || (read_type(reader, SRC_TYPE, &cast->src_type) &&
-                               read_type(reader, DST_TYPE, &cast->dst_type));
+    row->converts =
+        *reader->fields[SRC_TYPE] || *reader->fields[DST_TYPE] || *reader->fields[SRC_SCALING];
+    if (row->converts) {
+        row->src_type = read_type(reader, SRC_TYPE);
+        row->dst_type = read_type(reader, DST_TYPE);
+    }
+
+    int64_t bytes = (int64_t)type_size(row->src_type);
+    read_exactly(reader, ELEM_BYTES, &bytes, 1);
+    if (bytes < 1 || bytes > WORKLOAD_MAX_BYTES)
+        refuse_field(reader, ELEM_BYTES, "must be from 1 to 64 GiB");
+    if (row->converts && (size_t)bytes != type_size(row->src_type))
+        refuse_field(reader, ELEM_BYTES, "is not the size of src_type");
+    row->src.elem_size = (size_t)bytes;
+    row->dst.elem_size = row->converts ? type_size(row->dst_type) : (size_t)bytes;
 }
 
-static bool read_scaling(struct reader *reader, struct cast *cast, int rank)
+static void read_scaling(struct reader *reader, struct workload *row)
 {
-    const char *field = field_of(reader, SRC_SCALING);
+    const char *const field = reader->fields[SRC_SCALING];
     char *end;
-    long dim = strtol(field, &end, 10);
+    const long dim = strtol(field, &end, 10);
 
-    if (!*field || strcasecmp(field, "all") == 0) {
-        cast->scaling = *field ? SCALE_ALL : SCALE_NONE;
-        return true;
-    }
-    if (*end || dim < 0 || dim >= rank)
-        return refuse(reader, "src_scaling is \"%.40s\", and must be all, or a dimension below %d",
-                      field, rank);
-    cast->scaling = SCALE_BY_INDEX;
-    cast->scaled_dim = (int)dim;
-    return true;
-}
-
-static bool read_elem_sizes(struct reader *reader, struct workload *row)
-{
-    const struct element_type *type = &element_types[row->cast.src_type];
-    int64_t elem_bytes = (int64_t)type->size;
-
-    if (*field_of(reader, ELEM_BYTES) && !read_exactly(reader, ELEM_BYTES, &elem_bytes, 1))
-        return false;
-    if (elem_bytes < 1 || elem_bytes > WORKLOAD_MAX_BYTES)
-        return refuse(reader, "elem_bytes is %" PRId64 ", and must be from 1 to %" PRId64,
-                      elem_bytes, WORKLOAD_MAX_BYTES);
-    if (row->cast.converts && elem_bytes != (int64_t)type->size)
-        return refuse(reader, "elem_bytes is %" PRId64 ", but src_type %s has %zu", elem_bytes,
-                      type->name, type->size);
-    row->src.elem_size = (size_t)elem_bytes;
-    row->dst.elem_size =
-        row->cast.converts ? element_types[row->cast.dst_type].size : row->src.elem_size;
-    return true;
-}
-
-/* Makes `tensor` dense, with the row's sizes. */
-static bool read_shape(struct reader *reader, restride_tensor *tensor)
-{
-    int64_t count = 1;
-
-    if (!read_list(reader, SIZES, tensor->sizes, &tensor->rank))
-        return false;
-    for (int k = tensor->rank - 1; k >= 0; k--) {
-        if (tensor->sizes[k] < 1)
-            return refuse(reader, "dimension %d has size %" PRId64 ", and needs at least 1", k,
-                          tensor->sizes[k]);
-        tensor->strides[k] = count;
-        if (__builtin_mul_overflow(count, tensor->sizes[k], &count) ||
-            count > WORKLOAD_MAX_BYTES / (int64_t)tensor->elem_size)
-            return refuse(reader, "sizes %.60s make more than %" PRId64 " GiB",
-                          field_of(reader, SIZES), WORKLOAD_MAX_BYTES >> 30);
-    }
-    return true;
+    row->scaling = !*field                         ? SCALE_NONE
+                   : strcasecmp(field, "all") == 0 ? SCALE_ALL
+                                                   : SCALE_BY_INDEX;
+    if (row->scaling == SCALE_BY_INDEX && (*end || dim < 0 || dim >= row->src.rank))
+        refuse_field(reader, SRC_SCALING, "must be all, or one of the row's dimensions");
+    row->scaled_dim = (int)dim;
 }
 
 /* How many elements the strides reach below and above the offset. False on overflow. */
@@ -307,118 +236,124 @@ static bool find_reach(const restride_tensor *tensor, int64_t *below, int64_t *a
     return true;
 }
 
-static bool read_layout(struct reader *reader, enum column strides, enum column offset,
-                        restride_tensor *tensor)
+static void read_side(struct reader *reader, enum column strides, enum column offset,
+                      restride_tensor *tensor)
 {
-    int64_t most = WORKLOAD_MAX_BYTES / (int64_t)tensor->elem_size, below, above;
+    const int64_t most = WORKLOAD_MAX_BYTES / (int64_t)tensor->elem_size;
+    int64_t count = 1, below, above;
 
-    if (*field_of(reader, strides) && !read_exactly(reader, strides, tensor->strides, tensor->rank))
-        return false;
+    tensor->rank = read_list(reader, SIZES, tensor->sizes);
+    for (int k = tensor->rank - 1; k >= 0; k--) {
+        if (tensor->sizes[k] < 1)
+            refuse_field(reader, SIZES, "must each be at least 1");
+        tensor->strides[k] = count;
+        if (__builtin_mul_overflow(count, tensor->sizes[k], &count) || count > most)
+            refuse_field(reader, SIZES, "make more than 64 GiB");
+    }
+    read_exactly(reader, strides, tensor->strides, tensor->rank);
     if (!find_reach(tensor, &below, &above))
-        return refuse(reader, "%s times sizes overflow 64 bits", column_names[strides]);
+        refuse_field(reader, strides, "times the sizes overflow 64 bits");
 
     tensor->offset = below;
-    if (*field_of(reader, offset) && !read_exactly(reader, offset, &tensor->offset, 1))
-        return false;
+    read_exactly(reader, offset, &tensor->offset, 1);
     if (tensor->offset < below)
-        return refuse(reader, "%s is %" PRId64 ", and these strides need at least %" PRId64,
-                      column_names[offset], tensor->offset, below);
+        refuse(reader, "%s is %" PRId64 ", and these strides need at least %" PRId64,
+               columns[offset], tensor->offset, below);
     if (above >= most - tensor->offset)
-        return refuse(reader, "%s and %s span more than %" PRId64 " GiB", column_names[strides],
-                      column_names[offset], WORKLOAD_MAX_BYTES >> 30);
-    return true;
+        refuse(reader, "%s and %s span more than 64 GiB", columns[strides], columns[offset]);
 }
 
-static bool read_row(struct reader *reader)
+static void read_row(struct reader *reader, char *const *fields, int count)
 {
-    struct workloads *out = reader->out;
+    struct workloads *const out = reader->out;
     struct workload row = {.line = reader->line};
 
-    if (reader->field_count > reader->header_count)
-        return refuse(reader, "%d fields, but the header has %d", reader->field_count,
-                      reader->header_count);
-    for (enum column column = NAME; column < REQUIRED_COLUMNS; column++)
-        if (!*field_of(reader, column) && !(column == ELEM_BYTES && *field_of(reader, SRC_TYPE)))
-            return refuse(reader, "%s is missing (tabs separate fields)", column_names[column]);
-    if (!read_name(reader, NAME, row.name) || !read_name(reader, GROUP, row.group) ||
-        !read_mean(reader, &row.mean) || !read_cast(reader, &row.cast) ||
-        !read_elem_sizes(reader, &row))
-        return false;
-    if (!read_shape(reader, &row.src) || !read_shape(reader, &row.dst) ||
-        !read_scaling(reader, &row.cast, row.src.rank) ||
-        !read_layout(reader, SRC_STRIDES, SRC_OFFSET, &row.src) ||
-        !read_layout(reader, DST_STRIDES, DST_OFFSET, &row.dst))
-        return false;
+    if (count > reader->header_count)
+        refuse(reader, "%d fields, but the header has %d", count, reader->header_count);
+    for (int column = 0; column < COLUMNS; column++)
+        reader->fields[column] = "";
+    for (int i = 0; i < count; i++)
+        if (reader->column_of[i] < COLUMNS)
+            reader->fields[reader->column_of[i]] = fields[i];
+    for (int column = 0; column < REQUIRED_COLUMNS; column++)
+        if (!*reader->fields[column] && !(column == ELEM_BYTES && *reader->fields[SRC_TYPE]))
+            refuse(reader, "%s is missing (tabs separate fields)", columns[column]);
+
+    read_name(reader, NAME, row.name);
+    read_name(reader, GROUP, row.group);
+    row.mean = read_mean(reader);
+    read_elements(reader, &row);
+    read_side(reader, SRC_STRIDES, SRC_OFFSET, &row.src);
+    read_side(reader, DST_STRIDES, DST_OFFSET, &row.dst);
+    read_scaling(reader, &row);
     for (int k = 0; k < row.dst.rank; k++)
         if (row.dst.strides[k] == 0 && row.dst.sizes[k] > 1)
-            return refuse(reader, "dst_strides has 0 for dimension %d, of size %" PRId64, k,
-                          row.dst.sizes[k]);
-
+            refuse(reader, "dst_strides has 0 for dimension %d, of size %" PRId64, k,
+                   row.dst.sizes[k]);
     for (size_t i = 0; i < out->count; i++)
         if (strcmp(out->rows[i].name, row.name) == 0 && strcmp(out->rows[i].group, row.group) == 0)
-            return refuse(reader, "line %zu has the name %s too", out->rows[i].line, row.name);
+            refuse(reader, "line %zu has the name %s too", out->rows[i].line, row.name);
     if (out->count == MAX_ROWS)
-        return refuse(reader, "more than %d rows", MAX_ROWS);
-    out->rows = resize(out->rows, out->count + 1, sizeof row);
-    out->rows[out->count++] = row;
-    return true;
+        refuse(reader, "more than %d rows", MAX_ROWS);
+    workloads_add(out, row);
 }
 
-static bool read_lines(struct reader *reader, char *next, const char *end)
+/* Empty fields at the end do not count, so a blank line has none. */
+static void read_line(struct reader *reader, char *line)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char *fields[MAX_FIELDS];
+    int count = 0;
 
-    if (strncmp(next, byte_order_mark, strlen(byte_order_mark)) == 0)
-        next += strlen(byte_order_mark);
+    for (int i = 0; line; i++) {
+        if (i == MAX_FIELDS)
+            refuse(reader, "more than %d fields", MAX_FIELDS);
+        if (*(fields[i] = trim(strsep(&line, "\t"))))
+            count = i + 1;
+    }
+    if (count > 0)
+        (reader->header_count ? read_row : read_header)(reader, fields, count);
+}
+
+static void read_lines(struct reader *reader, char *next, const char *end)
+{
+    next += strncmp(next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; /* a byte order mark */
     do {
-        char *line = next, *line_end = line + strcspn(line, "\r\n");
+        char *const line = next, *const line_end = line + strcspn(line, "\r\n");
 
         reader->line++;
         if (line_end < end && *line_end == '\0')
-            return refuse(reader, "a NUL byte: save the file as UTF-8 text");
+            refuse(reader, "a NUL byte: save the file as UTF-8 text");
         next = line_end + (strncmp(line_end, "\r\n", 2) == 0 ? 2 : 1);
         *line_end = '\0';
-        if (line[strspn(line, " \"")] == '#')
-            continue;
-        if (!split_fields(reader, line))
-            return false;
-        if (reader->field_count > 0 && !(reader->header_count ? read_row : read_header)(reader))
-            return false;
+        if (line[strspn(line, " \"")] != '#')
+            read_line(reader, line);
     } while (next < end);
-    return reader->out->count > 0 || refuse(reader, "the file ends without a workload");
+    if (reader->out->count == 0)
+        refuse(reader, "the file ends without a workload");
 }
 
 bool workloads_parse(struct workloads *out, const char *text, size_t size)
 {
     struct reader reader = {.out = out};
-    char *copy = resize(NULL, size + 1, 1);
-    bool ok;
+    char *const copy = memcpy(resize(NULL, size + 1, 1), text, size);
 
     *out = (struct workloads){0};
-    memcpy(copy, text, size);
     copy[size] = '\0';
-    ok = read_lines(&reader, copy, copy + size);
-    free(copy);
-    if (!ok) {
+    if (setjmp(reader.refusal) == 0) {
+        read_lines(&reader, copy, copy + size);
+    } else {
         free(out->rows);
         out->rows = NULL;
         out->count = 0;
     }
-    return ok;
+    free(copy);
+    return out->count > 0;
 }
 
-void workloads_add(struct workloads *out, const char *format, ...)
+void workloads_add(struct workloads *out, struct workload row)
 {
-    char header[] = "name\tgroup\telem_bytes\tsizes\tsrc_strides", line[256];
-    struct reader reader = {.out = out};
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    if (!split_fields(&reader, header) || !read_header(&reader) || !split_fields(&reader, line) ||
-        !read_row(&reader))
-        die("a built-in row: %s", out->error);
+    out->rows = resize(out->rows, out->count + 1, sizeof row);
+    out->rows[out->count++] = row;
 }
 
 static void print_list(FILE *out, const int64_t *values, int count)
@@ -431,13 +366,11 @@ static void print_list(FILE *out, const int64_t *values, int count)
 void workloads_print_header(FILE *out, const char *end)
 {
     for (int column = 0; column < COLUMNS; column++)
-        fprintf(out, "%s%s", column_names[column], column + 1 < COLUMNS ? "\t" : end);
+        fprintf(out, "%s%s", columns[column], column + 1 < COLUMNS ? "\t" : end);
 }
 
 void workload_print(FILE *out, const struct workload *row, const char *end)
 {
-    const struct cast *cast = &row->cast;
-
     fprintf(out, "%s\t%zu", row->name, row->src.elem_size);
     print_list(out, row->src.sizes, row->src.rank);
     print_list(out, row->src.strides, row->src.rank);
@@ -445,28 +378,39 @@ void workload_print(FILE *out, const struct workload *row, const char *end)
     print_list(out, row->dst.strides, row->dst.rank);
     print_list(out, &row->dst.offset, 1);
     fprintf(out, "\t%s\t%s\t%s\t%s\t", row->group, mean_names[row->mean],
-            cast->converts ? element_types[cast->src_type].name : "",
-            cast->converts ? element_types[cast->dst_type].name : "");
-    if (cast->scaling == SCALE_BY_INDEX)
-        fprintf(out, "%d", cast->scaled_dim);
-    fprintf(out, "%s%s", cast->scaling == SCALE_ALL ? "all" : "", end);
+            row->converts ? types[row->src_type].name : "",
+            row->converts ? types[row->dst_type].name : "");
+    if (row->scaling == SCALE_BY_INDEX)
+        fprintf(out, "%d", row->scaled_dim);
+    fprintf(out, "%s%s", row->scaling == SCALE_ALL ? "all" : "", end);
 }
 
-void workloads_print(FILE *out, const struct workloads *workloads, bool header)
+restride_type type_by_name(const char *name)
 {
-    if (header)
-        workloads_print_header(out, "\n");
-    for (size_t i = 0; i < workloads->count; i++)
-        workload_print(out, &workloads->rows[i], "\n");
+    size_t index = 0;
+
+    while (index < COUNT_OF(types) && strcasecmp(name, types[index].name) != 0)
+        index++;
+    return (restride_type)index;
+}
+
+size_t type_size(restride_type type)
+{
+    return types[type].bits == 4 ? RESTRIDE_HALF_BYTE : (size_t)types[type].bits / 8;
+}
+
+static size_t bytes_of(int64_t count, size_t elem_size)
+{
+    return elem_size == RESTRIDE_HALF_BYTE ? (size_t)(count + 1) / 2 : (size_t)count * elem_size;
 }
 
 size_t tensor_bytes(const restride_tensor *tensor)
 {
-    size_t bytes = tensor->elem_size;
+    int64_t count = 1;
 
     for (int k = 0; k < tensor->rank; k++)
-        bytes *= (size_t)tensor->sizes[k];
-    return bytes;
+        count *= tensor->sizes[k];
+    return bytes_of(count, tensor->elem_size);
 }
 
 size_t tensor_extent(const restride_tensor *tensor)
@@ -474,13 +418,20 @@ size_t tensor_extent(const restride_tensor *tensor)
     int64_t below, above;
 
     find_reach(tensor, &below, &above);
-    return (size_t)(tensor->offset + above + 1) * tensor->elem_size;
+    return bytes_of(tensor->offset + above + 1, tensor->elem_size);
 }
 
-bool tensor_has_gaps(const restride_tensor *tensor)
+restride_tensor tensor_packed_like(const restride_tensor *model, size_t elem_size)
 {
-    int64_t below, above;
+    restride_tensor packed = {.elem_size = elem_size, .rank = model->rank};
 
-    find_reach(tensor, &below, &above);
-    return (size_t)(below + above + 1) * tensor->elem_size > tensor_bytes(tensor);
+    for (int k = 0; k < model->rank; k++) {
+        packed.sizes[k] = model->sizes[k];
+        packed.strides[k] = 1;
+        for (int other = 0; other < model->rank; other++)
+            if (model->sizes[k] > 1 && model->sizes[other] > 1 &&
+                llabs(model->strides[other]) < llabs(model->strides[k]) + (other > k))
+                packed.strides[k] *= model->sizes[other];
+    }
+    return packed;
 }

@@ -43,6 +43,80 @@ LIBS=$restride_saved_libs
 AC_SUBST([$1])
 ])
 
+# RESTRIDE_PEER(NAME, HEADER, CPPFLAGS, LIBS, [CONDITION])
+# Sets PEER_NAME_CPPFLAGS and PEER_NAME_LIBS, and adds to PEER_MODULES if they work. The header is
+# only looked for, since some take seconds to read.
+AC_DEFUN([RESTRIDE_PEER], [
+m4_pushdef([PREFIX], [PEER_]m4_toupper([$1]))
+restride_found=no
+AS_IF([echo " $restride_wanted " | grep " $1 " >/dev/null], [
+  AC_MSG_CHECKING([for the peer $1])
+  AS_IF([m4_default([$5], [:])], [
+    PREFIX[]_CPPFLAGS="$3"
+    PREFIX[]_LIBS="$4"
+    RESTRIDE_CXX_LINKS([restride_found], [$]PREFIX[_CPPFLAGS], [$]PREFIX[_LIBS], [
+@%:@if !__has_include(<$2>)
+@%:@error
+@%:@endif])])
+  AC_MSG_RESULT([$restride_found])
+  AS_IF([test $restride_found = yes],
+        [PEER_MODULES="$PEER_MODULES restride-peer-$1.la" restride_built="${restride_built}$1 "],
+        [test -n "$PEERS"], [AC_MSG_ERROR([PEERS has $1, which was not found])])])
+AC_SUBST(PREFIX[_CPPFLAGS])
+AC_SUBST(PREFIX[_LIBS])
+m4_popdef([PREFIX])
+])
+
+# RESTRIDE_PEERS
+# The other libraries that restride-bench can time.
+AC_DEFUN([RESTRIDE_PEERS], [
+AC_ARG_VAR([PEERS], [which peers of restride-bench to build, of eigen hptt libxsmm libyuv mlir
+                     onednn opencv python; empty for none @<:@all that are found@:>@])
+AC_ARG_VAR([HPTT], [a build of HPTT, with include and lib, for restride-bench])
+AC_ARG_VAR([PYTHON], [the Python whose NumPy, PyTorch and JAX restride-bench times
+                      @<:@NUMPY_PYTHON@:>@])
+restride_peers="eigen hptt libxsmm libyuv mlir onednn opencv python"
+restride_wanted=${PEERS-$restride_peers}
+for restride_peer in $restride_wanted; do
+  echo " $restride_peers " | grep -F " $restride_peer " >/dev/null ||
+    AC_MSG_ERROR([PEERS has $restride_peer, which is none of: $restride_peers])
+done
+test "$restride_benchmark$enable_shared" = yesyes || restride_wanted=
+PEER_MODULES= restride_built=
+
+restride_headers_of() {
+  $PKG_CONFIG --silence-errors --cflags-only-I "$[]1" | sed 's/-I/-isystem /g'
+}
+restride_ask_python() {
+  "${PYTHON:-$NUMPY_PYTHON}" -c "import sys, sysconfig
+print('$[]1'.format(**sysconfig.get_config_vars(), executable=sys.executable))" 2>&AS_MESSAGE_LOG_FD
+}
+
+dnl Eigen chooses its vectors when it is compiled.
+AS_CASE([$host_cpu], [x86_64], [restride_vectors="-mavx2 -mfma -mf16c"], [restride_vectors=])
+RESTRIDE_PEER([eigen], [unsupported/Eigen/CXX11/Tensor],
+              [$(restride_headers_of eigen3) $restride_vectors], [-pthread])
+RESTRIDE_PEER([hptt], [hptt.h], [-isystem $HPTT/include $OPENMP_CFLAGS],
+              [-L$HPTT/lib -Wl,-rpath,$HPTT/lib -lhptt $OPENMP_CFLAGS], [test -n "$HPTT"])
+RESTRIDE_PEER([libxsmm], [libxsmm.h], [], [-lxsmm -lxsmmnoblas -pthread $DLOPEN_LIBS])
+RESTRIDE_PEER([libyuv], [libyuv.h], [], [-lyuv])
+RESTRIDE_PEER([mlir], [dlfcn.h], [], [$DLOPEN_LIBS], [test -n "$MLIR_LIBDIR"])
+RESTRIDE_PEER([onednn], [dnnl.hpp], [], [-ldnnl])
+dnl Debian has opencv4.pc only with all of OpenCV.
+RESTRIDE_PEER([opencv], [opencv2/imgproc.hpp],
+              [$(restride_headers_of opencv4) -isystem /usr/include/opencv4],
+              [$($PKG_CONFIG --silence-errors --libs-only-L opencv4) -lopencv_imgproc -lopencv_core])
+RESTRIDE_PEER([python], [Python.h], [$(restride_ask_python '-isystem {INCLUDEPY}')],
+              [$(restride_ask_python '-L{LIBDIR} -Wl,-rpath,{LIBDIR} -lpython{LDVERSION}') $DLOPEN_LIBS],
+              [restride_python=$(restride_ask_python '{executable}')])
+AM_CONDITIONAL([HAVE_PEER_PYTHON], [test $restride_found = yes])
+AC_DEFINE_UNQUOTED([PEER_PYTHON], ["$restride_python"], [The Python that restride-bench embeds.])
+AC_DEFINE_UNQUOTED([PEER_MLIR_RUNTIME], ["$MLIR_LIBDIR/libmlir_c_runner_utils.so"],
+                   [The library with the stock memrefCopy.])
+AC_SUBST([PEER_MODULES])
+RESTRIDE_SUMMARY([its peers], [${restride_built:-none}])
+])
+
 # RESTRIDE_BENCHMARK
 # The library builds and installs without Google Benchmark.
 AC_DEFUN([RESTRIDE_BENCHMARK], [
@@ -65,10 +139,7 @@ RESTRIDE_SUMMARY([restride-bench], [$restride_benchmark])
 RESTRIDE_LIBS_FOR([ICONV_LIBS], [iconv_open], [iconv])
 RESTRIDE_LIBS_FOR([DLOPEN_LIBS], [dlopen], [dl])
 
-dnl restride-bench finds its peers when it runs. These two options are from release 1.0.
-AC_ARG_WITH([peers], [AS_HELP_STRING([--without-peers], [has no effect])])
-AC_ARG_WITH([hptt], [AS_HELP_STRING([--with-hptt=DIR], [the default of HPTT for restride-bench])],
-            [AC_DEFINE_UNQUOTED([DEFAULT_HPTT], ["$withval"], [Where restride-bench looks for HPTT.])])
+RESTRIDE_PEERS
 
 dnl Google Benchmark wants a unit from 1.8, and refuses one before.
 PKG_CHECK_EXISTS([benchmark >= 1.8], [restride_time_unit=s], [restride_time_unit=])

@@ -5,9 +5,9 @@
 
 #include "bench/peers/shapes.hh"
 
-template <typename Word> static void enter(const task &task)
+template <typename Word> static void enter(const job &job)
 {
-    const Shape shape(task.dst, task.src, sizeof(Word));
+    const Shape shape(job.dst, job.src, sizeof(Word));
     const auto corner = corner_of(shape);
 
     if (!corner || shape.span() > INT_MAX)
@@ -24,20 +24,20 @@ template <typename Word> static void enter(const task &task)
     auto plan =
         hptt::create_plan(order.data(), rank, Word(1), reinterpret_cast<Word *>(shape.src),
                           sizes.data(), whole.data(), Word(0), reinterpret_cast<Word *>(shape.dst),
-                          nullptr, hptt::ESTIMATE, task.threads);
-    enter_way(task, [=] { plan->execute(); });
-    if (task.threads > 1)
-        enter_way(task, [=] { plan->template execute_expert<false, true, true>(); });
+                          nullptr, hptt::ESTIMATE, job.threads);
+    enter_way(job, [=] { plan->execute(); });
+    if (job.threads > 1)
+        enter_way(job, [=] { plan->template execute_expert<false, true, true>(); });
     else
-        enter_way(task, [=] { plan->template execute_expert<false, false, true>(); });
+        enter_way(job, [=] { plan->template execute_expert<false, false, true>(); });
 }
 
-void peer_enter(const task *task)
+void peer_enter(const job *job)
 {
-    if (task->src.elem_size % sizeof(hptt::DoubleComplex) == 0)
-        enter<hptt::DoubleComplex>(*task);
-    else if (task->src.elem_size % sizeof(double) == 0)
-        enter<double>(*task);
-    else if (task->src.elem_size % sizeof(float) == 0)
-        enter<float>(*task);
+    if (job->src.elem_size % sizeof(hptt::DoubleComplex) == 0)
+        enter<hptt::DoubleComplex>(*job);
+    else if (job->src.elem_size % sizeof(double) == 0)
+        enter<double>(*job);
+    else if (job->src.elem_size % sizeof(float) == 0)
+        enter<float>(*job);
 }

@@ -3,7 +3,7 @@
 
 #include "bench/peers/pictures.hh"
 
-static Call plan(const Picture &picture, const task &task)
+static Call plan(const Picture &picture)
 {
     constexpr int LARGEST_CELL = 127; /* its transposes of larger ones are wrong */
     const Plane dst = picture.dsts[0], src = picture.srcs[0];
@@ -17,21 +17,19 @@ static Call plan(const Picture &picture, const task &task)
     if (cell > LARGEST_CELL || dst.pitch % cell || src.pitch % cell || to_pitch <= 0 ||
         pitch < columns)
         return {};
-    if (task.kind == TASK_IN_PLACE && is_own_square(picture))
-        return [=](int64_t, int64_t) { libxsmm_itrans(dst.data, size, rows, rows, pitch); };
-    if (task.kind == TASK_COPY && picture.kind == Picture::TRANSPOSE && to_pitch >= rows)
+    if (picture.kind == Picture::TRANSPOSE && to_pitch >= rows)
         return [=](int64_t to, int64_t from) {
             libxsmm_otrans(dst.data + to, src.data + from, size, columns, rows, pitch, to_pitch);
         };
-    if (task.kind == TASK_COPY && picture.kind == Picture::COPY && to_pitch >= columns)
+    if (picture.kind == Picture::COPY && to_pitch >= columns)
         return [=](int64_t to, int64_t from) {
             libxsmm_matcopy(dst.data + to, src.data + from, size, columns, rows, pitch, to_pitch);
         };
     return {};
 }
 
-void peer_enter(const task *task)
+void peer_enter(const job *job)
 {
     libxsmm_init();
-    enter_pictures(*task, plan);
+    enter_pictures(*job, plan);
 }

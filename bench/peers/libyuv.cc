@@ -23,15 +23,14 @@ Call plan_swizzle(const Picture &picture)
         return picture.channels == channels && picture.map == map;
     };
 
-    return is(4, {0, 1, 2})       ? one_to_one(picture, ARGBToRGB24)
-           : is(4, {2, 1, 0})     ? one_to_one(picture, ARGBToRAW)
-           : is(4, {3, 2, 1, 0})  ? one_to_one(picture, ARGBToBGRA)
-           : is(4, {2, 1, 0, 3})  ? one_to_one(picture, ARGBToABGR)
-           : is(3, {2, 1, 0})     ? one_to_one(picture, RAWToRGB24)
-           : is(3, {0, 1, 2, -1}) ? one_to_one(picture, RGB24ToARGB)
-           : is(2, {1, 0})        ? one_to_one(picture, SwapUVPlane)
-           : is(2, {0})           ? one_to_one(picture, YUY2ToY)
-                                  : Call();
+    return is(4, {0, 1, 2})      ? one_to_one(picture, ARGBToRGB24)
+           : is(4, {2, 1, 0})    ? one_to_one(picture, ARGBToRAW)
+           : is(4, {3, 2, 1, 0}) ? one_to_one(picture, ARGBToBGRA)
+           : is(4, {2, 1, 0, 3}) ? one_to_one(picture, ARGBToABGR)
+           : is(3, {2, 1, 0})    ? one_to_one(picture, RAWToRGB24)
+           : is(2, {1, 0})       ? one_to_one(picture, SwapUVPlane)
+           : is(2, {0})          ? one_to_one(picture, YUY2ToY)
+                                 : Call();
 }
 
 Call plan_planes(const Picture &picture)
@@ -68,13 +67,10 @@ Call plan_transpose(Picture picture)
     return one_to_one(picture, ARGBRotate, kRotate90);
 }
 
-Call plan(const Picture &picture, const task &task)
+Call plan(const Picture &picture)
 {
     const int cell = picture.cell;
 
-    if (task.kind == TASK_IN_PLACE &&
-        (picture.map.size() != 4 || picture.dsts[0].data != picture.srcs[0].data))
-        return {};
     switch (picture.kind) {
     case Picture::COPY:
         return one_to_one(picture, CopyPlane);
@@ -90,15 +86,13 @@ Call plan(const Picture &picture, const task &task)
     case Picture::MERGE:
         // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the Call owns its closure
         return cell == 1 ? plan_planes(picture) : Call();
-    case Picture::SWIZZLE:
-        return cell == 1 ? plan_swizzle(picture) : Call();
     default:
-        return {};
+        return cell == 1 ? plan_swizzle(picture) : Call();
     }
 }
 } // namespace
 
-void peer_enter(const task *task)
+void peer_enter(const job *job)
 {
-    enter_pictures(*task, plan);
+    enter_pictures(*job, plan);
 }

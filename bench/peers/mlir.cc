@@ -17,24 +17,24 @@ static std::vector<int64_t> describe(const restride_tensor &tensor)
     return words;
 }
 
-const char *peer_start(const char *, const char *)
+const char *peer_start(const char *)
 {
-    if (void *const library = dlopen(RUNTIME, RTLD_NOW | RTLD_LOCAL))
+    if (void *const library = dlopen(PEER_MLIR_RUNTIME, RTLD_NOW | RTLD_LOCAL))
         stock_copy = reinterpret_cast<memref_copy_fn *>(dlsym(library, "memrefCopy"));
     return stock_copy ? nullptr : dlerror();
 }
 
-void peer_enter(const task *task)
+void peer_enter(const job *job)
 {
-    for (memref_copy_fn *copy : {stock_copy, task->our_memref_copy}) {
-        auto run = [copy, size = int64_t(task->src.elem_size), rank = task->src.rank,
-                    to = describe(task->dst), from = describe(task->src)]() mutable {
+    for (memref_copy_fn *copy : {stock_copy, our_memref_copy}) {
+        auto run = [copy, size = int64_t(job->src.elem_size), rank = job->src.rank,
+                    to = describe(job->dst), from = describe(job->src)]() mutable {
             const restride_unranked_memref dst = {rank, to.data()}, src = {rank, from.data()};
             copy(size, &src, &dst);
         };
-        way way{};
+        contender way{};
 
-        way.is_ours = copy != stock_copy;
-        enter_way(*task, run, way);
+        way.name = copy == stock_copy ? "mlir" : "restride_mlir";
+        enter_way(*job, run, way);
     }
 }

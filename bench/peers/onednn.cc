@@ -82,15 +82,15 @@ void add_activation(Program &program, const memory &dst, restride_function funct
 }
 
 /* Batch normalisation gives (x - mean) / sqrt(variance). */
-void add_scales(Program &program, const memory &dst, const conversion &conversion, int64_t channels)
+void add_scales(Program &program, const memory &dst, const double *scales, int64_t channels)
 {
     const memory::desc each_channel({channels}, Type::f32, memory::format_tag::a);
     memory mean(each_channel, program.engine), variance(each_channel, program.engine);
 
     for (int64_t c = 0; c < channels; c++) {
-        double scale = conversion.scales[c];
+        double scale = scales[c];
 
-        static_cast<float *>(mean.get_data_handle())[c] = float(-conversion.biases[c] / scale);
+        static_cast<float *>(mean.get_data_handle())[c] = float(-BIAS / scale);
         static_cast<float *>(variance.get_data_handle())[c] = float(1 / (scale * scale));
     }
     program.steps.push_back(
@@ -103,49 +103,49 @@ void add_scales(Program &program, const memory &dst, const conversion &conversio
           {DNNL_ARG_VARIANCE, variance}}});
 }
 
-Program plan_copy(const task &task, size_t word)
+Program plan_copy(const job &job, size_t word)
 {
     const Type type = word == 4 ? Type::f32 : word == 2 ? Type::bf16 : Type::u8;
-    const Shape shape(task.dst, task.src, word);
+    const Shape shape(job.dst, job.src, word);
     Program program;
 
     program.add_reorder(program.wrap(shape.dst, type, shape.axes, &Axis::dst),
                         program.wrap(shape.src, type, shape.axes, &Axis::src));
     /* On most CPUs it generates no code for 16-bit types, but does for pairs of bytes. */
-    return word == 2 && !program.generated ? plan_copy(task, 1) : program;
+    return word == 2 && !program.generated ? plan_copy(job, 1) : program;
 }
 
-Program plan_conversion(const task &task)
+Program plan_conversion(const job &job)
 {
     static const Type types[] = {Type::u8,    Type::s8,  Type::undef, Type::undef, Type::s32,
                                  Type::undef, Type::f16, Type::bf16,  Type::f32,   Type::undef};
-    const conversion &cast = task.conversion;
+    const restride_conversion &cast = job.conversion;
+    const scaling &scaling = job.scaling;
     std::vector<Axis> axes;
     Program program;
 
-    for (int k = 0; k < task.src.rank; k++)
-        axes.push_back({task.src.sizes[k], task.dst.strides[k], task.src.strides[k]});
-    if (axes.empty() || (cast.scales && (cast.scaled_dim != 1 || !task.may_be_inexact)))
+    for (int k = 0; k < job.src.rank; k++)
+        axes.push_back({job.src.sizes[k], job.dst.strides[k], job.src.strides[k]});
+    if (axes.empty() || (scaling.factors && (scaling.dim != 1 || job.tolerance == 0)))
         throw dnnl::error(dnnl_unimplemented, "scales");
 
-    const memory dst =
-        program.wrap(first_element(task.dst), types[cast.dst_type], axes, &Axis::dst);
+    const memory dst = program.wrap(first_element(job.dst), types[cast.dst_type], axes, &Axis::dst);
     program.add_reorder(
-        dst, program.wrap(first_element(task.src), types[cast.src_type], axes, &Axis::src));
-    if (cast.scales)
-        add_scales(program, dst, cast, task.dst.sizes[1]);
-    if (cast.function != RESTRIDE_IDENTITY)
-        add_activation(program, dst, cast.function);
+        dst, program.wrap(first_element(job.src), types[cast.src_type], axes, &Axis::src));
+    if (scaling.factors)
+        add_scales(program, dst, scaling.factors, job.dst.sizes[1]);
+    if (scaling.function != RESTRIDE_IDENTITY)
+        add_activation(program, dst, scaling.function);
     return program;
 }
 } // namespace
 
-void peer_enter(const task *task)
+void peer_enter(const job *job)
 {
     try {
-        enter_way(*task, task->kind == TASK_COPY
-                             ? plan_copy(*task, std::gcd(task->src.elem_size, sizeof(float)))
-                             : plan_conversion(*task));
+        enter_way(*job, job->kind == JOB_COPY
+                            ? plan_copy(*job, std::gcd(job->src.elem_size, sizeof(float)))
+                            : plan_conversion(*job));
     } catch (const dnnl::error &) { /* it refuses the layout or the types */
     }
 }

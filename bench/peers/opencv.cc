@@ -30,7 +30,7 @@ Mats mats_of(const std::vector<Plane> &planes, cv::Size size, int type)
     for (const Plane &plane : planes)
         mats.emplace_back(size, type,
                           plane.data + int64_t(size.height - 1) * std::min(plane.pitch, 0),
-                          size.height > 1 ? size_t(std::abs(plane.pitch)) : Mat::AUTO_STEP);
+                          size.height > 1 ? size_t(std::abs(plane.pitch)) : size_t(Mat::AUTO_STEP));
     return mats;
 }
 
@@ -85,13 +85,12 @@ int colour_code(const Picture &picture)
         return picture.cell == 1 && picture.channels == channels && picture.map == map;
     };
 
-    return is(4, {0, 1, 2})       ? cv::COLOR_RGBA2RGB
-           : is(4, {2, 1, 0})     ? cv::COLOR_BGRA2RGB
-           : is(4, {2, 1, 0, 3})  ? cv::COLOR_RGBA2BGRA
-           : is(3, {2, 1, 0})     ? cv::COLOR_BGR2RGB
-           : is(3, {0, 1, 2, -1}) ? cv::COLOR_RGB2RGBA
-           : is(1, {0, 0, 0})     ? cv::COLOR_GRAY2RGB
-                                  : -1;
+    return is(4, {0, 1, 2})      ? cv::COLOR_RGBA2RGB
+           : is(4, {2, 1, 0})    ? cv::COLOR_BGRA2RGB
+           : is(4, {2, 1, 0, 3}) ? cv::COLOR_RGBA2BGRA
+           : is(3, {2, 1, 0})    ? cv::COLOR_BGR2RGB
+           : is(1, {0, 0, 0})    ? cv::COLOR_GRAY2RGB
+                                 : -1;
 }
 
 Call plan_swizzle(const Picture &picture, const Mats &dsts, const Mats &srcs)
@@ -100,32 +99,14 @@ Call plan_swizzle(const Picture &picture, const Mats &dsts, const Mats &srcs)
 
     if (const int code = colour_code(picture); code >= 0)
         return bind(dsts, srcs, [=](Mats &to, Mats &from) { cv::cvtColor(from[0], to[0], code); });
-    for (int source : picture.map) {
-        if (source < 0)
-            return {};
+    for (int source : picture.map)
         pairs.insert(pairs.end(), {source, int(pairs.size() / 2)});
-    }
     return bind(dsts, srcs, [=](Mats &to, Mats &from) {
         cv::mixChannels(from.data(), 1, to.data(), 1, pairs.data(), pairs.size() / 2);
     });
 }
 
-Call plan_border(const Picture &picture, const assembly &call, const Mats &dsts, const Mats &srcs)
-{
-    const int mode = call.mode == RESTRIDE_PAD_CONSTANT  ? cv::BORDER_CONSTANT
-                     : call.mode == RESTRIDE_PAD_REFLECT ? cv::BORDER_REFLECT_101
-                                                         : -1;
-    const Mat value(1, 1, srcs[0].depth(), const_cast<void *>(call.value));
-
-    if (mode < 0)
-        return {};
-    return bind(dsts, srcs, [=, fill = cv::Scalar::all(cv::sum(value)[0])](Mats &to, Mats &from) {
-        cv::copyMakeBorder(from[0], to[0], picture.top, picture.bottom, picture.left, picture.right,
-                           mode, fill);
-    });
-}
-
-Call plan_channels(const Picture &picture, const task &task)
+Call plan_channels(const Picture &picture)
 {
     const int depth = type_of(picture, picture.cell), channels = picture.channels;
     const cv::Size size(picture.width, picture.height);
@@ -133,107 +114,108 @@ Call plan_channels(const Picture &picture, const task &task)
     if (CV_MAT_CN(depth) != 1 || picture.dsts[0].pitch < 0 || picture.srcs[0].pitch < 0)
         return {};
 
-    const Mats dsts = mats_of(
-        picture.dsts, size + cv::Size(picture.left + picture.right, picture.top + picture.bottom),
-        CV_MAKETYPE(depth, picture.kind == Picture::SWIZZLE ? int(picture.map.size())
-                                                            : channels / int(picture.dsts.size())));
+    const Mats dsts = mats_of(picture.dsts, size,
+                              CV_MAKETYPE(depth, picture.kind == Picture::SWIZZLE
+                                                     ? int(picture.map.size())
+                                                     : channels / int(picture.dsts.size())));
     const Mats srcs =
         mats_of(picture.srcs, size, CV_MAKETYPE(depth, channels / int(picture.srcs.size())));
 
-    switch (picture.kind) {
-    case Picture::SPLIT:
-        return bind(dsts, srcs, [](Mats &to, Mats &from) { cv::split(from[0], to.data()); });
-    case Picture::MERGE:
-        return bind(dsts, srcs,
-                    [](Mats &to, Mats &from) { cv::merge(from.data(), from.size(), to[0]); });
-    case Picture::SWIZZLE:
+    if (picture.kind == Picture::SWIZZLE)
         return plan_swizzle(picture, dsts, srcs);
-    default:
-        return plan_border(picture, *task.assembly, dsts, srcs);
-    }
+    if (picture.kind == Picture::SPLIT)
+        return bind(dsts, srcs, [](Mats &to, Mats &from) { cv::split(from[0], to.data()); });
+    return bind(dsts, srcs,
+                [](Mats &to, Mats &from) { cv::merge(from.data(), from.size(), to[0]); });
 }
 
-Call plan(const Picture &picture, const task &task)
+Call plan(const Picture &picture)
 {
-    const bool is_flip = picture.kind == Picture::COPY || picture.kind == Picture::MIRROR;
-
     /* It would take a pitch of 0 for that of dense rows. */
     if (picture.srcs[0].pitch == 0 && picture.height > 1)
         return {};
-    if (task.kind == TASK_IN_PLACE && !is_flip && !is_own_square(picture))
-        return {};
     try {
-        return is_flip || picture.kind == Picture::TRANSPOSE ? plan_whole_pixels(picture)
-                                                             : plan_channels(picture, task);
+        return picture.kind <= Picture::TRANSPOSE ? plan_whole_pixels(picture)
+                                                  : plan_channels(picture);
     } catch (const cv::Exception &) { /* rows that overlap */
         return {};
     }
 }
 
 /* Converts from a dense source, in one call for each run of elements that share a scale. */
-std::function<void()> plan_cast(const task &task, uint8_t *src)
+std::function<void()> plan_cast(const job &job, uint8_t *src)
 {
     static const int depths[] = {CV_8U, CV_8S,  CV_16U, CV_16S, CV_32S,
                                  -1,    CV_16F, -1,     CV_32F, CV_64F};
-    const conversion &cast = task.conversion;
-    const int to = depths[cast.dst_type], from = depths[cast.src_type], dim = cast.scaled_dim;
-    const Shape dense(task.dst, task.dst, task.dst.elem_size);
-    const int64_t count = dense.span(), period = dim < 0 ? 1 : task.dst.sizes[dim];
-    const int64_t run = period == 1 ? count : task.dst.strides[dim];
-    std::vector<double> scales(size_t(period), 1), biases(size_t(period), 0);
+    const restride_conversion &cast = job.conversion;
+    const int to = depths[cast.dst_type], from = depths[cast.src_type], dim = job.scaling.dim;
+    const Shape dense(job.dst, job.dst, job.dst.elem_size);
+    const int64_t count = dense.span(), period = dim < 0 ? 1 : job.dst.sizes[dim];
+    const int64_t run = period == 1 ? count : job.dst.strides[dim];
+    const double *const factors = job.scaling.factors;
 
-    if (to < 0 || from < 0 || cast.function != RESTRIDE_IDENTITY || count > INT_MAX / 8 ||
+    if (to < 0 || from < 0 || job.scaling.function != RESTRIDE_IDENTITY || count > INT_MAX / 8 ||
         !dense.has_dense_destination())
         return {};
-    if (cast.scales) {
-        scales.assign(cast.scales, cast.scales + period);
-        biases.assign(cast.biases, cast.biases + period);
-    }
 
-    const Call call = bind({Mat(1, int(run), to, dense.dst)}, {Mat(1, int(run), from, src)},
-                           [=, i = size_t(0)](Mats &dsts, Mats &srcs) mutable {
-                               srcs[0].convertTo(dsts[0], to, scales[i], biases[i]);
-                               i = (i + 1) % scales.size();
-                           });
-    const Axis runs = {count / run, run * int64_t(task.dst.elem_size),
-                       run * int64_t(task.src.elem_size)};
+    const Call call =
+        bind({Mat(1, int(run), to, dense.dst)}, {Mat(1, int(run), from, src)},
+             [=, i = int64_t(0)](Mats &dsts, Mats &srcs) mutable {
+                 srcs[0].convertTo(dsts[0], to, factors ? factors[i] : 1, factors ? BIAS : 0);
+                 i = (i + 1) % period;
+             });
+    const Axis runs = {count / run, run * int64_t(job.dst.elem_size),
+                       run * int64_t(job.src.elem_size)};
     return [=] { run_batch(call, &runs, 1, 0, 0); };
 }
 
-void enter_conversion(const task &task, way way)
+void enter_conversion(const job &job, contender way)
 {
-    const Shape shape(task.dst, task.src, task.src.elem_size);
+    const Shape shape(job.dst, job.src, job.src.elem_size);
 
     if (shape.axes.size() == 1 && shape.axes[0].src == 1) {
-        if (const auto cast = plan_cast(task, shape.src))
-            enter_way(task, cast, way);
+        if (const auto cast = plan_cast(job, shape.src))
+            enter_way(job, cast, way);
         return;
     }
 
     const auto temporary =
-        std::make_shared<std::vector<uint8_t>>(size_t(shape.span()) * task.src.elem_size);
-    const auto cast = plan_cast(task, temporary->data());
-    restride_tensor gathered = task.dst;
+        std::make_shared<std::vector<uint8_t>>(size_t(shape.span()) * job.src.elem_size);
+    const auto cast = plan_cast(job, temporary->data());
+    restride_tensor gathered = job.dst;
 
     gathered.data = temporary->data();
     gathered.offset = 0;
-    gathered.elem_size = task.src.elem_size;
-    for (const Picture &picture : Pictures(gathered, task.src))
-        if (const Call call = cast ? plan(picture, task) : Call())
+    gathered.elem_size = job.src.elem_size;
+    for (const Picture &picture : Pictures(gathered, job.src))
+        if (const Call call = cast ? plan(picture) : Call())
             enter_way(
-                task, [temporary, cast, gather = whole_batch(picture, call)] { gather(), cast(); },
+                job, [temporary, cast, gather = whole_batch(picture, call)] { gather(), cast(); },
                 way);
+}
+
+void enter_table(const job &job, contender way)
+{
+    constexpr int WIDTH = 4096; /* its threads share rows */
+    const int rows = int(job.bytes / WIDTH);
+    const Mat src(rows, WIDTH, CV_8U, job.src.data), dst(rows, WIDTH, CV_8U, job.dst.data);
+    const Mat table(1, 256, CV_8U, const_cast<void *>(job.conversion.table));
+
+    enter_way(
+        job, [=, result = Mat(dst)]() mutable { cv::LUT(src, table, result); }, way);
 }
 } // namespace
 
-void peer_enter(const task *task)
+void peer_enter(const job *job)
 {
-    way way{};
+    contender way{};
 
-    way.own_threads = task->threads > 1;
-    cv::setNumThreads(way.own_threads ? task->threads : 0);
-    if (task->kind == TASK_CONVERSION)
-        enter_conversion(*task, way);
+    way.own_threads = job->threads > 1;
+    cv::setNumThreads(way.own_threads ? job->threads : 0);
+    if (job->kind == JOB_CONVERSION)
+        enter_conversion(*job, way);
+    else if (job->kind == JOB_TABLE)
+        enter_table(*job, way);
     else
-        enter_pictures(*task, plan, way);
+        enter_pictures(*job, plan, way);
 }

@@ -1,4 +1,4 @@
-/* A task as calls on pictures, which is what image and matrix libraries take. */
+/* A job as calls on pictures, which is what image and matrix libraries take. */
 #ifndef BENCH_PEERS_PICTURES_HH
 #define BENCH_PEERS_PICTURES_HH
 
@@ -13,12 +13,11 @@ struct Plane {
 };
 
 struct Picture {
-    enum Kind { COPY, MIRROR, TRANSPOSE, SPLIT, MERGE, SWIZZLE, BORDER } kind;
+    enum Kind { COPY, MIRROR, TRANSPOSE, SPLIT, MERGE, SWIZZLE } kind;
     int width, height;    /* of the source, in pixels */
     int cell;             /* the bytes of a channel. The first three kinds have one channel */
     int channels = 1;     /* of the side that has more; for SWIZZLE, of the source */
-    std::vector<int> map; /* of SWIZZLE: each result channel's source, or -1 for all ones */
-    int top = 0, left = 0, bottom = 0, right = 0; /* of BORDER */
+    std::vector<int> map; /* of SWIZZLE: each result channel's source */
     std::vector<Plane> dsts, srcs;
     std::vector<Axis> batch; /* loops around the call */
 };
@@ -35,14 +34,6 @@ class Pictures : public std::vector<Picture>
 
         if (shape.span() <= INT_MAX / 2)
             read_copy(shape);
-    }
-
-    explicit Pictures(const assembly &call)
-    {
-        if (call.operation == PAD)
-            read_border(call);
-        else if (call.dsts->rank == 3 && call.dim == 2)
-            read_channels(call);
     }
 
   private:
@@ -142,63 +133,6 @@ class Pictures : public std::vector<Picture>
         const Axis pixel = take_last(shape.axes);
         read_swizzle(shape, pixel, inner, cell);
     }
-
-    /* An assembly's tensors are dense. */
-    static std::vector<Plane> planes_of(const restride_tensor *tensors, int count, int row_dim)
-    {
-        std::vector<Plane> planes;
-
-        for (const restride_tensor *t = tensors; t < tensors + count; t++)
-            planes.push_back({first_element(*t), int(t->strides[row_dim] * int64_t(t->elem_size))});
-        return planes;
-    }
-
-    Picture &add(Picture::Kind kind, const assembly &call, int y, int x)
-    {
-        Picture &picture = emplace_back();
-
-        picture.kind = kind;
-        picture.width = int(call.srcs->sizes[x]);
-        picture.height = int(call.srcs->sizes[y]);
-        picture.cell = int(call.srcs->elem_size);
-        picture.channels = int(call.srcs->strides[x]);
-        picture.dsts = planes_of(call.dsts, call.dst_count, y);
-        picture.srcs = planes_of(call.srcs, call.src_count, y);
-        return picture;
-    }
-
-    void read_channels(const assembly &call)
-    {
-        const int64_t count = call.dsts->sizes[2];
-
-        if (call.operation == CONCAT && call.src_count == count)
-            add(Picture::MERGE, call, 0, 1).channels = int(count);
-        if (call.operation == SPLIT && call.dst_count == call.srcs->sizes[2])
-            add(Picture::SPLIT, call, 0, 1);
-        if (call.operation == TAKE && count <= MOST_CHANNELS) {
-            Picture &picture = add(Picture::SWIZZLE, call, 0, 1);
-            for (const int64_t *index = call.indices; index < call.indices + count; index++)
-                picture.map.push_back(*index == RESTRIDE_FILL_INDEX ? -1 : int(*index));
-        }
-    }
-
-    /* Two of three dimensions are padded. The other is the batch, of size 1, or the channels. */
-    void read_border(const assembly &call)
-    {
-        const restride_tensor &dst = *call.dsts, &src = *call.srcs;
-        const int y = dst.sizes[0] == src.sizes[0], x = dst.sizes[2] == src.sizes[2] ? 1 : 2;
-        const auto cell = int64_t(src.elem_size);
-
-        if (src.rank != 3 || y >= x || (x - y == 2 && dst.sizes[1] > 1))
-            return;
-        Picture &picture = add(Picture::BORDER, call, y, x);
-        picture.top = int(call.before[y]);
-        picture.left = int(call.before[x]);
-        picture.bottom = int(dst.sizes[y] - src.sizes[y]) - picture.top;
-        picture.right = int(dst.sizes[x] - src.sizes[x]) - picture.left;
-        if (y == 1)
-            picture.batch = {{src.sizes[0], dst.strides[0] * cell, src.strides[0] * cell}};
-    }
 };
 
 inline void run_batch(const Call &call, const Axis *axes, size_t rank, int64_t to, int64_t from)
@@ -215,22 +149,11 @@ inline auto whole_batch(const Picture &picture, const Call &call)
 }
 
 /* Enters each picture for which `plan` has a call. */
-inline void enter_pictures(const task &task, Call (*plan)(const Picture &, const struct task &),
-                           way way = {})
+inline void enter_pictures(const job &job, Call (*plan)(const Picture &), contender way = {})
 {
-    for (const Picture &picture :
-         task.kind == TASK_ASSEMBLY ? Pictures(*task.assembly) : Pictures(task.dst, task.src))
-        if (task.kind != TASK_IN_PLACE || picture.batch.empty())
-            if (const Call call = plan(picture, task))
-                enter_way(task, whole_batch(picture, call), way);
-}
-
-/* Whether a transpose in place swaps elements across the diagonal. */
-inline bool is_own_square(const Picture &picture)
-{
-    return picture.kind == Picture::TRANSPOSE && picture.width == picture.height &&
-           picture.dsts[0].data == picture.srcs[0].data &&
-           picture.dsts[0].pitch == picture.srcs[0].pitch && picture.srcs[0].pitch > 0;
+    for (const Picture &picture : Pictures(job.dst, job.src))
+        if (const Call call = plan(picture))
+            enter_way(job, whole_batch(picture, call), way);
 }
 
 #endif

@@ -1,7 +1,9 @@
 /* Runs the peers in python_peers/ on the benchmark's own buffers. */
 #include <Python.h>
 
-#include <string>
+#include <filesystem>
+
+#include <dlfcn.h>
 
 #include "bench/peers/peer.h"
 
@@ -42,60 +44,62 @@ PyObject *describe(const restride_tensor &tensor)
                          static_cast<long long>(tensor.offset));
 }
 
-PyObject *describe_conversion(const task &task)
+PyObject *describe_conversion(const job &job)
 {
-    const conversion &cast = task.conversion;
-    const int64_t count = !cast.scales          ? 0
-                          : cast.scaled_dim < 0 ? 1
-                                                : task.dst.sizes[cast.scaled_dim];
+    const scaling &s = job.scaling;
+    const int64_t count = !s.factors ? 0 : s.dim < 0 ? 1 : job.dst.sizes[s.dim];
 
-    if (task.kind != TASK_CONVERSION)
+    if (job.kind != JOB_CONVERSION)
         Py_RETURN_NONE;
-    return Py_BuildValue("iisiNN", cast.dst_type, cast.src_type,
-                         cast.function == RESTRIDE_SILU   ? "silu"
-                         : cast.function == RESTRIDE_GELU ? "gelu"
-                                                          : "",
-                         cast.scaled_dim, tuple_of(cast.scales, count),
-                         tuple_of(cast.biases, count));
+    return Py_BuildValue("iiiiNd", job.conversion.dst_type, job.conversion.src_type, s.function,
+                         s.dim, tuple_of(s.factors, count), BIAS);
 }
 
-void start_python(const std::string &directory)
+/* The package is in this module's directory. */
+void start_python()
 {
     PyConfig config;
+    Dl_info module;
 
     PyConfig_InitPythonConfig(&config);
-    config.install_signal_handlers = 0;
+    config.install_signal_handlers = config.write_bytecode = 0;
     /* By this it finds a virtual environment. */
-    PyConfig_SetBytesString(&config, &config.program_name, EXECUTABLE);
+    PyConfig_SetBytesString(&config, &config.program_name, PEER_PYTHON);
     if (const PyStatus status = Py_InitializeFromConfig(&config); PyStatus_Exception(status))
         Py_ExitStatusException(status);
     PyConfig_Clear(&config);
-    Py_DECREF(checked(PyObject_CallMethod(PySys_GetObject("path"), "append", "N",
-                                          PyUnicode_DecodeFSDefault(directory.c_str()))));
+    dladdr(&package, &module);
+    Py_DECREF(checked(PyObject_CallMethod(
+        PySys_GetObject("path"), "append", "N",
+        PyUnicode_DecodeFSDefault(std::filesystem::path(module.dli_fname).parent_path().c_str()))));
     package = checked(PyImport_ImportModule("python_peers"));
 }
 } // namespace
 
-const char *peer_start(const char *peer, const char *directory)
+const char *peer_start(const char *peer)
 {
     if (!package)
-        start_python(std::string(directory) + "/bench/peers");
+        start_python();
 
     PyObject *const failure = checked(PyObject_CallMethod(package, "start", "s", peer));
     return failure == Py_None ? nullptr : PyUnicode_AsUTF8(failure);
 }
 
-void peer_enter(const task *task)
+void peer_enter(const job *job)
 {
     PyObject *const ways = checked(
-        PyObject_CallMethod(package, "ways", "siNNN", task->peer, task->threads,
-                            describe(task->dst), describe(task->src), describe_conversion(*task)));
+        PyObject_CallMethod(package, "ways", "siNNN", job->name, job->threads, describe(job->dst),
+                            describe(job->src), describe_conversion(*job)));
 
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(ways); i++) {
-        PyObject *const fields = Py_NewRef(PyList_GET_ITEM(ways, i));
+        contender way{};
 
-        task->enter(task, {call<0>, call<1>, [](void *context) { Py_DECREF(context); }, fields,
-                           PyTuple_GET_ITEM(fields, 2) == Py_True, false});
+        way.context = Py_NewRef(PyList_GET_ITEM(ways, i));
+        way.run = call<0>;
+        way.deliver = call<1>;
+        way.own_threads = PyTuple_GET_ITEM(way.context, 2) == Py_True;
+        way.destroy = [](void *context) { Py_DECREF(context); };
+        job_enter(job, way);
     }
     Py_DECREF(ways);
 }

@@ -2,9 +2,6 @@
 
 #include <inttypes.h>
 
-#include "bench/common.h"
-#include "bench/random.h"
-
 enum {
     LEAST_BYTES = 4 << 10,
     OCTAVES = 13,
@@ -15,6 +12,11 @@ enum {
 };
 
 #define PICK(state, array) ((array)[random_in(state, 0, (int64_t)COUNT_OF(array) - 1)])
+
+static bool one_in(uint64_t *state, int count)
+{
+    return random_in(state, 1, count) == 1;
+}
 
 static size_t draw_elem_size(uint64_t *state)
 {
@@ -32,16 +34,6 @@ static int64_t draw_magnitude(uint64_t *state, int64_t least, int64_t most)
     const int64_t low = least << random_in(state, 0, octaves > 0 ? octaves - 1 : 0);
 
     return random_in(state, low, 2 * low < most ? 2 * low : most);
-}
-
-static void shuffle(uint64_t *state, int64_t *values, int count)
-{
-    for (int k = count - 1; k > 0; k--) {
-        const int64_t other = random_in(state, 0, k), value = values[other];
-
-        values[other] = values[k];
-        values[k] = value;
-    }
 }
 
 /* Short axes and powers of two are where cliffs are, so both are common. */
@@ -116,20 +108,19 @@ static bool draw_layouts(uint64_t *state, struct workload *row, int64_t bytes, b
 
     const int64_t drawn = (int64_t)(tensor_bytes(&row->src) / src_size) * widest;
     return drawn >= LEAST_BYTES && drawn <= MOST_BYTES && is_compact(&row->src) &&
-           is_compact(&row->dst) && tensor_has_gaps(&row->dst) == gapped;
+           is_compact(&row->dst) && restride_is_dense(&row->dst) != gapped;
 }
 
 /* Without scales, a conversion to the same type would be a copy. */
 static void draw_scaling(uint64_t *state, struct workload *row)
 {
-    struct cast *const cast = &row->cast;
     const int dim = (int)random_in(state, 0, row->src.rank - 1);
 
-    if (cast->dst_type != cast->src_type && one_in(state, 2))
+    if (row->dst_type != row->src_type && one_in(state, 2))
         return;
-    cast->scaling =
+    row->scaling =
         row->src.sizes[dim] <= MOST_SCALES && one_in(state, 2) ? SCALE_BY_INDEX : SCALE_ALL;
-    cast->scaled_dim = cast->scaling == SCALE_BY_INDEX ? dim : 0;
+    row->scaled_dim = row->scaling == SCALE_BY_INDEX ? dim : 0;
 }
 
 struct workload random_workload(uint32_t seed, uint32_t index)
@@ -139,13 +130,13 @@ struct workload random_workload(uint32_t seed, uint32_t index)
     const uint32_t pair = index / 4 * 37 % (TYPE_COUNT * TYPE_COUNT);
     uint64_t state = random_bits(&(uint64_t){(uint64_t)seed << 32 | index});
     const int64_t bytes = draw_magnitude(&state, LEAST_BYTES, MOST_BYTES);
-    struct workload row = {.cast.converts = converts};
+    struct workload row = {.converts = converts};
 
     if (converts) {
-        row.cast.dst_type = (restride_type)(pair / TYPE_COUNT);
-        row.cast.src_type = (restride_type)(pair % TYPE_COUNT);
-        row.dst.elem_size = element_types[row.cast.dst_type].size;
-        row.src.elem_size = element_types[row.cast.src_type].size;
+        row.dst_type = (restride_type)(pair / TYPE_COUNT);
+        row.src_type = (restride_type)(pair % TYPE_COUNT);
+        row.dst.elem_size = type_size(row.dst_type);
+        row.src.elem_size = type_size(row.src_type);
     } else {
         row.dst.elem_size = row.src.elem_size = draw_elem_size(&state);
     }

@@ -1,117 +1,73 @@
 /* Whether threads still pay, or at least do no harm, when others want the cores too. */
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "bench/common.h"
-#include "bench/job.h"
-#include "bench/settings.h"
 #include "bench/suites/suite.h"
 
 /* One run is as many copies as make this much, so that it spans several time slices. */
 #define RUN_BYTES ((size_t)(1024 * MIB))
 
-static struct {
-    pthread_t threads[MAX_THREADS];
-    int wanted, count;
-    atomic_bool stop;
-} neighbours;
+static const struct recipe recipes[] = {
+    {"idle/contiguous_*", "f32", .shape = "*,1024"},
+    {"idle/transposed_*", "f32", "*,1024", .traits = TRANSPOSED},
+    {"busy/contiguous_*", "f32", .shape = "*,1024"},
+    {"busy/transposed_*", "f32", "*,1024", .traits = TRANSPOSED},
+};
+
+static pthread_t neighbours[MAX_THREADS];
+static int wanted, started;
+static atomic_bool stop;
 
 static void *spin(void *unused)
 {
-    while (!neighbours.stop)
+    while (!stop)
         continue;
     return unused;
 }
 
 static void start_neighbours(void)
 {
-    for (; neighbours.count < neighbours.wanted; neighbours.count++)
-        if (pthread_create(&neighbours.threads[neighbours.count], NULL, spin, NULL) != 0)
+    for (stop = false; started < wanted; started++)
+        if (pthread_create(&neighbours[started], NULL, spin, NULL) != 0)
             die("cannot start a busy thread");
 }
 
-static void stop_neighbours(void)
+static void stop_neighbours(void *unused)
 {
-    neighbours.stop = true;
-    while (neighbours.count > 0)
-        pthread_join(neighbours.threads[--neighbours.count], NULL);
-    neighbours.stop = false;
+    (void)unused;
+    for (stop = true; started > 0; started--)
+        pthread_join(neighbours[started - 1], NULL);
 }
-
-static void list_rows(struct workloads *out)
-{
-    static const char *const groups[] = {"idle", "busy"};
-    static const int mib[] = {1, 4, 16};
-
-    for (size_t group = 0; group < COUNT_OF(groups); group++) {
-        for (size_t i = 0; i < COUNT_OF(mib); i++) {
-            int rows = mib[i] * 256;
-
-            workloads_add(out, "contiguous_%dM\t%s\t4\t%d,1024\t1024,1", mib[i], groups[group],
-                          rows);
-            workloads_add(out, "transposed_%dM\t%s\t4\t%d,1024\t1,%d", mib[i], groups[group], rows,
-                          rows);
-        }
-    }
-}
-
-struct copies {
-    restride_tensor dst, src;
-    restride_options *options;
-};
 
 static void run(void *context)
 {
-    const struct copies *copies = context;
+    struct job *const job = context;
 
-    for (size_t count = RUN_BYTES / tensor_bytes(&copies->dst); count > 0; count--)
-        require(restride_copy(&copies->dst, &copies->src, copies->options));
-}
-
-static void destroy(void *context)
-{
-    struct copies *copies = context;
-
-    stop_neighbours();
-    restride_options_destroy(copies->options);
-    free(copies);
-}
-
-static void enter_copies(struct contest *contest, const struct job *job, const char *name,
-                         enum role role, int threads)
-{
-    struct copies copies = {.dst = job->dst, .src = job->src};
-
-    require(restride_options_create(&copies.options));
-    require(restride_options_set_threads(copies.options, threads));
-    require(restride_options_set_isa(copies.options, settings.isa));
-    job_enter(contest, job,
-              (struct contender){.name = name,
-                                 .role = role,
-                                 .run = run,
-                                 .reset = start_neighbours,
-                                 .destroy = destroy,
-                                 .stalls_count = true,
-                                 .context = duplicate(&copies, sizeof copies)});
+    require(restride_options_set_threads(job->contest->options, job->threads));
+    for (size_t count = RUN_BYTES / job->bytes; count > 0; count--)
+        job_call(job);
 }
 
 static void enter(struct contest *contest)
 {
-    struct job job;
+    struct contender copies = {
+        .run = run, .reset = start_neighbours, .bytes = RUN_BYTES, .stalls_count = true};
+    struct job job = job_prepare(contest, contest->row);
 
-    neighbours.wanted = strcmp(contest->row->group, "busy") == 0 ? (contest->threads + 1) / 2 : 0;
-    job_prepare(&job, contest, contest->row);
-    job.bytes = RUN_BYTES;
-    enter_copies(contest, &job, "restride", ROLE_OURS, contest->threads);
-    enter_copies(contest, &job, "one_thread", ROLE_BASELINE, 1);
+    wanted = strcmp(contest->row->group, "busy") == 0 ? (contest->threads + 1) / 2 : 0;
+    defer(stop_neighbours, NULL);
+    job_enter(&job, copies);
+    job.name = "one_thread";
+    job.threads = 1;
+    job_enter(&job, copies);
 }
 
 const struct suite busy_suite = {
     .name = "busy",
     .title = "Threads against one thread, on an idle machine and beside busy neighbours",
-    .ratio = "speedup",
-    .list_rows = list_rows,
     .enter = enter,
-};
+    .baselines = "one_thread",
+    .ratio = "speedup",
+    RECIPES(recipes),
+    .kib = {1024, 4096, 16384}};

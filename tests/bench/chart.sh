@@ -34,7 +34,8 @@ row() {
              "bytes": %s, "restride": %s, "best_peer": %s}' "$@"
 }
 
-echo "{\"benchmarks\": [$(row a 100 9 4), $(row b 200 49 16), $(row c 1e8 77 33)]}" >run.json
+echo "{\"benchmarks\": [$(row a 100 9 4), $(row b 200 49 16), $(row c 1e8 77 33),
+    $(row no_peer 300 1 -1), $(row no_copy -1 1 1)]}" >run.json
 head -c 50 run.json >cut.json
 
 if "$python" -c 'import matplotlib as m; assert m.__version_info__ >= (3, 7)' 2>/dev/null; then

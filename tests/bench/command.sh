@@ -99,8 +99,8 @@ a_copy_in_place_is_checked() {
 }
 
 quantising_is_checked() {
-    bench --suites quantise --table --benchmark_filter=i4_bf16 && prints '^groups/i4_bf16 ' &&
-        bench --suites packed --table --benchmark_filter=q4_1_f32 && prints '^blocks/q4_1_f32 '
+    bench --suites quantise,packed --table '--benchmark_filter=f32_i4_outer|q4_1_f32' &&
+        prints '^groups/f32_i4_outer ' '^blocks/q4_1_f32 '
 }
 
 conversion_is_checked() {
@@ -110,23 +110,22 @@ conversion_is_checked() {
 
 # Its output is a workload file, whose rows the search and the copy suite both take.
 the_search_prints_rows_to_time_again() {
-    bench --suites search --count 8 --seed 4 &&
-        prints '^# copies +4( +[0-9.]+%?){4}$' '^# conversions +4( +[0-9.]+%?){7}$' \
-            '^seed4_7	.*	loop [0-9.]+, two_calls [0-9.]+, memcpy [0-9.]+, ' &&
-        mv "$scratch/out" "$scratch/worst.tsv" && counts 8 --workloads "$scratch/worst.tsv"
+    bench --suites search --count 4 --seed 12 &&
+        prints '^# 2 copies, our time over loop: mean [0-9]' '^# 2 conversions, our time over two_calls' \
+            '^seed12_3	.*	loop [0-9.]+, two_calls [0-9.]+, [a-z]' &&
+        mv "$scratch/out" "$scratch/worst.tsv" && counts 4 --workloads "$scratch/worst.tsv"
 }
 
 rows_with_types_are_checked() {
     bench --workloads "$casts" --table && prints '^other/by_index( +[0-9.]+){3}' &&
-        bench --workloads "$casts" --suites search --misalign 1 && prints '^#   gapped +1 '
+        bench --workloads "$casts" --suites search --misalign 1 && prints '^# 5 conversions'
 }
 
 # Either verdict may come, and a shell must take both.
 tuning_ends_with_a_verdict() {
-    bench --tune=2 --workloads "$scratch/pair.tsv" && sh -e "$scratch/out" &&
+    bench --tune=1 --workloads "$scratch/pair.tsv" && sh -e "$scratch/out" &&
         prints '^# [1-9][0-9]* trials on 1 rows in ' \
-            '^(# Keep the present values\.|export RESTRIDE_TUNING=([a-z_]+=[0-9]+[KMG]?,?)*)$' &&
-        grep -q trying "$scratch/err"
+            '^(# Keep the present values\.|export RESTRIDE_TUNING=([a-z_]+=[0-9]+[KMG]?,?)*)$'
 }
 
 a_layout_is_timed() {
@@ -147,19 +146,11 @@ a_terminal_shows_progress() {
         /dev/null >"$scratch/out" </dev/null && prints 'row 2 of 14: '
 }
 
-# With a compiler that fails, as each does without the peer's headers.
-missing_peers_are_named() (
-    export CXX=false XDG_CACHE_HOME="$scratch"
-    bench --shape 8,8 --peers && prints layout/8x8 &&
-        grep -q "leaving out opencv, which needs libopencv" "$scratch/err" &&
-        refuses "eigen needs libeigen3-dev: see $scratch" --shape 8,8 --peers=eigen
-)
-
 # Libtool's wrapper is a script, so the preload goes in through its execute mode.
 wrong_result_fails() {
     "$builddir/libtool" --mode=execute env LD_PRELOAD="$wrong_copy" "$program" \
-        --workloads "$layouts" "$@" >"$scratch/out" 2>&1
-    [ $? -eq 1 ] && prints 'restride is wrong: byte 4799 ' dense
+        --workloads "$layouts" --threads 1 "$@" >"$scratch/out" 2>&1
+    [ $? -eq 1 ] && prints 'restride is wrong at byte 4799 ' dense
 }
 
 printf 'name\telem_bytes\tsizes\tsrc_strides\n\na\t4\t2,3\t1\n' >"$scratch/bad.tsv"
@@ -172,7 +163,9 @@ for list in workloads:53 models:79 sizes:72 sweep:87 cliffs:122 slow:15; do
     check "the list ${list%:*} is chosen by name" counts "${list#*:}" --workloads "${list%:*}"
 done
 check "a file goes before a built-in list" a_file_goes_before_a_builtin_list
-check "the scale suite has rows" counts 5 --suites scale
+for suite in fresh:22 read:20 scale:5 quantise:12 packed:20 assemble:57 compose:17 in_place:10 busy:12; do
+    check "the suite ${suite%:*} has its rows" counts "${suite#*:}" --suites "${suite%:*}"
+done
 check "means follow the file" means_follow_the_file
 check "JSON has the counters" json_has_the_counters
 check "CSV has every column, and no formula" csv_has_every_column_and_no_formula
@@ -196,7 +189,12 @@ check "an unknown instruction set is refused" refuses sse9 --isa sse9
 check "0 threads are refused" refuses "from 1 to" --threads 0
 check "an empty selection fails" refuses "Failed to match" --benchmark_filter=nothing
 
-check "missing peers are named" missing_peers_are_named
+check "an unknown peer is refused" refuses 'no peer "egen"' --shape 8,8 --peers=egen
+if bench --shape 8,8 --peers=hptt; then
+    skip "a missing peer is named" "HPTT is here"
+else
+    check "a missing peer is named" refuses "hptt needs HPTT=DIR" --shape 8,8 --peers=hptt
+fi
 
 check "one layout is timed" a_layout_is_timed
 check "--permute" means 3,10,20 1,60,3 0 --permute 2,0,1

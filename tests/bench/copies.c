@@ -1,8 +1,8 @@
 /* The benchmark's own copies: those of the limit, and the loops that check results. */
 #include <string.h>
 
-#include "bench/limit.h"
 #include "bench/reference.h"
+#include "bench/workloads.h"
 #include "tests/support/support.h"
 
 enum { SIZE = 20000 };
@@ -16,7 +16,7 @@ static void fill(uint64_t *seed)
     memcpy(expected, result, SIZE);
 }
 
-static void check_plain_copy(plain_copy_fn copy)
+static void check_plain_copy(plain_copy_fn *copy)
 {
     uint64_t seed = test_seed(1);
 
@@ -88,18 +88,19 @@ static void reference_converts_as_the_library_does(void **state)
         for (int i = 0; i < COUNT; i++)
             patterns[i] = (i & 0x7fff) <= infinities[k] ? (uint16_t)i : 0;
         for (int pair = 0; pair < TYPE_COUNT * TYPE_COUNT; pair++) {
-            const struct cast cast = {.dst_type = (restride_type)(pair / TYPE_COUNT),
-                                      .src_type = (restride_type)(pair % TYPE_COUNT)};
+            const restride_type to = (restride_type)(pair / TYPE_COUNT),
+                                from = (restride_type)(pair % TYPE_COUNT);
             const restride_tensor src =
-                make_tensor(values, element_types[cast.src_type].size, 0, 1, DIMS(COUNT), DIMS(1));
-            restride_tensor dst =
-                make_tensor(theirs, element_types[cast.dst_type].size, 0, 1, DIMS(COUNT), DIMS(1));
+                make_tensor(values, type_size(from), 0, 1, DIMS(COUNT), DIMS(1));
+            struct job job = {.dst = make_tensor(theirs, type_size(to), 0, 1, DIMS(COUNT), DIMS(1)),
+                              .conversion = {.dst_type = to, .src_type = from},
+                              .scaling.dim = -1};
 
-            assert_ok(restride_convert(&src, cast.src_type, &origin, origins[k], NULL, NULL));
-            assert_ok(restride_convert(&dst, cast.dst_type, &src, cast.src_type, NULL, NULL));
-            dst.data = ours;
-            reference_convert(&dst, &src, &cast, NULL);
-            assert_int_equal(memcmp(ours, theirs, COUNT * dst.elem_size), 0);
+            assert_ok(restride_convert(&src, from, &origin, origins[k], NULL, NULL));
+            assert_ok(restride_convert(&job.dst, to, &src, from, NULL, NULL));
+            job.dst.data = ours;
+            reference_convert(&job, &src);
+            assert_int_equal(memcmp(ours, theirs, COUNT * type_size(to)), 0);
         }
     }
 }

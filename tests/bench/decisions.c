@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/builtin.h"
 #include "bench/workloads.h"
 #include "src/schedule/schedule.h"
 #include "tests/support/support.h"
@@ -95,7 +94,7 @@ static void print_table(FILE *out, const struct machine *machine)
     fputs("# Loops go from the innermost, each as AXIS:STEP; axis 0 is the cell, in bytes.\n"
           "# Prefetches are PANELS AHEAD x LINES. Runs with carries resume along an axis.\n",
           out);
-    for (const struct builtin_file *list = builtin_lists; list->name; list++) {
+    for (const struct builtin_list *list = builtin_lists; list->name; list++) {
         if (!strstr("workloads models sizes slow", list->name))
             continue;
         fprintf(out, "\n# %s.tsv\n", list->name);

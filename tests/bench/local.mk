@@ -10,8 +10,9 @@ nodist_tests_bench_workloads_SOURCES = bench/builtin.c
 tests_bench_workloads_LDADD = $(TEST_LIBS) $(ICONV_LIBS)
 
 tests_bench_copies_SOURCES = \
-    tests/bench/copies.c bench/limit.c bench/nest.c bench/reference.c bench/reference_convert.c
-tests_bench_copies_LDADD = $(TEST_LIBS) -lm
+    tests/bench/copies.c bench/common.c bench/limit.c bench/nest.c bench/reference.c \
+    bench/reference_convert.c bench/workloads.c
+tests_bench_copies_LDADD = $(TEST_LIBS) $(ICONV_LIBS) -lm
 
 tests_bench_decisions_SOURCES = tests/bench/decisions.c bench/common.c bench/workloads.c
 nodist_tests_bench_decisions_SOURCES = bench/builtin.c

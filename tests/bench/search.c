@@ -45,11 +45,10 @@ static void every_pair_of_types_is_drawn_dense_and_gapped(void **state)
     (void)state;
     for (uint32_t index = 123; index < 523; index++) {
         const struct workload row = draw(index);
-        bool *const kind =
-            &seen[row.cast.dst_type][row.cast.src_type][!restride_is_dense(&row.dst)];
+        bool *const kind = &seen[row.dst_type][row.src_type][!restride_is_dense(&row.dst)];
 
-        kinds += row.cast.converts && !*kind;
-        *kind |= row.cast.converts;
+        kinds += row.converts && !*kind;
+        *kind |= row.converts;
     }
     assert_int_equal(kinds, 2 * TYPE_COUNT * TYPE_COUNT);
 }

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/builtin.h"
 #include "bench/workloads.h"
 #include "tests/support/support.h"
 
@@ -85,16 +84,16 @@ static void reads_types_and_scaling(void **state)
     const struct workload *rows = workloads.rows;
 
     (void)state;
-    assert_false(rows[0].cast.converts);
-    assert_true(rows[1].cast.converts);
-    assert_int_equal(rows[1].cast.src_type, RESTRIDE_I8);
-    assert_int_equal(rows[1].cast.dst_type, RESTRIDE_F64);
-    assert_int_equal(rows[1].cast.scaling, SCALE_NONE);
+    assert_false(rows[0].converts);
+    assert_true(rows[1].converts);
+    assert_int_equal(rows[1].src_type, RESTRIDE_I8);
+    assert_int_equal(rows[1].dst_type, RESTRIDE_F64);
+    assert_int_equal(rows[1].scaling, SCALE_NONE);
     assert_int_equal(tensor_bytes(&rows[2].src), 40);
     assert_int_equal(tensor_bytes(&rows[2].dst), 20);
-    assert_int_equal(rows[2].cast.scaling, SCALE_ALL);
-    assert_int_equal(rows[3].cast.scaling, SCALE_BY_INDEX);
-    assert_int_equal(rows[3].cast.scaled_dim, 1);
+    assert_int_equal(rows[2].scaling, SCALE_ALL);
+    assert_int_equal(rows[3].scaling, SCALE_BY_INDEX);
+    assert_int_equal(rows[3].scaled_dim, 1);
     free(workloads.rows);
 
     workloads = parse("name\tsizes\tsrc_strides\tsrc_type\tdst_type\na\t3\t1\ti16\ti64\n");
@@ -112,7 +111,7 @@ static void a_file_of_release_1_0_means_the_same(void **state)
     const struct workload *row = workloads.rows;
 
     (void)state;
-    assert_false(row->cast.converts);
+    assert_false(row->converts);
     assert_int_equal(row->src.elem_size, 3);
     assert_int_equal(row->dst.elem_size, 3);
     assert_layout(&row->src, 17, DIMS(1, -4));
@@ -150,11 +149,11 @@ static void names_the_line_and_the_cause(void **state)
         {HEADER "\xed\xa0\x80\t4\t3\t1\n", "not UTF-8"},     /* a surrogate */
         {HEADER "\xf4\x90\x80\x80\t4\t3\t1\n", "not UTF-8"}, /* past U+10FFFF */
         {"name\telem_bytes\tsizes\tsrc_strides\tgroup\na\t1\t1\t1\t\x80\n", "group is not UTF-8"},
-        {HEADER "a\t0\t3\t1\n", "elem_bytes is 0"},
+        {HEADER "a\t0\t3\t1\n", "elem_bytes \"0\" must be from 1"},
         {HEADER "a\t4\t3x4\t1\n", "sizes \"3x4\" must be plain integers"},
         {HEADER "a\t4\t3,\t1\n", "must be plain integers"},
         {HEADER "a\t4\t3.5\t1\n", "must be plain integers"},
-        {HEADER "a\t4\t3,0\t1,1\n", "dimension 1 has size 0"},
+        {HEADER "a\t4\t3,0\t1,1\n", "sizes \"3,0\" must each be at least 1"},
         {HEADER "a\t4\t3,4\t1\n", "src_strides \"1\" has 1 numbers, and needs 2"},
         {HEADER "a\t4\t3\t1\t1,024\n", "has 2 numbers, and needs 1"},
         {HEADER "a\t4\t3\t-2\t3\n", "src_offset is 3, and these strides need at least 4"},
@@ -170,12 +169,13 @@ static void names_the_line_and_the_cause(void **state)
         {"name\telem_bytes\tsizes\tsrc_strides\tmean\na\t1\t1\t1\tno\n", "all, group or none"},
         {"sizes\tname\telem_bytes\tsrc_strides\n1\t#a\t1\t1\n", "starts with #"},
         {TYPED "a\t\t3\t1\n", "elem_bytes is missing"},
-        {TYPED "a\t4\t3\t1\tfloat\tf32\n", "src_type is \"float\", and a conversion needs u8,"},
-        {TYPED "a\t4\t3\t1\tf32\n", "dst_type is \"\""},
-        {TYPED "a\t4\t3\t1\t\t\tall\n", "src_type is \"\""},
-        {TYPED "a\t4\t3\t1\tf16\tf32\n", "elem_bytes is 4, but src_type f16 has 2"},
-        {TYPED "a\t\t3\t1\tu8\tf32\t1\n", "all, or a dimension below 1"},
-        {TYPED "a\t\t3\t1\tu8\tf32\t0.5\n", "src_scaling is \"0.5\""},
+        {TYPED "a\t4\t3\t1\tfloat\tf32\n", "src_type \"float\" must be u8,"},
+        {TYPED "a\t4\t3\t1\tf32\n", "dst_type \"\" must be"},
+        {TYPED "a\t4\t3\t1\t\t\tall\n", "src_type \"\" must be"},
+        {TYPED "a\t4\t3\t1\tf16\tf32\n", "elem_bytes \"4\" is not the size of src_type"},
+        {TYPED "a\t\t3\t1\tu8\tf32\t1\n", "all, or one of the row's dimensions"},
+        {TYPED "a\t\t3\t1\tu8\tf32\t0.5\n", "src_scaling \"0.5\" must be"},
+        {TYPED "a\t\t3\t1\tu4\tf32\n", "src_type \"u4\" must be"},
         {TYPED "a\t\t17179869184\t0\tu8\tf64\n", "more than 64 GiB"},
     };
     static const char utf16[] = "\xff\xfen\0a\0m\0e\0";

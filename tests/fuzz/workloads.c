@@ -22,7 +22,7 @@ static void copy_if_small(struct workload *row)
     size_t bytes = tensor_bytes(&row->src), most = (size_t)WORKLOAD_MAX_BYTES;
 
     expect(bytes > 0 && bytes <= most && src_extent <= most && dst_extent <= most);
-    if (row->cast.converts || bytes > SMALL || src_extent > SMALL || dst_extent > SMALL)
+    if (row->converts || bytes > SMALL || src_extent > SMALL || dst_extent > SMALL)
         return;
     row->src.data = calloc(src_extent, 1);
     row->dst.data = malloc(dst_extent);
@@ -36,7 +36,9 @@ static char *print(const struct workloads *workloads, size_t *size)
     char *text;
     FILE *file = open_memstream(&text, size);
 
-    workloads_print(file, workloads, true);
+    workloads_print_header(file, "\n");
+    for (size_t i = 0; i < workloads->count; i++)
+        workload_print(file, &workloads->rows[i], "\n");
     fclose(file);
     return text;
 }

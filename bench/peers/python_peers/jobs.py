@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Numbers = tuple[int, ...]
 Tensor = tuple[int, int, Numbers, Numbers, int]
-Conversion = tuple[int, int, str, int, tuple[float, ...], tuple[float, ...]]
+Conversion = tuple[int, int, int, int, tuple[float, ...], float]
 
 WORD_TYPES = {1: "uint8", 2: "int16", 4: "float32", 8: "float64", 16: "complex128"}
 # In the order of restride_type.
 INTEGERS = ["uint8", "int8", "uint16", "int16", "int32", "int64"]
 TYPES = [*INTEGERS, "float16", "bfloat16", "float32", "float64"]
+FUNCTIONS = {0: "", 6: "silu", 7: "gelu"}  # as restride_function has them
 # Of NumPy before 2.0.
 MOST_DIMENSIONS = 32
 
@@ -86,15 +87,15 @@ def make_job(dst: Tensor, src: Tensor, conversion: Conversion | None) -> Job | N
         words = elem_size // word
         return Job(side_of(dst, WORD_TYPES[word], words), side_of(src, WORD_TYPES[word], words))
 
-    dst_code, src_code, function, dim, scales, biases = conversion
+    dst_code, src_code, function, dim, scales, bias = conversion
     to, source = TYPES[dst_code], TYPES[src_code]
     # These libraries truncate where restride rounds, and compute in the result's type.
     if (to in INTEGERS and source not in INTEGERS) or ((scales or function) and to != "float32"):
         return None
     shape = [-1 if k == dim else 1 for k in range(len(sizes))]
-    factors, terms = (np.array(x, np.float32) for x in (scales, biases))
+    factors, terms = (np.array(x, np.float32) for x in (scales, [bias] * len(scales)))
     scaling = (factors.reshape(shape), terms.reshape(shape)) if scales else None
-    return Job(side_of(dst, to), side_of(src, source), function, scaling)
+    return Job(side_of(dst, to), side_of(src, source), FUNCTIONS[function], scaling)
 
 
 def in_turn(*steps: Callable[[], object]) -> Way:

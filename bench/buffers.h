@@ -9,6 +9,7 @@ enum buffer {
     BUFFER_DESTINATION,
     BUFFER_EXPECTED,
     BUFFER_VALUES, /* the source of a conversion */
+    BUFFER_SCALES,
     BUFFER_TEMPORARY,
     BUFFERS
 };

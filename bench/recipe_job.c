@@ -1,4 +1,5 @@
 /* From a recipe's row to its operation and its format. */
+#include "bench/buffers.h"
 #include "bench/contest.h"
 #include "bench/elements.h"
 #include "bench/recipe.h"
@@ -164,7 +165,7 @@ static void fill_scales(struct job *job, restride_tensor *scales, unsigned trait
     const struct type type = types[job->conversion.scale_type];
     const int64_t step = traits & GGUF ? scales->strides[0] : 1;
 
-    scales->data = traits & GGUF ? job->src.data : keep(NULL, tensor_bytes(scales));
+    scales->data = traits & GGUF ? job->src.data : buffer_get(BUFFER_SCALES, tensor_bytes(scales));
     for (int64_t k = 0, count = (int64_t)(tensor_bytes(scales) / scales->elem_size); k < count;
          k++) {
         store(type, scales->data, k * step, 1.0 / (1 << k % 7));

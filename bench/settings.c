@@ -105,6 +105,9 @@ void settings_parse(int argc, char **argv)
     for (int i; (i = getopt_long(argc, argv, "", table, NULL)) != -1;) {
         if (i == '?')
             die("see --help");
+        /* getopt_long() takes an optional argument only after a =. */
+        if (!optarg && table[i].has_arg && optind < argc && *argv[optind] != '-')
+            optarg = argv[optind++];
         *options[i].text = optarg ? optarg : "";
     }
     if (optind < argc)

@@ -189,7 +189,7 @@ check "an unknown instruction set is refused" refuses sse9 --isa sse9
 check "0 threads are refused" refuses "from 1 to" --threads 0
 check "an empty selection fails" refuses "Failed to match" --benchmark_filter=nothing
 
-check "an unknown peer is refused" refuses 'no peer "egen"' --shape 8,8 --peers=egen
+check "an unknown peer is refused" refuses 'no peer "egen"' --shape 8,8 --peers egen
 if bench --shape 8,8 --peers=hptt; then
     skip "a missing peer is named" "HPTT is here"
 else

@@ -149,12 +149,12 @@ enum rsd_block_walk {
 /* Copies blocks of cells. The rows' cells are adjacent in the destination, and the columns' in the
  * source. It takes any extents from `rows` and `columns` on. */
 struct rsd_transposer {
-    struct rsd_kernel kernel, tabled; /* one with a interleaved side lacks the second */
+    struct rsd_kernel kernel, tabled; /* it may lack the second */
     uint8_t cell, rows, columns;
     bool looks_up; /* it needs a struct rsd_pixel_lookup */
     enum rsd_block_walk walk;
     enum rsd_interleaving interleaved;
-    uint8_t most_interleaved; /* and on a interleaved side, up to this many */
+    uint8_t most_interleaved; /* and on an interleaved side, up to this many */
     int cost;                 /* of a block */
 };
 

@@ -13,21 +13,25 @@
 #include "kernels/body/transpose.h"
 
 /* clang-format off */
-#define BLOCKS(each)                                                                               \
+#define EVEN_BLOCKS(each)                                                                          \
     each(transpose_3b_pixels_square, SQUARE, 3,  16, 16, LOOKED_UP)                                \
     each(transpose_6b_pixels_square, SQUARE, 6,  8,  8,  LOOKED_UP)                                \
+    PIXEL_SQUARES(each)
+#define BLOCKS(each)                                                                               \
     each(transpose_12b_square,       SQUARE, 12, 4,  4,  PLAIN_CELLS)                              \
     SQUARE_BLOCKS(each) TALL_BLOCKS(each) WIDE_BLOCKS(each)
 
 VECTOR_MOVERS(MOVE_KERNEL)
 BLOCKS(TRANSPOSE_KERNELS)
+EVEN_BLOCKS(EVEN_KERNEL)
 BYTE_CHANNELS(CHANNEL_KERNELS)
 WORD_CHANNELS(CHANNEL_KERNELS)
 PERMUTERS(SHUFFLE_KERNELS)
 
 static const struct rsd_mover movers[] = {VECTOR_MOVERS(MOVER)};
 static const struct rsd_transposer transposers[] = {
-    BYTE_CHANNELS(CHANNEL_TRANSPOSERS) WORD_CHANNELS(CHANNEL_TRANSPOSERS) BLOCKS(TRANSPOSER)};
+    BYTE_CHANNELS(CHANNEL_TRANSPOSERS) WORD_CHANNELS(CHANNEL_TRANSPOSERS) BLOCKS(TRANSPOSER)
+    EVEN_BLOCKS(EVEN_TRANSPOSER)};
 static const struct rsd_shuffler shufflers[] = {PERMUTERS(SHUFFLER)};
 /* clang-format on */
 

@@ -257,8 +257,9 @@ INLINE void transpose(char *dst, const char *src, const struct rsd_grid *grid,
 
 /* For lists of each(name, form, cell, rows, columns, PLAIN_CELLS or LOOKED_UP). */
 enum { PLAIN_CELLS, LOOKED_UP };
+#define EVEN_KERNEL(name, ...) KERNEL(name, transpose, (struct block_kind){__VA_ARGS__, false})
 #define TRANSPOSE_KERNELS(name, ...)                                                               \
-    KERNEL(name, transpose, (struct block_kind){__VA_ARGS__, false})                               \
+    EVEN_KERNEL(name, __VA_ARGS__)                                                                 \
     KERNEL(name##_tabled, transpose, (struct block_kind){__VA_ARGS__, true})
 
 /* A block costs its loop, and for each vector the interleaves and the loads and stores. One side
@@ -278,11 +279,13 @@ enum { PLAIN_CELLS, LOOKED_UP };
                      (LOG2(VEC_BYTES / PADDED(cell)) + ((cell) % 3 ? 0 : 3)) * VEC_ZIP_COST)))
 
 /* clang-format off */
-#define TRANSPOSER(name, form, size, height, width, cells)                                         \
-    {.kernel = NAMED(name), .tabled = NAMED(name##_tabled), .cell = (size), .rows = (height),      \
-     .columns = (width), .walk = WALK_OF(form), .looks_up = (cells),                               \
-     .cost = BLOCK_COST(form, size, height, width) +                                               \
-             (cells) * VECTORS(size, height, width) * VEC_ZIP_COST},
+#define BLOCK_FIELDS(name, form, size, height, width, cells)                                       \
+    .kernel = NAMED(name), .cell = (size), .rows = (height), .columns = (width),                   \
+    .walk = WALK_OF(form), .looks_up = (cells),                                                    \
+    .cost = BLOCK_COST(form, size, height, width) +                                                \
+            (cells) * VECTORS(size, height, width) * VEC_ZIP_COST
+#define EVEN_TRANSPOSER(...) {BLOCK_FIELDS(__VA_ARGS__)},
+#define TRANSPOSER(name, ...) {BLOCK_FIELDS(name, __VA_ARGS__), .tabled = NAMED(name##_tabled)},
 
 /* The blocks that every set has. A name gives the cell, the form and its short side. */
 #define NARROW_BLOCKS(each)                                                                        \
@@ -332,7 +335,10 @@ enum { PLAIN_CELLS, LOOKED_UP };
     each(transpose_2b_square,         SQUARE, 2,  32, 32, PLAIN_CELLS)                             \
     each(transpose_4b_square,         SQUARE, 4,  16, 16, PLAIN_CELLS)                             \
     each(transpose_8b_square,         SQUARE, 8,  8,  8,  PLAIN_CELLS)                             \
-    each(transpose_16b_square,        SQUARE, 16, 4,  4,  PLAIN_CELLS)                             \
+    each(transpose_16b_square,        SQUARE, 16, 4,  4,  PLAIN_CELLS)
+
+/* These are large, and images seldom need tables. So they take only rows that are evenly spaced. */
+#define PIXEL_SQUARES(each)                                                                        \
     each(transpose_2b_pixels_square,  SQUARE, 2,  32, 32, LOOKED_UP)                               \
     each(transpose_4b_pixels_square,  SQUARE, 4,  16, 16, LOOKED_UP)                               \
     each(transpose_8b_pixels_square,  SQUARE, 8,  8,  8,  LOOKED_UP)

@@ -63,9 +63,11 @@ enum rsd_candidate {
     RSD_SHORT_RUNS,
     RSD_MEDIUM_RUNS,
     RSD_LONG_RUNS,
-    /* For any streamed copy: with as many read streams as suit other CPUs. */
+    /* For any streamed copy: with the read streams, or the panels, that suit other CPUs. */
     RSD_ONE_STREAM,
     RSD_FOUR_STREAMS,
+    RSD_SMALL_PANELS,
+    RSD_LARGE_PANELS,
     /* With AVX-512, where a vector that is not aligned always spans two lines. */
     RSD_AVX2_KERNELS,
     RSD_CANDIDATES

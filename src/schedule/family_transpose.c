@@ -195,7 +195,7 @@ static void try_transposers(struct rsd_method *best, const struct shape *s,
     for (const struct rsd_set *set = planner->set; set; set = set->base) {
         const struct rsd_transposer *const end = set->transposers.entries + set->transposers.count;
         for (const struct rsd_transposer *t = set->transposers.entries; t < end; t++) {
-            if (t->cell != s->pixel.bytes || !suits(t, s))
+            if (t->cell != s->pixel.bytes || !(is_even || t->tabled.run) || !suits(t, s))
                 continue;
             const int64_t strip = choose_strip(t, s);
             int64_t cost = cost_of_plane(t, s, strip);

@@ -376,7 +376,7 @@ static bool plan_cheaper_way(struct rsd_region *region, struct rsd_nest *remaind
 }
 
 /* CPUs differ most in how they like to read: from one place, with software prefetches for any more,
- * or from a few that the hardware follows. */
+ * or from a few that the hardware follows; and how much between two bursts of stores. */
 static struct rsd_tuning tune_for_candidate(struct rsd_planner *planner)
 {
     struct rsd_tuning tuning = *planner->tuning;
@@ -387,6 +387,10 @@ static struct rsd_tuning tune_for_candidate(struct rsd_planner *planner)
     } else if (tuning.read_streams != 4 && rsd_offer(planner, RSD_FOUR_STREAMS)) {
         tuning.read_streams = 4;
         tuning.most_read_streams = 16;
+    } else if (rsd_offer(planner, RSD_SMALL_PANELS)) {
+        tuning.far_panel = rsd_max(tuning.far_panel / 2, RSD_LINE);
+    } else if (rsd_offer(planner, RSD_LARGE_PANELS)) {
+        tuning.far_panel = rsd_min(2 * tuning.far_panel, RSD_STAGE_BYTES / 2);
     }
     return tuning;
 }

@@ -57,6 +57,8 @@ const char *rsd_candidate_name(enum rsd_candidate candidate)
         [RSD_LONG_RUNS] = "long-runs",
         [RSD_ONE_STREAM] = "one-stream",
         [RSD_FOUR_STREAMS] = "four-streams",
+        [RSD_SMALL_PANELS] = "small-panels",
+        [RSD_LARGE_PANELS] = "large-panels",
         [RSD_AVX2_KERNELS] = "avx2-kernels",
     };
     return names[candidate];

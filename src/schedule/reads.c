@@ -24,14 +24,13 @@ static int64_t spread_along_destination(int64_t *panel, const struct rsd_nest *n
 int64_t rsd_spread_panel(int64_t *panel, const struct rsd_nest *nest, int64_t size, int64_t gap,
                          const struct rsd_planner *planner)
 {
-    const struct rsd_tuning *const tuning = planner->tuning;
-    const bool converts = nest->axes[0].src != nest->axes[0].dst || planner->transfer->conversion;
-    /* A conversion pays for each run. So it takes half as many streams, and twice the bytes. */
+    /* A run that must find its scales is worth making twice as long. */
+    const int64_t stretch = planner->places ? 2 : 1;
+    /* No reads are under way while a panel's result is written, so that is kept to `size` too. A
+     * panel that therefore reads less has fewer streams, and not shorter runs. */
+    const int64_t bytes = rsd_min(size, stretch * size * nest->axes[0].src / nest->axes[0].dst);
     const int64_t wanted_streams =
-        converts ? rsd_max(tuning->read_streams / 2, 1) : tuning->read_streams;
-    const int64_t longest = converts && wanted_streams > 1 ? 2 * size : size;
-    /* No reads are under way while a panel's result is written, so that is kept to twice `size`. */
-    const int64_t bytes = rsd_min(longest, 2 * size * nest->axes[0].src / nest->axes[0].dst);
+        rsd_max(planner->tuning->read_streams * bytes / size / stretch, 1);
     struct rsd_footprint footprint = rsd_footprint_of(panel, nest, RSD_SRC);
     const int64_t read = rsd_max(footprint.count * footprint.span,
                                  rsd_volume(panel, nest->count) * nest->axes[0].src);

@@ -174,7 +174,7 @@ static void check_transposer(const struct rsd_transposer *t, int64_t rows, int64
     int64_t row_table[TABLE], column_table[TABLE];
 
     check_planes(t->kernel, grid, &cell, false);
-    if (t->interleaved)
+    if (!t->tabled.run)
         return;
     for (int64_t i = 0; i < rows; i++)
         row_table[i] = (rows - 1 - i) * grid.rows.src;

@@ -43,6 +43,8 @@ float-flags:
 # With SOURCE_DATE_EPOCH and GNU tar, the same sources give the same tarball.
 export TAR_OPTIONS = \
     $(SOURCE_DATE_EPOCH:%=--mtime=@% --sort=name --owner=0 --group=0 --numeric-owner --mode=go=rX)
+# Automake would distribute it only from a build that installs it.
+EXTRA_DIST += bench/restride-bench.1
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -r {} +
 

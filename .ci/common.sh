@@ -23,8 +23,17 @@ dlpack_1="-isystem $conda_tools/include"
 export PATH=/usr/lib/ccache:$PATH CCACHE_DEPEND=1 CPPFLAGS=-MD enable_dependency_tracking=no
 # Libtool takes half the time that it does in Bash.
 export CONFIG_SHELL=/bin/dash
-# The passes for mlir-opt take a minute to compile, so a stage that is about them says so.
-export enable_mlir_plugin=no
+# The passes for mlir-opt and the benchmark's peers take minutes to compile, so a stage that is about
+# them says so.
+export enable_mlir_plugin=no PEERS=
+
+# The options of the one optimised build of everything. Debugging information would double the
+# time, and so would optimising the C++.
+choose_the_full_build() {
+    export CFLAGS=-O2 CXXFLAGS=-O0 enable_strict=yes enable_mlir_plugin=yes
+    export PYTHON=$python_hosts/bin/python
+    unset PEERS
+}
 
 # foreign_includes ARCHITECTURE: finds SLEEF and cmocka for one of Debian's architectures.
 foreign_includes() {

@@ -7,13 +7,15 @@ configure_sanitized() {
     local isa=avx2 flags="-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all"
     ! host_has avx512bw || isa=avx512
     configure_afresh "$build" --enable-strict --enable-checks --with-isa=$isa CC=clang CXX=clang++ \
-        CFLAGS="$flags" CXXFLAGS="$flags" DLPACK_CFLAGS="$dlpack_1" "$@"
+        CFLAGS="$flags" CXXFLAGS="$flags" LDFLAGS=-fuse-ld=lld DLPACK_CFLAGS="$dlpack_1" "$@"
     cat >GNUmakefile <<'END'
 include Makefile
 # They share their C with the portable kernels, and UBSan would triple the time to compile them.
 kernels/avx%.lo: CFLAGS += -fno-sanitize=undefined
 # The code in which a fuzzer has branches to find.
 src/%.lo tests/fuzz/%.o bench/workloads.o: CFLAGS += -fsanitize=fuzzer-no-link
+# Python cannot load it, so it is only compiled.
+python/%.lo: CFLAGS = -O0
 END
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tests/api/helpers.h"
+#include "tests/support/isas.h"
 
 /* Their product is a little over 2^32. */
 enum { ROWS = 65600, COLUMNS = 65537 };
@@ -13,6 +14,8 @@ static void need_gigabytes(void)
 {
     if (sizeof(void *) < 8 || sysconf(_SC_PHYS_PAGES) < (INT64_C(12) << 30) / sysconf(_SC_PAGESIZE))
         skip_because("it needs 64-bit addresses and 12 GiB of memory");
+    if (scaled_cases(100) < 100)
+        skip_because("TEST_PERCENT asks for a short run");
 }
 
 /* Element (i, j) is byte i + step * j of a small buffer. So row i is a run of that buffer's every

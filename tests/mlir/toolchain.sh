@@ -63,11 +63,12 @@ compile() {
 }
 
 # link_program PROGRAM OBJECT [LIBRARY_OR_FLAG...]: the libraries go before the stock runtime.
+# The last flag saves the linker from reading all of LLVM, which that runtime needs.
 link_program() {
     echo 'void run(void); int main(void) { run(); return 0; }' >"$1.c"
     linked=$1
     shift
     # shellcheck disable=SC2086 # These are lists of words.
     $CC ${CFLAGS:-} ${LDFLAGS:-} -o "$linked" "$linked.c" "$@" "$stock_runtime" -lm \
-        -Wl,-rpath,"$MLIR_LIBDIR"
+        -Wl,-rpath,"$MLIR_LIBDIR" -Wl,--allow-shlib-undefined
 }

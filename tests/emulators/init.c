@@ -10,7 +10,6 @@
 #include <sys/mount.h>
 #include <sys/wait.h>
 #include <termios.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { SHUTDOWN_PORT = 0x8900, CANNOT_RUN = 126, SIGNALLED = 128 };
@@ -58,7 +57,6 @@ static void set_variable(char *assignment)
 
 static void run(char *program)
 {
-    const time_t started = time(NULL);
     const pid_t child = fork();
     int status;
 
@@ -71,8 +69,7 @@ static void run(char *program)
         status = CANNOT_RUN;
     else
         status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
-    dprintf(STDOUT_FILENO, "%s %s in %d s of the guest (exit status: %d)\n",
-            status ? "FAIL" : "PASS", program, (int)(time(NULL) - started), status);
+    dprintf(STDOUT_FILENO, "%s %s (exit status: %d)\n", status ? "FAIL" : "PASS", program, status);
 }
 
 static void turn_off(void)

@@ -58,3 +58,9 @@ configure_afresh() {
 build_targets() {
     quietly make -j"$jobs" "$@"
 }
+
+# All tests but those that no option of a build bears on, which the quickstart stage runs.
+run_tests_of_this_build() {
+    local others="tests/views/% tests/package/configure.sh tests/package/float_flags.sh"
+    run_tests TESTS="$(make -s --eval "list: ; @echo \$(filter-out $others,\$(TESTS))" list)"
+}

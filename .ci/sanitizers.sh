@@ -14,8 +14,8 @@ include Makefile
 kernels/avx%.lo: CFLAGS += -fno-sanitize=undefined
 # The code in which a fuzzer has branches to find.
 src/%.lo tests/fuzz/%.o bench/workloads.o: CFLAGS += -fsanitize=fuzzer-no-link
-# Python cannot load it, so it is only compiled.
-python/%.lo: CFLAGS = -O0
+# These take far longer to optimise than to run, and Python cannot even load a sanitized module.
+%convert.lo kernels/portable/%.lo python/%.lo: CFLAGS += -O0
 END
 }
 

@@ -59,8 +59,10 @@ build_targets() {
     quietly make -j"$jobs" "$@"
 }
 
-# All tests but those that no option of a build bears on, which the quickstart stage runs.
+# All tests but the benchmark's command, which is slow, and those that no option of a build bears on.
+# The quickstart stage runs these.
 run_tests_of_this_build() {
     local others="tests/views/% tests/package/configure.sh tests/package/float_flags.sh"
+    others+=" tests/bench/command.sh"
     run_tests TESTS="$(make -s --eval "list: ; @echo \$(filter-out $others,\$(TESTS))" list)"
 }

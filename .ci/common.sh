@@ -54,6 +54,12 @@ configure_afresh() {
     rm -rf "$1" && configure_in "$@"
 }
 
+# add_flags FLAGS PATTERN...: for the objects that match, in the build that the shell is in.
+add_flags() {
+    [ -f GNUmakefile ] || echo 'include Makefile' >GNUmakefile
+    echo "${*:2}: CFLAGS += $1" >>GNUmakefile
+}
+
 # build_targets MAKE_ARGUMENT...
 build_targets() {
     quietly make -j"$jobs" "$@"

@@ -14,14 +14,17 @@ mapfile -t emulated_tests < <(
 export TEST_PERCENT=${TEST_PERCENT:-5}
 export srcdir
 
-# cross_build DIRECTORY HOST ARCHITECTURE OPTION...: builds the library and those tests.
-cross_build() {
+# cross_configure DIRECTORY HOST ARCHITECTURE OPTION...
+cross_configure() {
     local libraries
     libraries=$(echo "$cache/$3"/usr/lib/*-linux-gnu)
     configure_afresh "$1" --build=x86_64-linux-gnu --host="$2" --disable-benchmark --disable-shared \
         CPPFLAGS="$CPPFLAGS $(foreign_includes "$3")" LDFLAGS="-L$libraries" \
-        PKG_CONFIG_LIBDIR="$libraries/pkgconfig" "${@:4}" &&
-        build_targets all && build_targets "${emulated_tests[@]}"
+        PKG_CONFIG_LIBDIR="$libraries/pkgconfig" "${@:4}"
+}
+
+build_for_emulation() {
+    build_targets all && build_targets "${emulated_tests[@]}"
 }
 
 cmocka_tap=$srcdir/tests/support/cmocka_tap.sh

@@ -8,15 +8,12 @@ configure_sanitized() {
     ! host_has avx512bw || isa=avx512
     configure_afresh "$build" --enable-strict --enable-checks --with-isa=$isa CC=clang CXX=clang++ \
         CFLAGS="$flags" CXXFLAGS="$flags" LDFLAGS=-fuse-ld=lld DLPACK_CFLAGS="$dlpack_1" "$@"
-    cat >GNUmakefile <<'END'
-include Makefile
-# They share their C with the portable kernels, and UBSan would triple the time to compile them.
-kernels/avx%.lo: CFLAGS += -fno-sanitize=undefined
-# The code in which a fuzzer has branches to find.
-src/%.lo tests/fuzz/%.o bench/workloads.o: CFLAGS += -fsanitize=fuzzer-no-link
-# These take far longer to optimise than to run, and Python cannot even load a sanitized module.
-%convert.lo kernels/portable/%.lo python/%.lo: CFLAGS += -O0
-END
+    # They share their C with the portable kernels, and UBSan would triple the time to compile them.
+    add_flags -fno-sanitize=undefined kernels/avx%.lo
+    # The code in which a fuzzer has branches to find.
+    add_flags -fsanitize=fuzzer-no-link src/%.lo tests/fuzz/%.o bench/workloads.o
+    # These take far longer to optimise than to run, and Python cannot even load a sanitized module.
+    add_flags -O0 %convert.lo kernels/portable/%.lo python/%.lo
 }
 
 # fuzz_each_target SECONDS: what they find outlives the build.

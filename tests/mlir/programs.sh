@@ -24,12 +24,17 @@ case "$CC $CFLAGS" in
 *) sanitized=false ;;
 esac
 
-# Prints the right answer, and its copies are ours. One program makes a million, which take long to
-# log, so the run with the log ends as its pipe closes.
+# Prints the right answer, and shows that the copies were ours. One program makes a million, which
+# take long to log. So the log's pipe closes, and that program runs again without it.
 runs_on_ours() {
-    "$@" >"$work/out" && diff "$work/expected" "$work/out" &&
-        (export RESTRIDE_VERBOSE=1 && "$@" 2>&1 >/dev/null) | head -n 1 | grep -v fallback |
-        grep '^restride:'
+    rm -f "$work/finished"
+    (export RESTRIDE_VERBOSE=1 && "$@" 2>&1 >"$work/out" && : >"$work/finished") |
+        head -n 10000 >"$work/log"
+    if [ "$(wc -l <"$work/log")" -eq 10000 ]; then
+        "$@" >"$work/out" && : >"$work/finished"
+    fi
+    test -f "$work/finished" && diff "$work/expected" "$work/out" &&
+        head -n 1 "$work/log" | grep -v fallback | grep '^restride:'
 }
 
 runs_ahead_of_time() {

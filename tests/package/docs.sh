@@ -1,5 +1,5 @@
 #!/bin/sh
-# The blocks of C in the README and the manual run, and the index is complete.
+# The blocks of C in the README and the manual run, their links hold, and the index is complete.
 set -u
 # shellcheck source=tests/support/cases.sh
 . "${srcdir:?}/tests/support/cases.sh"
@@ -52,8 +52,26 @@ index_is_complete() {
         declared_functions | diff - indexed
 }
 
+prose_of() {
+    awk '/^```/ { in_block = !in_block } !in_block' "$1"
+}
+
+anchors_of() {
+    prose_of "$1" | sed -n 's/^##* //p' | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
+}
+
+links_hold() {
+    ! prose_of "$1" | grep -o '\]([^):]*)' | tr -d '])(' |
+        while IFS='#' read -r file anchor; do
+            target=${1%/*}/${file:-${1##*/}}
+            [ -e "$target" ] && { [ -z "$anchor" ] || anchors_of "$target" | grep -qx "$anchor"; } ||
+                echo "no such place: $file#$anchor"
+        done | grep .
+}
+
 check "the index has each function once" index_is_complete
 for page in "$srcdir"/README.md "$srcdir"/docs/*.md; do
+    check "the links of ${page##*/}" links_hold "$page"
     extract_blocks "$page"
 done
 for block in *.c; do

@@ -51,7 +51,7 @@ build() {
     passes) unwanted= ;;
     esac
     if [ ! -f "$1-$2.o" ]; then
-        with_passes "$(sed -n "/--pass-pipeline='builtin.module($/,/)'/p" "$srcdir/docs/mlir-passes.md" |
+        with_passes "$(sed -n "/--pass-pipeline='builtin.module($/,/)'/p" "$srcdir/docs/mlir.md" |
             sed "1d; s/)'.*//; $unwanted")" "$1.mlir" -o lowered.mlir
         # mlir-translate would take minutes to print the weights.
         JITDUMPDIR=$PWD "$MLIR_BINDIR/mlir-runner" -O3 -e nothing --entry-point-result=void \

@@ -148,23 +148,28 @@ static void trim_remainders(int64_t *panel, const struct rsd_nest *nest)
     }
 }
 
-/* Where the nest has no axis whose indices are far apart, its longest one is split to make one. */
+static int64_t source_span(const struct rsd_axis *axis)
+{
+    return axis->extent * rsd_abs(axis->src);
+}
+
+/* Where the nest has no axis whose indices are far apart, its widest one is split to make one. */
 static bool split_for_streams(struct rsd_nest *nest, struct rsd_nest *remainder, int64_t streams,
                               const struct rsd_tuning *tuning)
 {
-    int longest = 0;
+    int widest = 0;
 
     for (int k = 1; k < nest->count; k++)
-        if (nest->axes[k].src != 0 && nest->axes[k].extent > nest->axes[longest].extent)
-            longest = k;
+        if (source_span(&nest->axes[k]) > source_span(&nest->axes[widest]))
+            widest = k;
 
-    const struct rsd_axis *const axis = &nest->axes[longest];
+    const struct rsd_axis *const axis = &nest->axes[widest];
     const int64_t bits = axis->dst | STREAM_GRANULE;
     const int64_t granule = STREAM_GRANULE / (bits & -bits);
     const int64_t length = ((axis->extent / streams / granule - 1) | 1) * granule;
     if (length * rsd_abs(axis->src) < tuning->read_stream_gap || length < 8 * granule)
         return false;
-    rsd_nest_split(nest, remainder, longest, length);
+    rsd_nest_split(nest, remainder, widest, length);
     return true;
 }
 

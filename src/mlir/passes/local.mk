@@ -2,7 +2,8 @@
 if HAVE_MLIR_PLUGIN
 pkglib_LTLIBRARIES = src/mlir/passes/restride-passes.la
 endif
-src_mlir_passes_restride_passes_la_SOURCES = \
+src_mlir_passes_restride_passes_la_SOURCES = src/mlir/passes/UnifiedSource.cc
+EXTRA_DIST += \
     src/mlir/passes/aliasing.h \
     src/mlir/passes/border.h \
     src/mlir/passes/forward.cc \

@@ -43,6 +43,19 @@ union element {
     double f64;
 };
 
+/* A call of memcpy() for each element would take an emulator seconds. */
+static void copy_element(void *to, const void *from, size_t size)
+{
+    if (size == 1)
+        memcpy(to, from, 1);
+    else if (size == 2)
+        memcpy(to, from, 2);
+    else if (size == 4)
+        memcpy(to, from, 4);
+    else
+        memcpy(to, from, 8);
+}
+
 uint64_t get_element(const void *elements, restride_type type, int64_t index)
 {
     const size_t size = types[type].size;
@@ -50,7 +63,7 @@ uint64_t get_element(const void *elements, restride_type type, int64_t index)
 
     if (size == RESTRIDE_HALF_BYTE)
         return ((const uint8_t *)elements)[index / 2] >> index % 2 * 4 & 15;
-    memcpy(&element, (const char *)elements + (size_t)index * size, size);
+    copy_element(&element, (const char *)elements + (size_t)index * size, size);
     return size == 1 ? element.u8 : size == 2 ? element.u16 : size == 4 ? element.u32 : element.u64;
 }
 
@@ -70,7 +83,7 @@ void set_element(void *elements, restride_type type, int64_t index, uint64_t bit
         element.u16 = (uint16_t)bits;
     else if (size == 4)
         element.u32 = (uint32_t)bits;
-    memcpy((char *)elements + (size_t)index * size, &element, size);
+    copy_element((char *)elements + (size_t)index * size, &element, size);
 }
 
 /* A finite number is digits * 2^exponent. A NaN has its payload at the top of `digits`. */

@@ -134,8 +134,9 @@ static void each_element_gets_the_scale_of_its_index(void **state)
 
     for (size_t e = 0; e < COUNT_OF(extents); e++) {
         for (size_t r = 0; r < COUNT_OF(repeats); r++) {
-            for (int round = 0; round < 6; round++) {
-                struct rsd_position at = {.repeat = repeats[r], .step = round % 2 ? -1 : 1};
+            for (int round = 0; round < scaled_cases(6); round++) {
+                struct rsd_position at = {.repeat = repeats[r],
+                                          .step = random_next(&seed) % 2 ? -1 : 1};
                 at.index = random_between(&seed, 0, extents[e] - 1);
                 at.phase = at.repeat - 1 - random_between(&seed, 0, 999) % at.repeat;
                 check_positions(*state, &seed, extents[e], at);

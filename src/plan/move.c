@@ -1,7 +1,7 @@
 #include "src/plan/move.h"
 
 #include "src/base/arithmetic.h"
-#include "src/loops/pass.h"
+#include "src/loops/route.h"
 #include "src/schedule/box.h"
 #include "src/schedule/prefetch.h"
 
@@ -123,12 +123,24 @@ struct rsd_lines rsd_build_lines(struct rsd_builder *builder, const struct rsd_m
 
 /* ---- Leaves ---- */
 
+static void prefetch_some(struct rsd_prefetches *prefetches, int most)
+{
+    struct rsd_prefetches first = *prefetches;
+
+    if (first.next == first.end)
+        return;
+    first.end = prefetches->next = first.next + rsd_min(most, first.end - first.next);
+    rsd_prefetch_all(first);
+}
+
 static void run_leaf(const struct rsd_node *node, struct rsd_context *context, struct rsd_part part)
 {
     const struct rsd_leaf *const leaf = (const struct rsd_leaf *)node;
     const struct rsd_location at = rsd_locate(&leaf->ports, context);
     struct rsd_bound_element bound;
 
+    if (leaf->head_start > 0)
+        prefetch_some(&context->stream->prefetches, leaf->head_start);
     if (leaf->schedule->only_pass && !leaf->element && part.index == 0)
         rsd_run_only_pass(at.dst, at.src, leaf->schedule);
     else
@@ -181,6 +193,8 @@ struct rsd_node *rsd_build_leaf(struct rsd_builder *builder, struct rsd_move *mo
     leaf->ports = move->ports;
     leaf->element = rsd_build_element(builder, move);
     leaf->lines = rsd_build_lines(builder, move);
+    leaf->head_start =
+        (int)rsd_min(builder->target.tuning->head_start / RSD_LINE, leaf->lines.count / 2);
     leaf->schedule =
         rsd_build_schedule(builder, &move->transfer, move->residence, move->ports.loop_count > 0);
     return builder->has_failed ? NULL : &leaf->node;

@@ -57,6 +57,7 @@ struct rsd_leaf {
     const struct rsd_schedule *schedule;
     const struct rsd_element *element; /* or NULL */
     struct rsd_lines lines;
+    int head_start; /* lines of a later band that it prefetches, to keep memory busy as it works */
 };
 
 /* No side of the move is packed. */

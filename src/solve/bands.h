@@ -22,11 +22,13 @@ struct rsd_bands {
     bool is_cached;    /* or else each piece of a band is planned by its own size */
 };
 
-/* A conversion costs more for each band, and reads or writes less than its wider side says. */
+/* A band that must find its scales is worth making twice as large. */
 static inline int64_t rsd_streamed_band_bytes(const struct rsd_solver *solver)
 {
-    return rsd_min(solver->tuning->far_panel * (solver->problem->conversion ? 2 : 1),
-                   RSD_BUFFER_BYTES / 2);
+    const struct rsd_conversion *const conversion = solver->problem->conversion;
+    const int64_t stretch = conversion && conversion->dim >= 0 ? 2 : 1;
+
+    return rsd_min(stretch * solver->tuning->far_panel, RSD_BUFFER_BYTES / 2);
 }
 
 /* Sets the steps for bands of about `elements`, but for the bit set of dimensions `kept`, whose

@@ -15,6 +15,8 @@ libinternal_la_SOURCES += \
     kernels/body/stream.h \
     kernels/body/transpose.h
 
+kernels/%.lo: BASE_CFLAGS += $(KERNEL_CFLAGS)
+
 include kernels/convert/local.mk
 include kernels/portable/local.mk
 include kernels/avx2/local.mk

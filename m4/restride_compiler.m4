@@ -24,6 +24,9 @@ dnl The x87 rounds to its own precision first, and quiets each NaN that passes t
 AC_CHECK_DECL([__i386__], [BASE_CFLAGS="$BASE_CFLAGS -msse2 -mfpmath=sse"])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wall])
 RESTRIDE_ADD_FLAG([BASE_CFLAGS], [-Wextra])
+dnl With -g, following each variable through a kernel's unrolled loops takes as long as all the rest.
+RESTRIDE_ADD_FLAG([KERNEL_CFLAGS],
+                  [-fno-var-tracking -fno-var-tracking-assignments -gno-statement-frontiers])
 
 AC_ARG_ENABLE([strict], [AS_HELP_STRING([--enable-strict],
               [turn on many more warnings, and make them errors (GCC and Clang)])])
@@ -37,6 +40,7 @@ AC_ARG_ENABLE([checks], [AS_HELP_STRING([--enable-checks],
 AS_IF([test "x$enable_checks" = xyes],
       [AC_DEFINE([RESTRIDE_CHECKS], [1], [Define to assert the invariants.])])
 AC_SUBST([BASE_CFLAGS])
+AC_SUBST([KERNEL_CFLAGS])
 AC_SUBST([BASE_CXXFLAGS])
 RESTRIDE_SUMMARY([compiler], [$CC $CFLAGS])
 RESTRIDE_SUMMARY([libraries], [shared $enable_shared, static $enable_static])

@@ -42,22 +42,16 @@ INLINE restride_type carrier_of(enum rsd_formula formula, restride_type to, rest
 
 /* At least BATCH_BYTES of the carrier, a vector of f32, what fills a vector that is packed, and a
  * vector of the f16 that a small float passes through. */
-INLINE struct batch batch_of(enum rsd_formula formula, restride_type to, restride_type from)
+INLINE struct batch batch_of(restride_type to, restride_type from, restride_type carrier)
 {
     const int out_size = rsd_size_of(to);
-    const int least = BATCH_BYTES / rsd_size_of(carrier_of(formula, to, from));
+    const int least = BATCH_BYTES / rsd_size_of(carrier);
     const int whole = out_size < 4 && to != RESTRIDE_F16 ? VEC_BYTES / out_size
                       : is_small_float(from)             ? VEC_BYTES / 2
                                                          : FLOATS_PER_VECTOR;
 
     return (struct batch){least > whole ? least : whole, (int16_t)out_size,
                           (int16_t)rsd_size_of(from)};
-}
-
-INLINE int vectors_of(enum rsd_formula formula, restride_type to, restride_type from)
-{
-    return batch_of(formula, to, from).length * rsd_size_of(carrier_of(formula, to, from)) /
-           VEC_BYTES;
 }
 
 /* ---- Without factors ---- */
@@ -73,9 +67,8 @@ INLINE vec low_bits(vec v, int size, int bits)
 }
 
 INLINE vec load_for_cast(const char *in, int index, enum rsd_formula formula, restride_type to,
-                         restride_type from)
+                         restride_type from, restride_type carrier)
 {
-    const restride_type carrier = carrier_of(formula, to, from);
     const int size = rsd_size_of(carrier);
     const vec v =
         load_carried(in, index, takes_bits(formula, to) ? carrier : from, carrier, to != carrier);
@@ -87,26 +80,31 @@ INLINE vec load_for_cast(const char *in, int index, enum rsd_formula formula, re
     return formula == RSD_TRUNCATED ? vec_truncate(v, size) : v;
 }
 
-INLINE void cast_batches(char *out, const char *in, int64_t count, bool saturates,
-                         enum rsd_formula formula, restride_type to, restride_type from)
+INLINE void cast(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
+                 rsd_converter *self, enum rsd_formula formula, restride_type to,
+                 restride_type from)
 {
-    const struct batch batch = batch_of(formula, to, from);
-    const int vectors = vectors_of(formula, to, from);
+    const restride_type carrier = carrier_of(formula, to, from);
+    const struct batch batch = batch_of(to, from, carrier);
+    const int vectors = batch.length * rsd_size_of(carrier) / VEC_BYTES;
+    const bool saturates = (rsd_is_fp8(to) || to == RESTRIDE_F8_E8M0) && factors->saturates;
     const struct narrowing narrowing = {rsd_types[from].digits <= rsd_types[to].digits, saturates};
     struct cursor at = first_batch(out, in, count, batch);
 
+    if (run_if_ragged(out, in, count, factors, self, batch))
+        return;
     do {
         vec v[BATCH_VECTORS];
         UNROLLED
         for (int k = 0; k < vectors; k++)
-            v[k] = load_for_cast(at.in, k, formula, to, from);
-        store_carried(at.out, to, v, carrier_of(formula, to, from), vectors, narrowing);
+            v[k] = load_for_cast(at.in, k, formula, to, from, carrier);
+        store_carried(at.out, to, v, carrier, vectors, narrowing);
     } while (next_batch(&at, batch));
 }
 
 /* ---- With factors ---- */
 
-enum factor_kind { ONE_SCALE, ONE_SCALE_AND_BIAS, TABLES, BLOCKS };
+enum factor_kind { ONE_SCALE, TABLES, BLOCKS };
 
 /* ONNX divides in the precision that both operands share. */
 INLINE f32v round_quotient(f32v x, restride_type precision)
@@ -124,21 +122,20 @@ INLINE f32v round_quotient(f32v x, restride_type precision)
 /* A sum with this one rounds to an integer. It is off only for what saturates anyway. */
 #define WHOLE_F32 0x1.8p23F
 
-/* Each operation is rounded, since not every instruction set can fuse them. For the last two
- * formulas, `bias` is the zero point. */
-INLINE f32v compute_f32(f32v x, f32v scale, f32v bias, enum rsd_formula formula, restride_type to,
-                        restride_type from, enum factor_kind kind)
+/* Each operation is rounded, since not every instruction set can fuse them. A bias comes later. */
+INLINE f32v compute_f32(f32v x, f32v scale, f32v zero_point, enum rsd_formula formula,
+                        restride_type to, restride_type from)
 {
     if (formula == RSD_DEQUANTISED)
-        return (rsd_is_fp8(from) ? x : x - bias) * scale;
+        return (rsd_is_fp8(from) ? x : x - zero_point) * scale;
     if (formula == RSD_QUANTISED) {
         x = round_quotient(x / scale, from);
-        return rsd_is_float(to) ? x + bias : (x + WHOLE_F32) + (bias - WHOLE_F32);
+        return rsd_is_float(to) ? x + zero_point : (x + WHOLE_F32) + (zero_point - WHOLE_F32);
     }
-    x = formula == RSD_DIVIDED ? x / scale : x * scale;
-    return kind == ONE_SCALE ? x : x + bias;
+    return formula == RSD_DIVIDED ? x / scale : x * scale;
 }
 
+/* For the last two formulas, `bias` is the zero point. */
 INLINE f64v compute_f64(f64v x, f64v scale, f64v bias, enum rsd_formula formula, restride_type to)
 {
     if (formula == RSD_DEQUANTISED)
@@ -148,20 +145,13 @@ INLINE f64v compute_f64(f64v x, f64v scale, f64v bias, enum rsd_formula formula,
     return (formula == RSD_SCALED ? x * scale : x / scale) + bias;
 }
 
-INLINE vec compute(vec x, vec scale, vec bias, enum rsd_formula formula, restride_type to,
-                   restride_type from, enum factor_kind kind)
-{
-    if (carrier_of(formula, to, from) == RESTRIDE_F32)
-        return (vec)compute_f32((f32v)x, (f32v)scale, (f32v)bias, formula, to, from, kind);
-    return (vec)compute_f64((f64v)x, (f64v)scale, (f64v)bias, formula, to);
-}
-
 /* ONNX rounds an i32 to f32 before it subtracts the zero point. */
 INLINE vec load_for_formula(const char *in, int index, enum rsd_formula formula, restride_type from,
                             restride_type carrier)
 {
     if (formula == RSD_DEQUANTISED && from == RESTRIDE_I32)
-        return (vec)vec_f32_to_f64(load_f32(in, RESTRIDE_I32, index / 2), index % 2);
+        return (vec)vec_f32_to_f64(CONVERT(f32v, (i32v)vec_load(in + index / 2 * VEC_BYTES)),
+                                   index % 2);
     return load_carried(in, index, from, carrier, false);
 }
 
@@ -197,19 +187,29 @@ INLINE vec load_factors(const void *factors, int64_t place, int index, int shift
                                                : ((const double *)factors)[entry]);
 }
 
+/* For f32. An integer has no sign of zero for the sum to change, and its loop is busy enough to
+ * gain from leaving that out. */
+INLINE bool adds_biases(const void *biases, enum rsd_formula formula, restride_type to,
+                        enum factor_kind kind)
+{
+    if (formula == RSD_QUANTISED || formula == RSD_DEQUANTISED)
+        return formula == RSD_DEQUANTISED && biases;
+    return kind == TABLES || rsd_is_float(to) || *(const float *)biases != 0;
+}
+
 INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_factors factors,
                           enum rsd_formula formula, restride_type to, restride_type from,
-                          enum factor_kind kind)
+                          restride_type carrier, struct batch batch, enum factor_kind kind)
 {
-    const restride_type carrier = carrier_of(formula, to, from);
-    const struct batch batch = batch_of(formula, to, from);
-    const int vectors = vectors_of(formula, to, from);
+    const int vectors = batch.length * rsd_size_of(carrier) / VEC_BYTES;
     const restride_type scale_type = type_of_scales(formula, carrier);
     const restride_type bias_type =
         formula == RSD_DEQUANTISED && from == RESTRIDE_I32 ? from : scale_type;
     const void *const biases = formula == RSD_QUANTISED || formula == RSD_DEQUANTISED
                                    ? factors.zero_points
                                    : factors.biases;
+    const bool has_biases =
+        carrier == RESTRIDE_F32 && adds_biases(factors.biases, formula, to, kind);
     vec scale = load_factors(factors.scales, 0, 0, 0, scale_type, carrier, ONE_SCALE);
     vec bias = load_factors(biases, 0, 0, 0, bias_type, carrier, ONE_SCALE);
     struct cursor at = first_batch(out, in, count, batch);
@@ -226,65 +226,39 @@ INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_f
                                      kind);
                 bias = load_factors(biases, place, k, factors.shift, bias_type, carrier, kind);
             }
-            v[k] = compute(load_for_formula(at.in, k, formula, from, carrier), scale, bias, formula,
-                           to, from, kind);
+            const vec x = load_for_formula(at.in, k, formula, from, carrier);
+            v[k] = carrier == RESTRIDE_F32
+                       ? (vec)compute_f32((f32v)x, (f32v)scale, (f32v)bias, formula, to, from)
+                       : (vec)compute_f64((f64v)x, (f64v)scale, (f64v)bias, formula, to);
         }
-        if (formula == RSD_DEQUANTISED && carrier == RESTRIDE_F32 && factors.biases) {
+        if (has_biases) {
             UNROLLED
             for (int k = 0; k < vectors; k++)
-                v[k] =
-                    (vec)((f32v)v[k] + (f32v)load_factors(factors.biases, place, k, factors.shift,
-                                                          carrier, carrier, kind));
+                v[k] = (vec)((f32v)v[k] +
+                             (f32v)(kind == ONE_SCALE
+                                        ? bias
+                                        : load_factors(factors.biases, place, k, factors.shift,
+                                                       RESTRIDE_F32, RESTRIDE_F32, kind)));
         }
         store_carried(at.out, to, v, carrier, vectors, (struct narrowing){0});
     } while ((distance = next_batch(&at, batch)));
-}
-
-/* An integer has no sign of zero for the sum to change. Only a loop that packs f32 is busy enough
- * to gain from leaving it out. */
-INLINE bool skips_bias(const struct rsd_factors *factors, enum rsd_formula formula,
-                       restride_type to, restride_type from)
-{
-    return !rsd_is_float(to) && carrier_of(formula, to, from) == RESTRIDE_F32 &&
-           *(const float *)factors->biases == 0;
-}
-
-/* ---- A kernel ---- */
-
-INLINE void cast(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
-                 rsd_converter *self, enum rsd_formula formula, restride_type to,
-                 restride_type from)
-{
-    if (!run_if_ragged(out, in, count, factors, self, batch_of(formula, to, from)))
-        cast_batches(out, in, count,
-                     (rsd_is_fp8(to) || to == RESTRIDE_F8_E8M0) && factors->saturates, formula, to,
-                     from);
 }
 
 INLINE void scale(char *out, const char *in, int64_t count, const struct rsd_factors *factors,
                   rsd_converter *self, enum rsd_formula formula, restride_type to,
                   restride_type from)
 {
-    if (run_if_ragged(out, in, count, factors, self, batch_of(formula, to, from)))
-        return;
-    if (factors->cycle)
-        scale_batches(out, in, count, *factors, formula, to, from, TABLES);
-    else if (skips_bias(factors, formula, to, from))
-        scale_batches(out, in, count, *factors, formula, to, from, ONE_SCALE);
-    else
-        scale_batches(out, in, count, *factors, formula, to, from, ONE_SCALE_AND_BIAS);
-}
+    const restride_type carrier = carrier_of(formula, to, from);
+    const struct batch batch = batch_of(to, from, carrier);
+    const bool has_blocks = formula == RSD_QUANTISED || formula == RSD_DEQUANTISED;
 
-INLINE void scale_blocks(char *out, const char *in, int64_t count,
-                         const struct rsd_factors *factors, rsd_converter *self,
-                         enum rsd_formula formula, restride_type to, restride_type from)
-{
-    if (run_if_ragged(out, in, count, factors, self, batch_of(formula, to, from)))
+    if (run_if_ragged(out, in, count, factors, self, batch))
         return;
     if (factors->cycle)
-        scale_batches(out, in, count, *factors, formula, to, from, TABLES);
+        scale_batches(out, in, count, *factors, formula, to, from, carrier, batch, TABLES);
     else
-        scale_batches(out, in, count, *factors, formula, to, from, BLOCKS);
+        scale_batches(out, in, count, *factors, formula, to, from, carrier, batch,
+                      has_blocks ? BLOCKS : ONE_SCALE);
 }
 
 #endif

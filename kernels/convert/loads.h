@@ -55,6 +55,7 @@ INLINE f32v load_e8m0(const char *in, int index)
     return (f32v)(code << F32_FRACTION_BITS | (((code == 0) | (code == 0xff)) & 0x400000));
 }
 
+/* From a float that is no wider. */
 INLINE f32v load_f32(const char *in, restride_type from, int index)
 {
     if (from == RESTRIDE_F32)
@@ -63,11 +64,7 @@ INLINE f32v load_f32(const char *in, restride_type from, int index)
         return vec_load_f16(in + index * VEC_BYTES / 2);
     if (from == RESTRIDE_BF16)
         return (f32v)((u32v)vec_load_widened(in, index, 2, false, 4) << 16);
-    if (from == RESTRIDE_F8_E8M0)
-        return load_e8m0(in, index);
-    if (is_small_float(from))
-        return load_small_float(in, from, index);
-    return CONVERT(f32v, (i32v)load_integers(RESTRIDE_I32, in, from, index));
+    return from == RESTRIDE_F8_E8M0 ? load_e8m0(in, index) : load_small_float(in, from, index);
 }
 
 /* Rounds to odd: clears the low `bits` bits, and sets the next if any was set. That keeps which
@@ -91,29 +88,35 @@ INLINE f64v small_to_f64(vec x)
     return (f64v)((i64v)x + (i64v)splat_f64(WHOLE_F64)) - WHOLE_F64;
 }
 
-INLINE f64v load_f64(const char *in, restride_type from, int index, bool rounds_again)
+INLINE f64v large_to_f64(u64v x, bool is_signed, bool rounds_again)
 {
-    if (from == RESTRIDE_F64)
-        return (f64v)vec_load(in + index * VEC_BYTES);
-    if (rsd_is_float(from))
-        return vec_f32_to_f64(load_f32(in, from, index / 2), index % 2);
-    if (rsd_types[from].bits < 64)
-        return small_to_f64(load_integers(RESTRIDE_I64, in, from, index));
-
-    u64v x = (u64v)vec_load(in + index * VEC_BYTES);
     if (rounds_again)
-        x = round_large_to_odd(x, from == RESTRIDE_I64);
-    return from == RESTRIDE_I64 ? vec_i64_to_f64((i64v)x) : to_f64_by_halves(x, false);
+        x = round_large_to_odd(x, is_signed);
+    return is_signed ? vec_i64_to_f64((i64v)x) : to_f64_by_halves(x, false);
 }
 
+/* Each way has one call here, since every kernel is first given a copy of them all. */
 INLINE vec load_carried(const char *in, int index, restride_type from, restride_type carrier,
                         bool rounds_again)
 {
-    if (carrier == RESTRIDE_F32)
-        return (vec)load_f32(in, from, index);
-    if (carrier == RESTRIDE_F64)
-        return (vec)load_f64(in, from, index, rounds_again);
-    return load_integers(carrier, in, from, index);
+    const bool is_wide = carrier == RESTRIDE_F64;
+
+    if (is_wide && rsd_types[from].bits == 64) {
+        const vec v = vec_load(in + index * VEC_BYTES);
+        return from == carrier ? v : (vec)large_to_f64((u64v)v, from == RESTRIDE_I64, rounds_again);
+    }
+    if (rsd_is_float(from)) {
+        const f32v x = load_f32(in, from, is_wide ? index / 2 : index);
+        return is_wide ? (vec)vec_f32_to_f64(x, index % 2) : (vec)x;
+    }
+
+    const vec v = load_integers(is_wide                   ? RESTRIDE_I64
+                                : carrier == RESTRIDE_F32 ? RESTRIDE_I32
+                                                          : carrier,
+                                in, from, index);
+    return is_wide                   ? (vec)small_to_f64(v)
+           : carrier == RESTRIDE_F32 ? (vec)CONVERT(f32v, (i32v)v)
+                                     : v;
 }
 
 #endif

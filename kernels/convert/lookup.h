@@ -117,7 +117,7 @@ INLINE bool run_by_lookup(char *out, const char *in, int64_t count,
 #endif
 }
 
-/* These two are bodies of kernels, as cast() and scale_blocks() are. */
+/* These two are bodies of kernels, as cast() and scale() are. */
 INLINE void cast_by_lookup(char *out, const char *in, int64_t count,
                            const struct rsd_factors *factors, rsd_converter *self,
                            enum rsd_formula formula, restride_type to, restride_type from)
@@ -134,7 +134,7 @@ INLINE void scale_by_lookup(char *out, const char *in, int64_t count,
                             enum rsd_formula formula, restride_type to, restride_type from)
 {
     if (!run_by_lookup(out, in, count, factors, self, from))
-        scale_blocks(out, in, count, factors, self, formula, to, from);
+        scale(out, in, count, factors, self, formula, to, from);
 }
 
 #endif

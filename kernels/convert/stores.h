@@ -69,9 +69,10 @@ INLINE i32v mend_misfits(i32v rounded, f32v x)
 
 /* From f32 or f64 to `count` vectors of i32. Clamping first would cost as much as all the rest, and
  * data seldom needs it. */
-INLINE void round_to_i32(vec *rounded, const vec *v, restride_type carrier, int count)
+INLINE void round_to_i32(vec *v, restride_type carrier, int count)
 {
     const bool is_wide = carrier == RESTRIDE_F64;
+    vec rounded[BATCH_VECTORS];
 
     UNROLLED
     for (int k = 0; k < count; k++)
@@ -84,6 +85,9 @@ INLINE void round_to_i32(vec *rounded, const vec *v, restride_type carrier, int 
                 (i32v)rounded[k],
                 is_wide ? vec_f64_to_f32((f64v)v[2 * k], (f64v)v[2 * k + 1]) : (f32v)v[k]);
     }
+    UNROLLED
+    for (int k = 0; k < count; k++)
+        v[k] = rounded[k];
 }
 
 /* A NaN is not above 0, and so gives 0. */
@@ -106,24 +110,20 @@ INLINE vec round_to_u64(f64v x)
                  (is_high & INT64_MIN));
 }
 
-INLINE void store_rounded(char *out, restride_type to, vec *v, restride_type carrier, int count)
+/* From f64 to the integers that an i32 does not hold. */
+INLINE void store_large_integers(char *out, restride_type to, const vec *v, int count)
 {
-    if (rsd_types[to].bits == 64) {
-        UNROLLED
-        for (int k = 0; k < count; k++)
-            vec_store(out + k * VEC_BYTES, to == RESTRIDE_I64 ? (vec)vec_f64_to_i64((f64v)v[k])
-                                                              : round_to_u64((f64v)v[k]));
-    } else if (to == RESTRIDE_U32) {
+    if (to == RESTRIDE_U32) {
         UNROLLED
         for (int k = 0; k < count; k += 2)
             vec_store(out + k * VEC_BYTES / 2,
                       vec_low_words(round_to_u32((f64v)v[k]), round_to_u32((f64v)v[k + 1])));
-    } else {
-        vec rounded[BATCH_VECTORS];
-        count = count * rsd_size_of(RESTRIDE_I32) / rsd_size_of(carrier);
-        round_to_i32(rounded, v, carrier, count);
-        store_integers(out, to, rounded, rsd_size_of(RESTRIDE_I32), count);
+        return;
     }
+    UNROLLED
+    for (int k = 0; k < count; k++)
+        vec_store(out + k * VEC_BYTES,
+                  to == RESTRIDE_I64 ? (vec)vec_f64_to_i64((f64v)v[k]) : round_to_u64((f64v)v[k]));
 }
 
 /* The result is the high half of each lane. */
@@ -205,12 +205,20 @@ INLINE void store_floats(char *out, restride_type to, vec *v, restride_type carr
 INLINE void store_carried(char *out, restride_type to, vec *v, restride_type carrier, int count,
                           struct narrowing narrowing)
 {
-    if (!rsd_is_float(carrier))
-        store_integers(out, to, v, rsd_size_of(carrier), count);
-    else if (!rsd_is_float(to))
-        store_rounded(out, to, v, carrier, count);
-    else
+    int size = rsd_size_of(carrier);
+
+    if (rsd_is_float(to)) {
         store_floats(out, to, v, carrier, count, narrowing);
+    } else if (rsd_is_float(carrier) && (rsd_types[to].bits == 64 || to == RESTRIDE_U32)) {
+        store_large_integers(out, to, v, count);
+    } else {
+        if (rsd_is_float(carrier)) {
+            count = count * (int)sizeof(int32_t) / size;
+            size = sizeof(int32_t);
+            round_to_i32(v, carrier, count);
+        }
+        store_integers(out, to, v, size, count);
+    }
 }
 
 #endif

@@ -69,6 +69,6 @@ build_targets() {
 # The quickstart stage runs these.
 run_tests_of_this_build() {
     local others="tests/views/% tests/package/configure.sh tests/package/float_flags.sh"
-    others+=" tests/bench/command.sh"
+    others+=" tests/package/docs.sh tests/bench/command.sh"
     run_tests TESTS="$(make -s --eval "list: ; @echo \$(filter-out $others,\$(TESTS))" list)"
 }

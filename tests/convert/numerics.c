@@ -291,7 +291,7 @@ static const struct function {
     {"cos", RESTRIDE_COS, cosl, {3.5, 1}, {0, 0}},
 };
 
-enum { ARGUMENTS = 8192 };
+enum { ARGUMENTS = 8192, FIRST_RANDOM = 22 };
 
 /* Special values, every magnitude, and dense sweeps of the ranges where the functions move. */
 static void make_arguments(restride_type type)
@@ -301,8 +301,9 @@ static void make_arguments(restride_type type)
     static const double ranges[] = {1, 6, 16, 40, 110, 760};
     uint64_t seed = test_seed(4);
 
+    _Static_assert(FIRST_RANDOM == 2 * COUNT_OF(special), "each has both signs");
     random_fill(&seed, inputs, ARGUMENTS * types[type].size);
-    for (size_t k = 0; k < 2 * COUNT_OF(special); k++)
+    for (size_t k = 0; k < FIRST_RANDOM; k++)
         set_element(inputs, type, (int64_t)k,
                     from_double(type, k % 2 ? -special[k / 2] : special[k / 2]));
     for (size_t k = ARGUMENTS / 4; k < ARGUMENTS; k++) {
@@ -328,22 +329,21 @@ static bool is_within(restride_type type, double actual, long double exact, doub
 
 static void check_functions(restride_transform *transform, restride_type type, bool roughly)
 {
-    static long double exact[ARGUMENTS];
+    const int step = scaled_cases(100) < 10 ? 7 : 1; /* an emulator is slow at long doubles */
     const bool wide = type == RESTRIDE_F64;
 
     make_arguments(type);
     for (const struct function *f = functions; f < functions + COUNT_OF(functions); f++) {
         assert_ok(restride_transform_set_function(transform, f->function));
-        for (int64_t k = 0; k < ARGUMENTS; k++)
-            exact[k] = f->exact(to_double(type, get_element(inputs, type, k)));
         assert_ok(convert(type, type, ARGUMENTS, transform, tested_isa));
-        for (int64_t k = 0; k < ARGUMENTS; k++) {
+        for (int64_t k = 0; k < ARGUMENTS; k += k < FIRST_RANDOM ? 1 : step) {
             const double x = to_double(type, get_element(inputs, type, k));
             const double y = to_double(type, get_element(outputs, type, k));
+            const long double exact = f->exact(x);
             if (roughly && (fpclassify(x) == FP_SUBNORMAL || fabs(x) > 1000))
                 continue;
-            if (!is_within(type, y, exact[k], roughly ? 4096 : f->ulps[wide], f->absolute[wide]))
-                fail_msg("%s %s(%a) is %a, not %La", types[type].name, f->name, x, y, exact[k]);
+            if (!is_within(type, y, exact, roughly ? 4096 : f->ulps[wide], f->absolute[wide]))
+                fail_msg("%s %s(%a) is %a, not %La", types[type].name, f->name, x, y, exact);
         }
     }
 }

@@ -194,7 +194,10 @@ INLINE bool adds_biases(const void *biases, enum rsd_formula formula, restride_t
 {
     if (formula == RSD_QUANTISED || formula == RSD_DEQUANTISED)
         return formula == RSD_DEQUANTISED && biases;
-    return kind == TABLES || rsd_is_float(to) || *(const float *)biases != 0;
+
+    uint32_t bits; /* a comparison of floats would take two branches in each batch */
+    memcpy(&bits, biases, sizeof bits);
+    return kind == TABLES || rsd_is_float(to) || bits << 1 != 0;
 }
 
 INLINE void scale_batches(char *out, const char *in, int64_t count, struct rsd_factors factors,

@@ -56,8 +56,10 @@ static int64_t wanted_run(const struct draft *d, int64_t max_volume)
 
     const struct rsd_axis *const columns = &nest->axes[order[column]];
     const int64_t room = max_volume * nest->axes[0].dst * rsd_abs(columns->src);
-    const int64_t run =
-        columns->dst % RSD_CONFLICTING_PITCH == 0 ? tuning->conflict_run : tuning->far_run;
+    /* What narrows first mostly reads, so its room is better spent on the source's runs. */
+    const int64_t run = columns->dst % RSD_CONFLICTING_PITCH == 0 && !d->converts_first
+                            ? tuning->conflict_run
+                            : tuning->far_run;
     return rsd_min(run, rsd_max(room / SHORTEST_SOURCE_RUN, RSD_LINE));
 }
 
